@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the CI steps use to get their tools. Source it from the repository's root.
+# What the CI steps use to get their tools, or to say that they cannot. Source it from the repository's root.
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -23,4 +23,15 @@ install_python() {
     fi
     target/venv/bin/pip install --quiet --disable-pip-version-check "$@"
     PATH=$PWD/target/venv/bin:$PATH
+}
+
+# Says that part of a step was left out, and why. The summary of `.ci/run` repeats it.
+skip_part() {
+    echo "skipped: $1" | tee -a "${AALAB_CI_SKIPS:-/dev/null}"
+}
+
+# Leaves out the whole step. 77 is the status that Automake's test driver uses for that.
+skip_step() {
+    skip_part "$1"
+    exit 77
 }

@@ -1,14 +1,13 @@
 #!/usr/bin/env bash
 # Renders each case of the CS1230 data and holds it to its floors against the staff's image.
 set -euo pipefail
+# shellcheck source=.ci/install.sh
+source .ci/install.sh
 
 course=../shared/cs1230
 if [ ! -f "$course/cases.tsv" ]; then
-    echo "notice: no course data in $course, so its cases are skipped"
-    exit 0
+    skip_step "no course data in $course"
 fi
-# shellcheck source=.ci/install.sh
-source .ci/install.sh
 install_packages jq time
 
 aalab=$PWD/target/release/aalab

@@ -1,14 +1,13 @@
 #!/usr/bin/env bash
 # The adaptive samplers on the course's shadow_test, and `footprint` on the course's textures.
 set -euo pipefail
+# shellcheck source=.ci/install.sh
+source .ci/install.sh
 
 course=../shared/cs1230/scenefiles
 if [ ! -d $course ]; then
-    echo "skipped: the course's files are not in $course"
-    exit 0
+    skip_step "no course data in $course"
 fi
-# shellcheck source=.ci/install.sh
-source .ci/install.sh
 install_packages jq
 
 work=$(mktemp -d)

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # The grader's mutation suite on the CS1230 cases. `cargo xtask test` runs it on a course of our own.
 set -euo pipefail
+# shellcheck source=.ci/install.sh
+source .ci/install.sh
 
 course=../shared/cs1230
 if [ ! -d $course/template_inis ]; then
-    echo "notice: no course data in $course, so the mutation suite on its cases is skipped"
-    exit 0
+    skip_step "no course data in $course"
 fi
 # The same packages as `cargo xtask test` selects, so that nothing is compiled again.
 AALAB_COURSE=$PWD/$course cargo test --release --no-default-features --workspace \

@@ -10,6 +10,6 @@ folders=(references/expected)
 if [ -d ../shared/cs1230/scenefiles ]; then
     folders+=(../shared/cs1230/scenefiles/antialias/{required,optional}_outputs)
 else
-    echo "notice: no course data in ../shared/cs1230, so its images are skipped"
+    skip_part "the course's images"
 fi
 python host/metrics/tests/peers.py target/release/aalab "${folders[@]}"

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Type-checks the workspace for Windows and for ARM macOS, whose SIMD is NEON. It links and runs nothing.
 set -euo pipefail
+# shellcheck source=.ci/install.sh
+source .ci/install.sh
 
 if ! command -v micromamba >/dev/null; then
-    echo "notice: no micromamba to fetch other platforms' standard libraries, so they are skipped"
-    exit 0
+    skip_step "no micromamba to fetch other standard libraries"
 fi
 version=1.96.0
 targets=(x86_64-pc-windows-msvc aarch64-apple-darwin)

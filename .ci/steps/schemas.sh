@@ -11,7 +11,11 @@ target/release/aalab schema >"$work/schema.json"
 check-jsonschema --check-metaschema "$work/schema.json"
 
 folders=(scenefiles)
-if [ -d ../shared/cs1230/scenefiles ]; then folders+=(../shared/cs1230/scenefiles); fi
+if [ -d ../shared/cs1230/scenefiles ]; then
+    folders+=(../shared/cs1230/scenefiles)
+else
+    skip_part "the course's scenes"
+fi
 grep -rlZ --include='*.json' cameraData "${folders[@]}" |
     xargs -0 check-jsonschema --schemafile "$work/schema.json"
 sed 's/"shininess"/"shinyness"/' scenefiles/checker-floor.json >"$work/misspelt.json"
@@ -25,5 +29,5 @@ if command -v micromamba >/dev/null; then
     micromamba create --quiet --yes --prefix "$work/tools" --channel conda-forge actionlint
     "$work/tools/bin/actionlint"
 else
-    echo "notice: actionlint is skipped, because micromamba is not installed"
+    skip_part "actionlint, which needs micromamba"
 fi

@@ -1,14 +1,13 @@
 #!/usr/bin/env bash
 # Runs cluster/slurm.sh on a real Slurm of one node, in namespaces that end with this step.
 set -euo pipefail
+# shellcheck source=.ci/install.sh
+source .ci/install.sh
 
 if [ "${1-}" != inside ]; then
     if [ "$(id -u)" != 0 ]; then
-        echo "notice: skipped, because Slurm's daemons need root"
-        exit 0
+        skip_step "Slurm's daemons need root"
     fi
-    # shellcheck source=.ci/install.sh
-    source .ci/install.sh
     install_packages slurmctld slurmd slurm-client iproute2 jq
     exec timeout 220 unshare --net --uts --pid --mount-proc --kill-child bash "$0" inside
 fi

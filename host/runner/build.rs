@@ -20,7 +20,7 @@ mod bundle {
     use aalab_builder::{Options, build_plugins, checkout, files_under, native};
     use anyhow::{Result, anyhow};
 
-    /// A Rust expression for the `&[Tree]` of `src/home.rs`.
+    /// A Rust expression for the `&[Tree]` of `aalab_engine::bundle`.
     pub fn trees() -> Result<String> {
         for input in ["plugins", "plugin-api", "scenefiles", "references", "Cargo.lock"] {
             println!("cargo::rerun-if-changed={}", checkout().join(input).display());

@@ -93,6 +93,64 @@ pub const fn size<T>() -> u32 {
     size_of::<T>() as u32
 }
 
+/// The bytes of a struct that both sides of the ABI know.
+unsafe fn shared_size<T>(pointer: *const T) -> usize {
+    // SAFETY: the caller vouches that the struct starts with its size.
+    size_of::<T>().min(unsafe { pointer.cast::<u32>().read_unaligned() } as usize)
+}
+
+/// Copies a struct that the other side allocated. Fields that it is too old to have are zero.
+///
+/// # Safety
+/// `T` is a struct of this module that starts with its size, and `pointer` leads to that many bytes.
+#[inline]
+pub unsafe fn read<T>(pointer: *const T) -> T {
+    let mut value = std::mem::MaybeUninit::<T>::zeroed();
+    // SAFETY: both sides hold the bytes that are copied, and zero is valid in every field.
+    unsafe {
+        let bytes = value.as_mut_ptr().cast::<u8>();
+        bytes.copy_from_nonoverlapping(pointer.cast(), shared_size(pointer));
+        value.assume_init()
+    }
+}
+
+/// Edits a struct that the other side allocated. Fields that it is too old to have are not written.
+///
+/// # Safety
+/// As for [`read`], and the bytes may be written.
+#[inline]
+pub unsafe fn update<T, R>(pointer: *mut T, edit: impl FnOnce(&mut T) -> R) -> R {
+    // SAFETY: the caller vouches for the pointer, and both sides hold the bytes that are copied.
+    unsafe {
+        let (mut value, length) = (read(pointer), shared_size(pointer));
+        let result = edit(&mut value);
+        pointer.cast::<u8>().copy_from_nonoverlapping((&raw const value).cast(), length);
+        result
+    }
+}
+
+impl Message {
+    /// Gives the reason for a failure, cut to the room that there is.
+    ///
+    /// # Safety
+    /// `message` is null, or a message whose `data` is null or holds `capacity` bytes.
+    pub unsafe fn set(message: *mut Self, reason: &str) {
+        if message.is_null() {
+            return;
+        }
+        // SAFETY: the caller vouches for the message and its buffer.
+        unsafe {
+            update(message, |message| {
+                if !message.data.is_null() {
+                    let length = reason.floor_char_boundary(message.capacity as usize);
+                    message.data.copy_from_nonoverlapping(reason.as_ptr(), length);
+                    message.length = length as u32;
+                }
+            });
+        }
+    }
+}
+
 /// A host buffer for the reason behind a status other than [`OK`].
 #[repr(C)]
 pub struct Message {

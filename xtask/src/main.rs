@@ -3,6 +3,7 @@
 mod bench;
 mod bless;
 mod build;
+mod changed;
 mod dist;
 mod launch;
 mod new_plugin;

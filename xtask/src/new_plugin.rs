@@ -3,17 +3,25 @@
 use std::process::ExitCode;
 
 use aalab_builder::{checkout, declared_plugins, plugin_folders};
-use aalab_scaffold::{NewPlugin, Setting};
+use aalab_scaffold::{Kind, Language, NewPlugin, Setting, parse_id};
 use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
 
 /// Write a working plugin in plugins/ID/; no other file needs an edit
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[command(flatten)]
-    plugin: NewPlugin,
+    /// Lower-case letters, digits and hyphens
+    #[arg(value_parser = parse_id)]
+    id: String,
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Kind::NAMES))]
+    kind: String,
+    #[arg(long = "lang", ignore_case = true, default_value = "rust",
+          value_parser = PossibleValuesParser::new(Language::NAMES))]
+    language: String,
 }
 
-pub fn run(Arguments { plugin }: Arguments) -> Result<ExitCode> {
+pub fn run(Arguments { id, kind, language }: Arguments) -> Result<ExitCode> {
+    let plugin = NewPlugin::new(id, &kind, &language)?;
     let id = &plugin.id;
     for folder in plugin_folders(checkout())? {
         let is_taken = declared_plugins(&folder).iter().any(|declared| declared.id == *id);

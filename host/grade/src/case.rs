@@ -1,7 +1,7 @@
 //! What a config asks for, which is all that decides how its image is judged.
 
-use aalab_loader::Kind;
 use aalab_render::Settings;
+use aalab_results::PluginKind;
 use aalab_scene::{Config, Scene};
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ pub enum Technique {
 
 impl Technique {
     /// Each technique, by its name in a rubric.
-    pub(crate) const NAMES: [(&str, Self); 8] = [
+    pub const NAMES: [(&str, Self); 8] = [
         ("grid", Self::Grid),
         ("random", Self::Random),
         ("stratified", Self::Stratified),
@@ -33,8 +33,7 @@ impl Technique {
         ("mip-level", Self::MipLevel),
         ("trilinear", Self::Trilinear),
     ];
-    pub(crate) const MIPMAPPING: [Self; 3] =
-        [Self::Downsampling, Self::MipGeneration, Self::MipLevel];
+    pub const MIPMAPPING: [Self; 3] = [Self::Downsampling, Self::MipGeneration, Self::MipLevel];
 
     pub fn all() -> impl Iterator<Item = Self> {
         Self::NAMES.into_iter().map(|(_, technique)| technique)
@@ -43,7 +42,7 @@ impl Technique {
 
 /// The texture filter of a case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Filtering {
+pub enum Filtering {
     Untextured,
     Nearest,
     MipNearest,
@@ -71,8 +70,8 @@ impl Filtering {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Case {
     pub settings: Settings,
-    pub(crate) sampling: Sampling,
-    pub(crate) filtering: Filtering,
+    pub sampling: Sampling,
+    pub filtering: Filtering,
 }
 
 impl Case {
@@ -103,15 +102,7 @@ impl Case {
             ("trilinear", _) => Filtering::Trilinear,
             (other, _) => return Err(unknown(other)),
         };
-        let settings = Settings {
-            depth: config.maximum_recursive_depth,
-            shadows: config.shadows,
-            reflection: config.reflect,
-            refraction: config.refract,
-            depth_of_field: false,
-            normals_only: config.only_render_normals,
-            ..Settings::for_scene(scene, size.0, size.1)
-        };
+        let settings = Settings::for_scene(scene, size.0, size.1).configured(config);
         Ok(Self { settings, sampling: Sampling::new(pattern, config.spp()), filtering })
     }
 
@@ -127,7 +118,7 @@ impl Case {
     }
 
     /// The sampler that the case puts to the test, if it has more than the one centre ray.
-    pub(crate) fn sampler(&self) -> Option<Technique> {
+    pub fn sampler(&self) -> Option<Technique> {
         match self.sampling.pattern {
             Pattern::Grid if self.sampling.count == 1 => None,
             Pattern::Grid => Some(Technique::Grid),
@@ -147,9 +138,10 @@ impl Case {
     }
 
     /// Those of [`Self::shows`] that are the work of a plugin of this kind.
-    pub fn shows_of(&self, kind: Kind) -> Vec<Technique> {
+    pub fn shows_of(&self, kind: PluginKind) -> Vec<Technique> {
         let mut techniques = self.shows();
-        techniques.retain(|shown| (Some(*shown) == self.sampler()) == (kind == Kind::Sampler));
+        techniques
+            .retain(|shown| (Some(*shown) == self.sampler()) == (kind == PluginKind::Sampler));
         techniques
     }
 

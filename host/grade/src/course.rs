@@ -7,7 +7,7 @@ use aalab_scene::{Config, LoadOptions, Scene, SceneError, limits};
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
 use walkdir::WalkDir;
 
-use crate::standard::wrong_size;
+use crate::matcher::wrong_size;
 use crate::{Cause, Finding, Rubric};
 
 /// One config of the course, with the staff's image for it.

@@ -1,5 +1,6 @@
 //! What is wrong with an image or a plugin, by name and in words.
 
+use aalab_render::methods::{Fault, FaultKind};
 use aalab_results::Verdict;
 use serde::{Deserialize, Serialize};
 
@@ -81,22 +82,22 @@ impl Finding {
         self
     }
 
-    pub(crate) fn blaming(mut self, techniques: impl IntoIterator<Item = Technique>) -> Self {
+    pub fn blaming(mut self, techniques: impl IntoIterator<Item = Technique>) -> Self {
         self.blames.extend(techniques);
         self
     }
 
-    pub(crate) fn wrong_level(message: impl Into<String>) -> Self {
+    pub fn wrong_level(message: impl Into<String>) -> Self {
         Self::new(Cause::MipLevel, message).blaming([Technique::MipLevel])
     }
 
     /// `bias` is how much too coarse the level is.
-    pub(crate) fn level_bias(bias: f32) -> Self {
+    pub fn level_bias(bias: f32) -> Self {
         let direction = if bias > 0.0 { "coarse" } else { "fine" };
         Self::wrong_level(format!("mip level about {} too {direction}", bias.abs()))
     }
 
-    pub(crate) fn short_chain(coarsest: u32) -> Self {
+    pub fn short_chain(coarsest: u32) -> Self {
         let message =
             format!("no mip level beyond {coarsest} is used; the chain should go on to 1x1");
         Self::new(Cause::MipLevel, message)
@@ -105,7 +106,7 @@ impl Finding {
     }
 
     /// `techniques` are those of the filter that was asked for.
-    pub(crate) fn no_mipmapping(techniques: Vec<Technique>) -> Self {
+    pub fn no_mipmapping(techniques: Vec<Technique>) -> Self {
         Self::new(Cause::WrongFilter, "no mipmapping: every look-up reads the full-size texture")
             .also(Cause::MipLevel)
             .also(Cause::NoMipmapping)
@@ -124,6 +125,15 @@ pub struct Judgement {
     /// A PNG that shows the fault.
     #[serde(with = "serde_bytes")]
     pub evidence: Option<Vec<u8>>,
+}
+
+impl From<Fault> for Judgement {
+    fn from(fault: Fault) -> Self {
+        match fault.kind {
+            FaultKind::Unsupported => Self::ungraded(fault.to_string()),
+            _ => Self::fail(Finding::new(Cause::Invalid, fault.to_string())),
+        }
+    }
 }
 
 impl Judgement {

@@ -1,28 +1,24 @@
 //! Verdicts, diagnosis, rubrics and gradebooks.
 //!
 //! No score over a whole image can grade antialiasing: a row's shift costs more than a wrong
-//! filter. So a [`Standard`] renders each correct way to do a case, and each likely mistake, at the
+//! filter. So a [`Matcher`] renders each correct way to do a case, and each likely mistake, at the
 //! pixels where they differ, and asks which of them an image is. Those renders come from a plain
 //! model of the textbook techniques in this crate, never from a plugin, so that editing a plugin
-//! cannot move the yardstick. Plugins also face direct tests, with no renderer in between.
+//! cannot change what counts as right.
 
 mod case;
 pub mod course;
-mod direct;
-mod evidence;
-pub mod expected;
+pub mod evidence;
 pub mod export;
 mod finding;
-mod model;
-mod plugin;
+pub mod matcher;
+pub mod model;
 mod rubric;
 mod score;
-mod standard;
 
-pub use case::{Case, Technique};
+pub use case::{Case, Filtering, Technique};
 pub use finding::{Cause, Finding, Judgement};
-pub use model::Studio;
-pub use plugin::{Subject, Trial};
+pub use matcher::{Matcher, Policy};
+pub use model::ModelScene;
 pub use rubric::Rubric;
 pub use score::{Outcome, score};
-pub use standard::{Policy, Standard};

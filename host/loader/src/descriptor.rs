@@ -3,6 +3,7 @@
 use std::fmt;
 
 use aalab_plugin_api::abi::is_id;
+pub use aalab_results::PluginKind;
 use serde::{Deserialize, Serialize};
 
 /// The contents of one library.
@@ -27,12 +28,12 @@ pub struct PluginInfo {
 }
 
 impl PluginInfo {
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> PluginKind {
         match self.interface {
-            Interface::PointSampler | Interface::RegionSampler => Kind::Sampler,
-            Interface::Filter => Kind::Filter,
-            Interface::Kernel => Kind::Kernel,
-            Interface::Post => Kind::Post,
+            Interface::PointSampler | Interface::RegionSampler => PluginKind::Sampler,
+            Interface::Filter => PluginKind::Filter,
+            Interface::Kernel => PluginKind::Kernel,
+            Interface::Post => PluginKind::Post,
         }
     }
 }
@@ -46,27 +47,6 @@ pub enum Interface {
     Filter,
     Kernel,
     Post,
-}
-
-/// The place that a plugin takes in a render.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Sampler,
-    Filter,
-    Kernel,
-    Post,
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Sampler => "sampler",
-            Self::Filter => "filter",
-            Self::Kernel => "kernel",
-            Self::Post => "post",
-        })
-    }
 }
 
 /// A setting that users may give, as in `id:name=value`.
@@ -91,7 +71,7 @@ pub enum Domain {
 
 impl Domain {
     /// The number and the canonical text of a value, if it lies in the domain.
-    pub(crate) fn read(&self, text: &str) -> Option<(f64, String)> {
+    pub fn read(&self, text: &str) -> Option<(f64, String)> {
         match self {
             Self::Integer { minimum, maximum } | Self::Number { minimum, maximum } => {
                 // Adding zero turns -0 into 0, so that both have one spelling.

@@ -19,8 +19,18 @@ pub(crate) fn preserving<T>(call: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Runs the host's own code in the default mode while a plugin calls back, then restores the
+/// plugin's mode.
+pub(crate) fn in_default_mode<T>(work: impl FnOnce() -> T) -> T {
+    let plugins_mode = processor::read();
+    processor::write(processor::DEFAULT);
+    let result = work();
+    processor::write(plugins_mode);
+    result
+}
+
 /// Whether any plugin in this process has left the mode changed.
-pub(crate) fn was_changed() -> bool {
+pub fn was_changed() -> bool {
     CHANGED.load(Ordering::Relaxed)
 }
 
@@ -30,6 +40,9 @@ mod processor {
 
     /// The low bits of MXCSR record exceptions, which any arithmetic may raise.
     const STATUS_FLAGS: u32 = 0x3f;
+
+    /// Round to nearest, subnormals kept, and every exception masked.
+    pub const DEFAULT: (u32, u16) = (0x1f80, if cfg!(windows) { 0x027f } else { 0x037f });
 
     /// The control bits of SSE and of the x87.
     #[inline]
@@ -43,7 +56,7 @@ mod processor {
     }
 
     pub fn write((sse, x87): (u32, u16)) {
-        // SAFETY: the values came from `read`, so this returns to the mode that Rust assumes.
+        // SAFETY: the values are the default mode, or one that `read` found.
         unsafe { asm!("ldmxcsr [{}]", "fldcw [{}]", in(reg) &sse, in(reg) &x87, options(nostack)) }
     }
 }
@@ -51,6 +64,8 @@ mod processor {
 #[cfg(target_arch = "aarch64")]
 mod processor {
     use std::arch::asm;
+
+    pub const DEFAULT: u64 = 0;
 
     #[inline]
     pub fn read() -> u64 {
@@ -61,13 +76,15 @@ mod processor {
     }
 
     pub fn write(mode: u64) {
-        // SAFETY: the value came from `read`, so this returns to the mode that Rust assumes.
+        // SAFETY: the value is the default mode, or one that `read` found.
         unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack)) }
     }
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod processor {
+    pub const DEFAULT: u8 = 0;
+
     pub fn read() -> u8 {
         0
     }

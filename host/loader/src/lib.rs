@@ -5,19 +5,20 @@
 //! that a plugin writes is checked before the renderer sees it.
 
 mod adapter;
-pub mod check;
 mod descriptor;
-mod float_mode;
+pub mod float_mode;
 mod library;
+mod load_error;
 mod plugins;
 mod read;
+mod region_run;
 pub mod resample;
 mod spec;
-mod trace;
 
 pub use adapter::*;
 pub use descriptor::*;
-pub use library::{Library, LoadError};
+pub use library::Library;
+pub use load_error::LoadError;
 pub use plugins::Plugins;
+pub use region_run::RegionRun;
 pub use spec::{Argument, Spec, SpecError};
-pub use trace::RegionTrace;

@@ -25,6 +25,10 @@ impl Plugins {
         self.libraries.iter().flat_map(|library| library.info().plugins.clone()).collect()
     }
 
+    pub fn info(&self, id: &str) -> Option<&PluginInfo> {
+        self.libraries.iter().flat_map(|library| &library.info().plugins).find(|info| info.id == id)
+    }
+
     pub fn sampler(&self, spec: &Spec, settings: SamplerSettings) -> Result<Sampler, Fault> {
         match self.find(spec)?.0 {
             Functions::PointSampler(table) => {

@@ -3,8 +3,6 @@
 //! Every `unsafe` here trusts that a pointer which is not null points at what the header says. A
 //! plugin that breaks that crashes its worker, which is reported as such.
 
-use std::mem::MaybeUninit;
-
 use aalab_plugin_api::abi::{self, ID_RULE, is_id};
 
 use crate::{Domain, Interface, LibraryInfo, LoadError, ParameterInfo, PluginInfo};
@@ -36,10 +34,7 @@ pub(crate) unsafe fn sized<T>(pointer: *const T, name: &str) -> Result<T, String
         if size < 8 || !size.is_multiple_of(align_of::<T>()) {
             return Err(format!("the `size` of its {name} is {size}; set it with sizeof"));
         }
-        let mut value = MaybeUninit::<T>::zeroed();
-        let length = size.min(size_of::<T>());
-        value.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), length);
-        Ok(value.assume_init())
+        Ok(abi::read(pointer))
     }
 }
 

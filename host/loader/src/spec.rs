@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Domain, Kind, ParameterInfo, PluginInfo};
+use crate::{Domain, ParameterInfo, PluginInfo, PluginKind};
 
 /// A plugin with a checked value for each of its parameters.
 ///
@@ -34,7 +34,7 @@ pub struct SpecError(pub String);
 
 impl Spec {
     /// Reads a spec that must name one of `plugins` of the given kind.
-    pub fn parse(text: &str, kind: Kind, plugins: &[PluginInfo]) -> Result<Self, SpecError> {
+    pub fn parse(text: &str, kind: PluginKind, plugins: &[PluginInfo]) -> Result<Self, SpecError> {
         let mut settings = Vec::new();
         for setting in text.split(':').skip(1) {
             let Some((key, value)) = setting.split_once('=') else {
@@ -90,7 +90,11 @@ impl fmt::Display for Spec {
     }
 }
 
-fn find<'a>(id: &str, kind: Kind, plugins: &'a [PluginInfo]) -> Result<&'a PluginInfo, SpecError> {
+fn find<'a>(
+    id: &str,
+    kind: PluginKind,
+    plugins: &'a [PluginInfo],
+) -> Result<&'a PluginInfo, SpecError> {
     let mut ids: Vec<_> =
         plugins.iter().filter(|plugin| plugin.kind() == kind).map(|plugin| &*plugin.id).collect();
     ids.sort_unstable();
@@ -131,7 +135,7 @@ fn resolve(
             let inner: Vec<_> = (settings.iter())
                 .filter_map(|(key, value)| Some((key.strip_prefix(&prefix)?.to_owned(), *value)))
                 .collect();
-            find(&text, Kind::Kernel, plugins)
+            find(&text, PluginKind::Kernel, plugins)
                 .and_then(|kernel| resolve(kernel, &inner, plugins))
                 .map_err(|error| SpecError(format!("`{name}` of `{id}`: {error}")))
         });

@@ -1,6 +1,7 @@
 //! Separable filtering, one output row at a time so that the work stays in the first-level cache.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use aalab_simd::{Level, dispatch};
+use fearless_simd::{f32x16, prelude::*};
 
 /// Values filtered in one step. Rows are padded to a multiple of it.
 const BLOCK: usize = 64;
@@ -95,7 +96,7 @@ pub struct RowFilter {
 impl RowFilter {
     pub fn new(width: usize) -> Self {
         let columns = vec![0.0; width.next_multiple_of(BLOCK) + 2 * MAX_RADIUS];
-        Self { level: Level::new(), width, columns }
+        Self { level: aalab_simd::level(), width, columns }
     }
 
     /// A buffer for [`Self::across`]; only its first `width` values have a meaning.

@@ -6,7 +6,7 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, dispatch};
+use aalab_simd::dispatch;
 use image::RgbImage;
 
 use crate::convolution::{Plane, RowFilter, Taps, gaussian, row_sum};
@@ -95,7 +95,7 @@ impl Prepared {
     /// Mean FLIP. `map` receives it for each pixel.
     pub fn compare(&self, test: &RgbImage, planes: &mut [Plane; 3], map: &mut Plane) -> f64 {
         map.resize(test.width() as usize, test.height() as usize);
-        let (level, largest_distance) = (Level::new(), MODEL.largest_distance);
+        let (level, largest_distance) = (aalab_simd::level(), MODEL.largest_distance);
         perceive(test, planes, |y, rows| {
             let reference = self.0.each_ref().map(|plane| plane.row(y));
             let test = std::array::from_fn(|percept| rows.row(percept));
@@ -107,7 +107,7 @@ impl Prepared {
 
 /// Calls `visit` for each row of `image`, with a plane that has one row per percept.
 fn perceive(image: &RgbImage, planes: &mut [Plane; 3], mut visit: impl FnMut(usize, &Plane)) {
-    let (model, level) = (&*MODEL, Level::new());
+    let (model, level) = (&*MODEL, aalab_simd::level());
     let (width, height) = (image.width() as usize, image.height() as usize);
     opponent_planes(image, planes);
     let [luminance, red_green, blue_yellow] = &*planes;
@@ -142,7 +142,7 @@ fn perceive(image: &RgbImage, planes: &mut [Plane; 3], mut visit: impl FnMut(usi
 
 /// Y, X - Y and Y - Z: the paper's YCxCz without its scale factors, which filtering ignores.
 fn opponent_planes(image: &RgbImage, planes: &mut [Plane; 3]) {
-    let (linear, level) = (&MODEL.linear, Level::new());
+    let (linear, level) = (&MODEL.linear, aalab_simd::level());
     for plane in planes.iter_mut() {
         plane.resize(image.width() as usize, image.height() as usize);
     }

@@ -12,8 +12,8 @@ mod maps;
 mod pixel_error;
 mod ssim;
 
+pub use aalab_results::Scores;
 use image::{GrayImage, RgbImage};
-use serde::{Deserialize, Serialize};
 
 use convolution::Plane;
 pub use maps::{Legend, MapKind, palette, palette_png};
@@ -26,25 +26,6 @@ pub enum MetricError {
     Empty,
     #[error("the reference is {}x{} but the test image is {}x{}", reference.0, reference.1, test.0, test.1)]
     SizesDiffer { reference: (u32, u32), test: (u32, u32) },
-}
-
-/// Every figure for one pair of 8-bit images.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Scores {
-    /// Wang et al. 2004, the mean of the three channels.
-    pub ssim: f64,
-    /// In decibels; `None` for identical images.
-    pub psnr: Option<f64>,
-    /// Over all pixels and channels.
-    pub rmse: f64,
-    /// Mean LDR-FLIP at its default viewing distance.
-    pub flip: f64,
-    /// The largest difference in any channel.
-    pub max_error: f64,
-    /// The share of pixels with every channel within 2/255.
-    pub within2: f64,
-    /// image-compare's score on 8x8 blocks of luma. It is not standard SSIM: never rank by it.
-    pub block_ssim_luma: f64,
 }
 
 /// An image with everything that does not depend on the test image worked out.
@@ -102,7 +83,7 @@ impl Scorer {
                 &mut self.ssim_map,
             ),
             flip: reference.flip.compare(test, &mut self.planes, &mut self.flip_map),
-            block_ssim_luma: blocks.score,
+            image_compare: blocks.score,
             psnr,
             rmse,
             max_error,

@@ -1,6 +1,6 @@
 //! Per-pixel errors as pictures. The scales are fixed, so any two maps of a kind can be compared.
 
-use fearless_simd::{Level, dispatch};
+use aalab_simd::dispatch;
 use serde::Serialize;
 
 use crate::convolution::Plane;
@@ -65,7 +65,7 @@ pub fn palette_png(width: u32, height: u32, indices: &[u8], colours: &[[u8; 3]])
 }
 
 pub(crate) fn encode(map: &Plane, kind: MapKind) -> Vec<u8> {
-    let level = Level::new();
+    let level = aalab_simd::level();
     let mut indices = vec![0; map.width * map.height];
     for (values, indices) in map.rows().zip(indices.chunks_exact_mut(map.width)) {
         dispatch!(level, _ => quantise(values, kind == MapKind::Error, indices));

@@ -1,6 +1,6 @@
 //! Errors that look at one pixel at a time.
 
-use fearless_simd::{Level, dispatch};
+use aalab_simd::dispatch;
 use image::RgbImage;
 
 use crate::convolution::Plane;
@@ -18,7 +18,7 @@ pub struct PixelErrors {
 /// RMSE, PSNR, the largest error and `within2`, exactly, from integer sums.
 pub fn pixel_errors(reference: &RgbImage, test: &RgbImage) -> Result<PixelErrors, MetricError> {
     check_sizes(reference, test)?;
-    let level = Level::new();
+    let level = aalab_simd::level();
     let (mut squares, mut largest, mut close) = (0_u64, 0, 0_u64);
     for (reference, test) in pixels(reference).chunks(RUN).zip(pixels(test).chunks(RUN)) {
         let run = dispatch!(level, _ => run_sums(reference, test));
@@ -94,7 +94,7 @@ pub fn check_sizes(reference: &RgbImage, test: &RgbImage) -> Result<(), MetricEr
 /// Fills `map` with each pixel's largest channel error.
 pub fn fill_map(reference: &RgbImage, test: &RgbImage, map: &mut Plane) {
     map.resize(test.width() as usize, test.height() as usize);
-    let level = Level::new();
+    let level = aalab_simd::level();
     for (y, (reference, test)) in pixel_rows(reference).zip(pixel_rows(test)).enumerate() {
         dispatch!(level, _ => map_row(reference, test, map.row_mut(y)));
     }

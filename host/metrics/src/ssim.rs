@@ -3,7 +3,7 @@
 //! The mean is over the pixels whose whole window lies inside the image, as in the authors' code
 //! and scikit-image. Along an axis shorter than 11 pixels the window is cut to fit.
 
-use fearless_simd::{Level, dispatch};
+use aalab_simd::dispatch;
 use image::RgbImage;
 
 use crate::convolution::{Plane, RowFilter, Taps, row_sum};
@@ -57,7 +57,7 @@ impl Prepared {
         map: &mut Plane,
     ) -> f64 {
         let (width, height) = (test.width() as usize, test.height() as usize);
-        let level = Level::new();
+        let level = aalab_simd::level();
         let mut filter = RowFilter::new(width);
         let mut filtered = [(); 3].map(|()| filter.output_row());
         map.resize(width, height);
@@ -86,7 +86,7 @@ fn split(reference: &RgbImage, test: &RgbImage, channel: usize, planes: &mut [Pl
     for plane in planes.iter_mut() {
         plane.resize(test.width() as usize, test.height() as usize);
     }
-    let level = Level::new();
+    let level = aalab_simd::level();
     let [values, squares, differences] = planes;
     for (y, (reference, test)) in pixel_rows(reference).zip(pixel_rows(test)).enumerate() {
         let (values, squares, differences) =

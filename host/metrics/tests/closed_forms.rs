@@ -20,7 +20,7 @@ fn equal_images_score_perfectly_at_any_size() {
         let image = noise(width, height, 1);
         let scores = compare(&image, &image).unwrap();
         assert_eq!((scores.ssim, scores.flip, scores.rmse, scores.psnr), (1.0, 0.0, 0.0, None));
-        assert_eq!((scores.max_error, scores.within2, scores.block_ssim_luma), (0.0, 1.0, 1.0));
+        assert_eq!((scores.max_error, scores.within2, scores.image_compare), (0.0, 1.0, 1.0));
     }
 }
 

@@ -97,7 +97,7 @@ pub struct Frame {
     pub ray_counts: Option<Vec<f32>>,
 }
 
-/// The ideal picture, to within its noise.
+/// The converged picture, to within its noise.
 #[derive(Clone, Debug)]
 pub struct Truth {
     pub picture: Picture,
@@ -126,40 +126,4 @@ pub enum ShapeKind {
     Cylinder,
     Cone,
     Mesh,
-}
-
-/// The story of one camera sample.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct SampleStory {
-    /// In pixels from the image's top left corner.
-    pub film_xy: [f32; 2],
-    /// The sample's share of the pixel.
-    pub weight: f32,
-    pub colour: [f32; 3],
-    pub hits: Vec<HitStory>,
-}
-
-/// One surface that a sample's rays met.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct HitStory {
-    /// 0 for the eye ray.
-    pub bounce: u32,
-    pub shape: ShapeKind,
-    pub distance: f32,
-    pub position: [f32; 3],
-    pub normal: [f32; 3],
-    pub lookup: Option<LookupStory>,
-}
-
-/// One texture look-up, as the filter received it.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct LookupStory {
-    /// An index into the scene's textures.
-    pub texture: usize,
-    pub uv: [f32; 2],
-    pub duv_dx: [f32; 2],
-    pub duv_dy: [f32; 2],
-    /// log2 of the longer derivative in texels, not clamped to the levels that exist.
-    pub level: f32,
-    pub anisotropy: f32,
 }

@@ -1,16 +1,20 @@
-//! Views into a render: each pixel's footprint, and the story of one pixel.
+//! Views into a render: each pixel's footprint, and the samples of one pixel.
 
-use aalab_scene::Integrator;
-use glam::DVec2;
+use aalab_scene::{Camera, Integrator};
 use rayon::prelude::*;
 
 use crate::film::{Reconstruction, Tracer, sample_points, sample_region, tiles, whole_image};
 use crate::methods::*;
-use crate::trace::Job;
-use crate::{FootprintMap, HitStory, LookupStory, SampleStory, Settings, World};
+use crate::trace::Setup;
+use crate::{ExplainedHit, ExplainedSample, FootprintMap, Settings, World};
 
 /// The footprint of each pixel's centre ray, for `spp` samples per pixel, through mirrors and glass.
-pub fn footprint_map(world: &World, settings: &Settings, spp: u32) -> FootprintMap {
+pub fn footprint_map(
+    world: &World,
+    camera: &Camera,
+    settings: &Settings,
+    spp: u32,
+) -> FootprintMap {
     let image = whole_image(settings);
     let mut map = FootprintMap {
         level: vec![None; image.area()],
@@ -25,21 +29,21 @@ pub fn footprint_map(world: &World, settings: &Settings, spp: u32) -> FootprintM
     let settings = Settings { integrator: Integrator::Whitted, ..plain };
     let (centres, textures) =
         (Centres { spp }, vec![&Unread as &dyn PreparedTexture; world.texture_sizes.len()]);
-    let needs = FilterNeeds { footprint: true, random: false };
+    let needs = Needs { footprint: true, random: false };
     let methods = Methods {
         sampler: Sampler::Point(&centres),
         textures: &textures,
         needs,
         pixel_kernel: None,
     };
-    let job = Job::new(world, &settings, &methods);
-    let survey = |tracer: &mut Tracer, region: Region| {
+    let setup = Setup::new(world, camera, &settings, &methods);
+    let measure_tile = |tracer: &mut Tracer, region: Region| {
         let mut found = Vec::new();
-        tracer.context.stories = Some(Vec::new());
-        let surveyed = sample_points(&job, tracer, region, 1, |context, _| {
-            let mut stories = context.stories.replace(Vec::new()).unwrap_or_default();
-            stories.sort_by_key(|(_, hit)| hit.bounce);
-            for (row, hit) in stories {
+        tracer.context.explained_hits = Some(Vec::new());
+        let sampled = sample_points(&setup, tracer, region, 1, |context, _| {
+            let mut explained_hits = context.explained_hits.replace(Vec::new()).unwrap_or_default();
+            explained_hits.sort_by_key(|(_, hit)| hit.bounce);
+            for (row, hit) in explained_hits {
                 let pixel =
                     image.index_of(context.samples.pixel_x[row], context.samples.pixel_y[row]);
                 let footprint =
@@ -48,11 +52,13 @@ pub fn footprint_map(world: &World, settings: &Settings, spp: u32) -> FootprintM
             }
             Ok(())
         });
-        surveyed.expect("no plugin takes part");
+        sampled.expect("no plugin takes part");
         found
     };
-    let found: Vec<_> =
-        tiles(&settings, 0).into_par_iter().map_init(|| Tracer::new(&job), survey).collect();
+    let found: Vec<_> = tiles(&settings, 0)
+        .into_par_iter()
+        .map_init(|| Tracer::new(&setup), measure_tile)
+        .collect();
     for (pixel, (level, anisotropy, shape)) in found.into_iter().flatten() {
         if map.level[pixel].is_none() {
             (map.level[pixel], map.anisotropy[pixel], map.shape[pixel]) =
@@ -65,19 +71,20 @@ pub fn footprint_map(world: &World, settings: &Settings, spp: u32) -> FootprintM
 /// Every sample that has a share in a pixel of the image, as [`render`](crate::render) traces it.
 pub fn explain_pixel(
     world: &World,
+    camera: &Camera,
     settings: &Settings,
     methods: &Methods,
     x: u32,
     y: u32,
-) -> Result<Vec<SampleStory>, Fault> {
+) -> Result<Vec<ExplainedSample>, Fault> {
     // Derivatives are worth showing even where the filter ignores them.
-    let job = Job { footprints: true, ..Job::new(world, settings, methods) };
-    let mut tracer = Tracer::new(&job);
-    tracer.context.stories = Some(Vec::new());
+    let setup = Setup { footprints: true, ..Setup::new(world, camera, settings, methods) };
+    let mut tracer = Tracer::new(&setup);
+    tracer.context.explained_hits = Some(Vec::new());
     let pixel = Region { x: x as i32, y: y as i32, width: 1, height: 1 };
     let mut samples = match methods.sampler {
-        Sampler::Point(sampler) => explain_points(&job, &mut tracer, sampler.spp(), pixel)?,
-        Sampler::Region(sampler) => explain_region(&job, &mut tracer, sampler, pixel)?,
+        Sampler::Point(sampler) => explain_points(&setup, &mut tracer, sampler.spp(), pixel)?,
+        Sampler::Region(sampler) => explain_region(&setup, &mut tracer, sampler, pixel)?,
     };
     samples.retain(|sample| sample.weight != 0.0);
     let total: f32 = samples.iter().map(|sample| sample.weight).sum();
@@ -86,17 +93,17 @@ pub fn explain_pixel(
 }
 
 fn explain_points(
-    job: &Job,
+    setup: &Setup,
     tracer: &mut Tracer,
     spp: u32,
     pixel: Region,
-) -> Result<Vec<SampleStory>, Fault> {
-    let reconstruction = Reconstruction::of(job.methods)?;
+) -> Result<Vec<ExplainedSample>, Fault> {
+    let reconstruction = Reconstruction::of(setup.methods)?;
     let reach =
         reconstruction.as_ref().map_or(pixel, |reconstruction| reconstruction.around(pixel));
     let mut samples = Vec::new();
     for (x, y) in reach.pixels() {
-        sample_points(job, tracer, Region { x, y, ..pixel }, spp, |context, _| {
+        sample_points(setup, tracer, Region { x, y, ..pixel }, spp, |context, _| {
             let first = samples.len();
             for row in 0..context.samples.len {
                 let [across, down] = context.film.row(row);
@@ -105,10 +112,13 @@ fn explain_points(
                 let weight =
                     reconstruction.as_ref().map_or(Ok(1.0), |kernel| kernel.weight(offset))?;
                 let (film_xy, colour) =
-                    ([x as f32 + across, y as f32 + down], context.colours.row(row));
-                samples.push(SampleStory { film_xy, weight, colour, hits: Vec::new() });
+                    ([x as f32 + across, y as f32 + down], context.colours.row(row).to_array());
+                samples.push(ExplainedSample { film_xy, weight, colour, hits: Vec::new() });
             }
-            attach(&mut samples[first..], context.stories.replace(Vec::new()).unwrap_or_default());
+            attach(
+                &mut samples[first..],
+                context.explained_hits.replace(Vec::new()).unwrap_or_default(),
+            );
             Ok(())
         })?;
     }
@@ -116,51 +126,31 @@ fn explain_points(
 }
 
 fn explain_region(
-    job: &Job,
+    setup: &Setup,
     tracer: &mut Tracer,
     sampler: &dyn RegionSampler,
     pixel: Region,
-) -> Result<Vec<SampleStory>, Fault> {
+) -> Result<Vec<ExplainedSample>, Fault> {
     let holds = |tile: Region| tile.index_of(pixel.x, pixel.y).map(|index| (tile, index));
-    let Some((tile, index)) = tiles(job.settings, 0).into_iter().find_map(holds) else {
+    let Some((tile, index)) = tiles(setup.settings, 0).into_iter().find_map(holds) else {
         return Ok(Vec::new());
     };
-    let traced = sample_region(job, tracer, sampler, tile)?;
-    let story = |(&[x, y], &colour): (&[f32; 2], _)| {
+    let traced = sample_region(setup, tracer, sampler, tile)?;
+    let explain = |(&[x, y], &colour): (&[f32; 2], _)| {
         let film_xy = [tile.x as f32 + x, tile.y as f32 + y];
-        SampleStory { film_xy, weight: 0.0, colour, hits: Vec::new() }
+        ExplainedSample { film_xy, weight: 0.0, colour, hits: Vec::new() }
     };
-    let mut samples: Vec<_> = traced.positions.iter().zip(&traced.colours).map(story).collect();
+    let mut samples: Vec<_> = traced.positions.iter().zip(&traced.colours).map(explain).collect();
     for (sample, _, weight) in traced.weights.into_iter().filter(|triple| triple.1 == index) {
         samples[sample].weight += weight;
     }
-    attach(&mut samples, traced.stories);
+    attach(&mut samples, traced.explained_hits);
     Ok(samples)
 }
 
-fn attach(samples: &mut [SampleStory], hits: Vec<(usize, HitStory)>) {
+fn attach(samples: &mut [ExplainedSample], hits: Vec<(usize, ExplainedHit)>) {
     for (sample, hit) in hits {
         samples[sample].hits.push(hit);
-    }
-}
-
-pub(crate) fn lookup_story(world: &World, texture: usize, numbers: [f32; 6]) -> LookupStory {
-    let [u, v, du_dx, dv_dx, du_dy, dv_dy] = numbers;
-    let (width, height) = world.texture_sizes[texture];
-    let in_texels =
-        |du: f32, dv: f32| glam::vec2(du, dv).as_dvec2() * DVec2::new(width.into(), height.into());
-    let (across, down) = (in_texels(du_dx, dv_dx), in_texels(du_dy, dv_dy));
-    // The footprint's axes are the singular values of the two derivatives.
-    let (squares, area) =
-        (across.length_squared() + down.length_squared(), across.perp_dot(down).abs());
-    let major_squared = (squares + (squares * squares - 4.0 * area * area).max(0.0).sqrt()) / 2.0;
-    LookupStory {
-        texture,
-        uv: [u, v],
-        duv_dx: [du_dx, dv_dx],
-        duv_dy: [du_dy, dv_dy],
-        level: across.length().max(down.length()).max(1e-30).log2() as f32,
-        anisotropy: (major_squared / area.max(1e-60)).clamp(1.0, 1e9) as f32,
     }
 }
 

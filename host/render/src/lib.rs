@@ -5,6 +5,7 @@
 //! libraries or processes.
 
 pub mod cpu_time;
+mod explanation;
 mod film;
 mod frame;
 mod inspect;
@@ -18,6 +19,7 @@ mod truth;
 mod whitted;
 mod world;
 
+pub use explanation::*;
 pub use film::render;
 pub use frame::*;
 pub use inspect::{explain_pixel, footprint_map};

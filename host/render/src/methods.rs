@@ -1,9 +1,12 @@
-//! The techniques under test, as the renderer sees them.
+//! The plugins of a render, as the renderer sees them.
 //!
 //! An implementation checks its own output: the renderer trusts that values are finite and in range.
 
-/// Why a technique gave no result.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub use aalab_plugin_api::{Lookups, Needs, Region, SampleIds};
+use serde::{Deserialize, Serialize};
+
+/// Why a call to a plugin gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{plugin}: {message}")]
 pub struct Fault {
     pub plugin: String,
@@ -12,22 +15,14 @@ pub struct Fault {
 }
 
 /// The ways in which a call can go wrong without ending the process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FaultKind {
-    /// The technique declines these settings, which is no failure.
+    /// The plugin declines these settings, which is no failure.
     Unsupported,
     /// It reported an error, or panicked.
     Failed,
     /// Its output breaks the contract.
     Invalid,
-}
-
-/// Which samples a batch holds. The slices have equal lengths.
-#[derive(Clone, Copy, Debug)]
-pub struct SampleIds<'a> {
-    pub pixel_x: &'a [i32],
-    pub pixel_y: &'a [i32],
-    pub index: &'a [u32],
 }
 
 /// A pure function from pixel, index and dimension pair to a point of the unit square.
@@ -37,15 +32,6 @@ pub trait PointSampler: Sync {
     /// How many leading pairs it serves; the renderer pads the rest.
     fn pairs(&self) -> u32;
     fn sample(&self, pair: u32, ids: SampleIds, x: &mut [f32], y: &mut [f32]) -> Result<(), Fault>;
-}
-
-/// A rectangle of pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
-    pub x: i32,
-    pub y: i32,
-    pub width: u32,
-    pub height: u32,
 }
 
 /// A scheme that shares samples between pixels or adapts to their colours.
@@ -77,27 +63,6 @@ pub enum Sampler<'a> {
     Region(&'a dyn RegionSampler),
 }
 
-/// Texture look-ups after tiling, with v downwards. The slices have equal lengths.
-#[derive(Clone, Copy, Debug)]
-pub struct Lookups<'a> {
-    pub u: &'a [f32],
-    pub v: &'a [f32],
-    pub du_dx: &'a [f32],
-    pub dv_dx: &'a [f32],
-    pub du_dy: &'a [f32],
-    pub dv_dy: &'a [f32],
-    /// Present for filters that ask for random numbers.
-    pub random: Option<[&'a [f32]; 2]>,
-}
-
-/// What a texture filter wants with each look-up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct FilterNeeds {
-    /// Without this the derivatives are zero, and the tracer carries no differentials.
-    pub footprint: bool,
-    pub random: bool,
-}
-
 /// One texture, made ready by one filter.
 pub trait PreparedTexture: Sync {
     fn lookup(&self, lookups: &Lookups, rgb: [&mut [f32]; 3]) -> Result<(), Fault>;
@@ -110,13 +75,13 @@ pub trait Kernel: Sync {
     fn evaluate(&self, x: &[f32], weight: &mut [f32]) -> Result<(), Fault>;
 }
 
-/// The techniques of one render.
+/// The sampler, texture filter and pixel kernel of one render.
 #[derive(Clone, Copy)]
 pub struct Methods<'a> {
     pub sampler: Sampler<'a>,
     /// One for each of the scene's textures, in its order.
     pub textures: &'a [&'a dyn PreparedTexture],
-    pub needs: FilterNeeds,
+    pub needs: Needs,
     /// `None` is the plain mean of each pixel's samples. A region sampler's weights replace it.
     pub pixel_kernel: Option<&'a dyn Kernel>,
 }

@@ -1,10 +1,12 @@
 //! Single rays through chosen points of the film.
 
+use aalab_scene::Camera;
+
 use crate::film::Tracer;
 use crate::inspect::Centres;
 use crate::lanes::WAVE;
-use crate::methods::{Fault, FilterNeeds, Methods, PreparedTexture, Sampler};
-use crate::trace::Job;
+use crate::methods::{Fault, Methods, Needs, PreparedTexture, Sampler};
+use crate::trace::Setup;
 use crate::{Settings, World};
 
 /// The colour of one ray through each of `film_xy`, which are in pixels from the image's top left
@@ -12,17 +14,18 @@ use crate::{Settings, World};
 /// shutter are sampled at their middles. It runs on the calling thread.
 pub fn trace_film(
     world: &World,
+    camera: &Camera,
     settings: &Settings,
     textures: &[&dyn PreparedTexture],
-    needs: FilterNeeds,
+    needs: Needs,
     spp: u32,
     film_xy: &[[f32; 2]],
 ) -> Result<Vec<[f32; 3]>, Fault> {
     let centres = Centres { spp };
     let methods =
         Methods { sampler: Sampler::Point(&centres), textures, needs, pixel_kernel: None };
-    let job = Job::new(world, settings, &methods);
-    let mut tracer = Tracer::new(&job);
+    let setup = Setup::new(world, camera, settings, &methods);
+    let mut tracer = Tracer::new(&setup);
     let mut colours = Vec::with_capacity(film_xy.len());
     for wave in film_xy.chunks(WAVE) {
         let [across, down] = tracer.context.film.slices_mut(wave.len());
@@ -34,7 +37,7 @@ pub fn trace_film(
             (across[row], down[row], samples.index[row]) = (x - column, y - line, 0);
         }
         tracer.trace()?;
-        colours.extend((0..wave.len()).map(|row| tracer.context.colours.row(row)));
+        colours.extend((0..wave.len()).map(|row| tracer.context.colours.row(row).to_array()));
     }
     Ok(colours)
 }

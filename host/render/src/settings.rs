@@ -1,6 +1,6 @@
-//! What to render, apart from the scene and the techniques.
+//! What to render, apart from the scene and the plugins.
 
-use aalab_scene::{ColourSpace, Integrator, Scene};
+use aalab_scene::{ColourSpace, Config, Integrator, Scene};
 use serde::{Deserialize, Serialize};
 
 /// The switches of one render.
@@ -56,6 +56,19 @@ impl Settings {
             normals_only: false,
             footprints: Footprints::Differentials,
             seed: 0,
+        }
+    }
+
+    /// These settings with a config's switches. Its size is left to the caller.
+    pub fn configured(self, config: &Config) -> Self {
+        Self {
+            depth: config.maximum_recursive_depth,
+            shadows: config.shadows,
+            reflection: config.reflect,
+            refraction: config.refract,
+            depth_of_field: config.depth_of_field,
+            normals_only: config.only_render_normals,
+            ..self
         }
     }
 

@@ -2,18 +2,19 @@
 
 use std::ops::Deref;
 
-use aalab_scene::{ColourSpace, Image, Pattern, Scene};
+use aalab_scene::{Camera, ColourSpace, Image, Pattern, Scene};
 
-use crate::lanes::with_best_simd;
+use crate::lanes::dispatch;
 use crate::methods::*;
 use crate::trace::{mix, unit_float};
 use crate::{Extras, Settings, Truth, World, render};
 
-/// Renders the ideal picture as two independent halves, whose difference measures its noise.
+/// Renders the converged picture as two independent halves, whose difference measures its noise.
 ///
 /// A baked texture is read from its continuous pattern, and an image file bilinearly.
 pub fn truth(
     world: &World,
+    camera: &Camera,
     scene: &Scene,
     settings: &Settings,
     pixel_kernel: Option<&dyn Kernel>,
@@ -30,9 +31,9 @@ pub fn truth(
     let textures: Vec<&dyn PreparedTexture> = textures.iter().map(|texture| &**texture).collect();
     let half = |key| {
         let sampler = OwenSobol { spp: spp.div_ceil(2), key };
-        let (sampler, needs) = (Sampler::Point(&sampler), FilterNeeds::default());
+        let (sampler, needs) = (Sampler::Point(&sampler), Needs::NONE);
         let methods = Methods { sampler, textures: &textures, needs, pixel_kernel };
-        render(world, settings, &methods, Extras::default()).map(|frame| frame.picture)
+        render(world, camera, settings, &methods, Extras::default()).map(|frame| frame.picture)
     };
     let (mut picture, other) = (half(0x7472_7574)?, half(0x6821_3221)?);
     let (first, second) = (picture.display(), other.display());
@@ -64,7 +65,7 @@ impl PointSampler for OwenSobol {
     }
 
     fn sample(&self, pair: u32, ids: SampleIds, x: &mut [f32], y: &mut [f32]) -> Result<(), Fault> {
-        with_best_simd!(_simd => owen_sobol(mix(self.key ^ mix(pair)), ids, x, y));
+        dispatch!(_ => owen_sobol(mix(self.key ^ mix(pair)), ids, x, y));
         Ok(())
     }
 }
@@ -120,7 +121,7 @@ struct Interpolated<T>(T);
 
 impl<T: Deref<Target = Image> + Sync> PreparedTexture for Interpolated<T> {
     fn lookup(&self, lookups: &Lookups, rgb: [&mut [f32]; 3]) -> Result<(), Fault> {
-        with_best_simd!(_simd => interpolate(&self.0, lookups, rgb));
+        dispatch!(_ => interpolate(&self.0, lookups, rgb));
         Ok(())
     }
 }

@@ -27,114 +27,27 @@ function fourPlaces(value) {
   return value.toFixed(4);
 }
 
-/** @type {Metric[]} */
-const METRICS = [
-  {
-    key: "rmse",
-    label: "RMSE",
-    help: "Root mean squared error of the 8-bit image, from 0 to 1",
-    read: (cell) => cell.rmse,
-    format: fourPlaces,
-  },
-  {
-    key: "unquantised",
-    label: "Float RMSE",
-    help: "RMSE before rounding to 8 bits, over all seeds. Samplers and pairs are ranked by it",
-    read: (cell) => cell.accuracy?.rmse,
-    format: fourPlaces,
-  },
-  {
-    key: "minified",
-    label: "Minified RMSE",
-    help: "Float RMSE where a texture is minified. Filters are ranked by it",
-    read: (cell) => cell.minified?.rmse,
-    format: fourPlaces,
-  },
-  {
-    key: "ssim",
-    label: "SSIM",
-    help: "Structural similarity (Wang et al. 2004); 1 is identical",
-    read: (cell) => cell.ssim,
-    format: fourPlaces,
-    higherIsBetter: true,
-    linear: true,
-  },
-  {
-    key: "psnr",
-    label: "PSNR",
-    help: "Peak signal-to-noise ratio, in decibels",
-    read: (cell) => cell.psnr ?? Infinity,
-    format: figure,
-    higherIsBetter: true,
-    linear: true,
-  },
-  {
-    key: "flip",
-    label: "FLIP",
-    help: "Mean perceived difference (Andersson et al. 2020); 0 is identical",
-    read: (cell) => cell.flip,
-    format: fourPlaces,
-  },
-  {
-    key: "max_error",
-    label: "Max error",
-    help: "The largest error of any channel of any pixel",
-    read: (cell) => cell.max_error,
-    format: (value) => value.toFixed(3),
-    linear: true,
-  },
-  {
-    key: "within2",
-    label: "Within 2",
-    help: "The share of pixels with every channel within 2/255",
-    read: (cell) => cell.within2,
-    format: (value) => `${(100 * value).toFixed(1)}%`,
-    higherIsBetter: true,
-    linear: true,
-  },
-  {
-    key: "rays",
-    label: "Rays",
-    help: "Camera rays traced per pixel",
-    read: (cell) => cell.rays_per_pixel,
-    format: figure,
-  },
-  {
-    key: "time",
-    label: "Time",
-    help: "CPU time for the image, without preparing textures",
-    read: (cell) => cell.render_s,
-    format: duration,
-    isTime: true,
-  },
-];
+/** @type {Record<Metric["unit"], (value: number) => string>} */
+const FORMATS = {
+  mean: fourPlaces,
+  level: (value) => value.toFixed(3),
+  share: (value) => `${(100 * value).toFixed(1)}%`,
+  decibels: figure,
+  count: figure,
+  seconds: duration,
+};
 
-/** @type {Metric[]} Shown beside the others, but nothing is coloured by them. */
-const EXTRA_METRICS = [
-  {
-    key: "prepare",
-    label: "Prepare",
-    help: "CPU time spent once on pyramids and tables",
-    read: (cell) => cell.time.prepare_s,
-    format: duration,
-    isTime: true,
-  },
-  {
-    key: "image_compare",
-    label: "image-compare",
-    help: "The image-compare crate's score on 8×8 blocks of luma. It is not standard SSIM, and nothing is ranked by it",
-    read: (cell) => cell.image_compare,
-    format: fourPlaces,
-    higherIsBetter: true,
-  },
-];
+const METRICS = d3.sort(outline.metrics, (metric) => metric.place);
 
 /**
  * @param {Metric} metric
  * @param {Cell} cell
  */
 function metricOf(metric, cell) {
-  return cell.status === "ok" ? metric.read(cell) : undefined;
+  if (cell.status !== "ok") return undefined;
+  /** @type {number | null | undefined} */
+  const value = metric.field.split(".").reduce((/** @type {any} */ at, name) => at?.[name], cell);
+  return value ?? (metric.unit === "decibels" ? Infinity : undefined);
 }
 
 /**
@@ -143,7 +56,7 @@ function metricOf(metric, cell) {
  */
 function metricText(metric, cell) {
   const value = metricOf(metric, cell);
-  return value === undefined ? "–" : metric.format(value);
+  return value === undefined ? "–" : FORMATS[metric.unit](value);
 }
 
 /** @param {Cell[]} cells */
@@ -153,7 +66,7 @@ function finished(cells) {
 
 /** @param {FinishedCell} cell */
 function errorOf(cell) {
-  return cell.accuracy?.rmse ?? cell.rmse;
+  return cell.accuracy.rmse;
 }
 
 /** @param {Cell[]} cells */

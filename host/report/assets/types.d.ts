@@ -19,7 +19,7 @@ interface Method {
 
 interface ImageFiles {
   image: string;
-  pixels?: string;
+  pixels: string;
 }
 
 interface Scene {
@@ -86,6 +86,8 @@ interface Outline {
   run: { started: number; width: number; height: number; seeds: number };
   scenes: Scene[];
   groups: GroupOutline[];
+  metrics: Metric[];
+  budget_slack: number;
   error_steps: number[];
   step_colours: Rgb[];
 }
@@ -123,14 +125,8 @@ interface FinishedCell extends CellBase, ImageFiles {
   memory_bytes?: number;
   machine: string;
   own_weights?: boolean;
-  ssim: number;
-  psnr: number | null;
   rmse: number;
-  flip: number;
-  max_error: number;
-  within2: number;
-  image_compare?: number;
-  accuracy?: Accuracy;
+  accuracy: Accuracy;
   minified?: Accuracy;
   diff: string;
   ray_map?: { image: string; max: number };
@@ -216,16 +212,16 @@ type Changes = Record<string, string | number | null | undefined>;
 type Child = Node | string | null | undefined | false | Child[];
 type Bitmap = HTMLImageElement | HTMLCanvasElement;
 
+/** An entry of the table in host/results/src/metric.rs. */
 interface Metric {
   key: string;
+  field: string;
+  place: number;
   label: string;
   help: string;
-  read: (cell: FinishedCell) => number | undefined;
-  format: (value: number) => string;
-  higherIsBetter?: boolean;
-  /** Coloured on a linear scale, not a logarithmic one. */
-  linear?: boolean;
-  isTime?: boolean;
+  unit: "mean" | "level" | "share" | "decibels" | "count" | "seconds";
+  higher_is_better: boolean;
+  colouring: "linear" | "logarithmic" | "never";
 }
 
 /** One line of a chart. */

@@ -57,7 +57,7 @@ pub fn failures(results: &Results) -> Vec<Failure<'_>> {
 fn spoiled_cells(results: &Results) -> impl Iterator<Item = Failure<'_>> {
     let mut by_cause = BTreeMap::<(String, &str), Vec<&Cell>>::new();
     for cell in results.cells.iter().filter(|cell| cell.status.is_fault()) {
-        let pair = || format!("{} + {}", cell.sampler, cell.filter);
+        let pair = || format!("{} + {}", cell.key.sampler, cell.key.filter);
         let subject = cell.blamed.clone().unwrap_or_else(pair);
         by_cause.entry((subject, cell.status.as_str())).or_default().push(cell);
     }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use aalab_results::{Cell, Plugin, PluginKind, Results, SceneGroup, SceneRecord, Verdict, images};
+use aalab_results::{
+    Cell, METRICS, Plugin, PluginKind, Results, SceneGroup, SceneRecord, Verdict, images,
+};
 use askama::Template;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -10,7 +12,7 @@ use serde_json::{Value, json};
 use crate::assets::{SCRIPTS, STYLES};
 use crate::failures::{Failure, failures, tally};
 use crate::focus::focus;
-use crate::ranking::{Cost, GroupRanking, Method, Rankings, Standings};
+use crate::ranking::{Cost, GroupRanking, Method, Rankings, SLACK, Standings};
 use crate::showcase::Showcase;
 use crate::text;
 use crate::wording::*;
@@ -47,6 +49,8 @@ pub fn index(results: &Results, rankings: &Rankings) -> String {
         "run": results.run,
         "scenes": results.scenes,
         "groups": rankings.groups.iter().map(group).collect::<Vec<_>>(),
+        "metrics": METRICS.iter().filter(|metric| metric.shown.is_some()).collect::<Vec<_>>(),
+        "budget_slack": SLACK,
         "error_steps": images::ERROR_STEPS,
         "step_colours": images::heat_palette(images::ERROR_STEPS.len()),
     });
@@ -58,7 +62,7 @@ pub fn index(results: &Results, rankings: &Rankings) -> String {
 pub fn data_scripts(results: &Results, rankings: &Rankings) -> Vec<(String, Vec<u8>)> {
     let mut by_scene = BTreeMap::<&str, Vec<&Cell>>::new();
     for cell in &results.cells {
-        by_scene.entry(&cell.scene).or_default().push(cell);
+        by_scene.entry(&cell.key.scene).or_default().push(cell);
     }
     let scene = |(index, scene): (usize, &SceneRecord)| {
         #[derive(Serialize)]
@@ -131,14 +135,5 @@ impl Index<'_> {
 
     fn is_ungraded(&self, method: &Method) -> bool {
         self.parts(method).iter().any(|plugin| plugin.verdict == Verdict::Ungraded)
-    }
-}
-
-fn kind_name(kind: &PluginKind) -> &'static str {
-    match kind {
-        PluginKind::Sampler => "sampler",
-        PluginKind::Filter => "filter",
-        PluginKind::Kernel => "kernel",
-        PluginKind::Post => "post",
     }
 }

@@ -39,7 +39,8 @@ impl<'a> Showcase<'a> {
         };
         let widest = (0..board.scenes.len()).max_by(|a, b| spread(*a).total_cmp(&spread(*b)))?;
         let scene = &board.scenes[widest];
-        let cells: Vec<&Cell> = results.cells.iter().filter(|cell| cell.scene == *scene).collect();
+        let cells: Vec<&Cell> =
+            results.cells.iter().filter(|cell| cell.key.scene == *scene).collect();
         let roles = [
             ("Best at equal rays", board.entries.first()),
             (
@@ -51,17 +52,18 @@ impl<'a> Showcase<'a> {
         ];
         let panel = |(role, entry): (&'static str, Option<&Entry>)| {
             let Entry { method, score, .. } = entry?;
-            let mut own = cells.iter().filter(|cell| cell.spp == score.spp && method.made(cell));
+            let mut own =
+                cells.iter().filter(|cell| cell.key.spp == score.spp && method.made(cell));
             let cell = own.find(|cell| cell.measured.is_some())?;
             let measured = cell.measured.as_ref()?;
             Some(Panel {
                 role,
-                spp: cell.spp,
-                sampler: &cell.sampler,
-                filter: &cell.filter,
-                post: cell.post.as_deref(),
+                spp: cell.key.spp,
+                sampler: &cell.key.sampler,
+                filter: &cell.key.filter,
+                post: cell.key.post.as_deref(),
                 image: &measured.image,
-                rmse: measured.rmse,
+                rmse: measured.scores.rmse,
                 rays_per_pixel: measured.rays_per_pixel,
             })
         };
@@ -78,6 +80,6 @@ impl<'a> Showcase<'a> {
             close.iter().any(|panel| Some(panel.image) == image)
         };
         let focus = focus(&cells.iter().copied().filter(is_close).collect::<Vec<_>>());
-        Some(Self { spp, scene: &cells.first()?.scene, focus, panels })
+        Some(Self { spp, scene: &cells.first()?.key.scene, focus, panels })
     }
 }

@@ -4,14 +4,13 @@ use serde::{Deserialize, Serialize};
 
 /// The error of a cell against ground truth, on display values from 0 to 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Accuracy {
     /// The root of the mean squared error over pixels, channels and seeds.
     pub rmse: f64,
     /// The standard error of `rmse` squared.
     pub mse_standard_error: f64,
     /// Each seed's own RMSE, if there are several.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub seed_rmse: Vec<f64>,
     /// The part of `rmse` squared that no number of seeds would average away: blur, aliasing and
     /// the truth's own noise. Needs two seeds.

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 /// Values on a square centred on the origin, row 0 on top. Keep to a few significant digits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Field {
     /// `values` holds `side * side` numbers.
     pub side: u32,
@@ -15,7 +14,6 @@ pub struct Field {
 
 /// A labelled line through `[x, y]` points.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Curve {
     pub label: String,
     pub points: Vec<[f64; 2]>,
@@ -23,7 +21,6 @@ pub struct Curve {
 
 /// Parts that do not apply, such as the spectrum of an adaptive scheme, stay empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct SamplerAnalysis {
     pub patterns: Vec<Pattern>,
     pub spectrum: Option<Spectrum>,
@@ -36,7 +33,6 @@ pub struct SamplerAnalysis {
 
 /// The film positions in a square block of pixels.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Pattern {
     /// Such as `64 samples in one pixel`.
     pub label: String,
@@ -48,7 +44,6 @@ pub struct Pattern {
 
 /// The expected periodogram of one pixel's points. White noise has power 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Spectrum {
     pub samples: u32,
     /// Its extent is in cycles per pixel.
@@ -59,7 +54,6 @@ pub struct Spectrum {
 
 /// How the error of an integral falls with the number of samples.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Convergence {
     /// The same for every sampler, so that they can be drawn together.
     pub integrand: String,
@@ -70,7 +64,6 @@ pub struct Convergence {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct FilterAnalysis {
     /// One for each angle and eccentricity.
     pub footprints: Vec<Footprint>,
@@ -83,7 +76,6 @@ pub struct FilterAnalysis {
 
 /// The weight that one look-up gives to each texel.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Footprint {
     /// Of the major axis, from +x towards +y, which points down.
     pub angle_degrees: f32,
@@ -96,7 +88,6 @@ pub struct Footprint {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct FilterCost {
     /// The texture and look-ups that were timed, in words.
     pub workload: String,

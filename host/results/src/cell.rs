@@ -1,8 +1,10 @@
 //! One scene rendered with one sampler, texture filter and sample count.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
-use crate::Accuracy;
+use crate::{Accuracy, PluginKind, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,59 +36,55 @@ impl Status {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Pass,
-    Fail,
-    #[default]
-    Ungraded,
+/// What tells the cells of a run apart. Plugins are named as in [`crate::Plugin::name`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CellKey {
+    pub scene: String,
+    pub sampler: String,
+    pub filter: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub post: Option<String>,
+    /// The requested samples per pixel.
+    pub spp: u32,
 }
 
-impl Verdict {
-    /// The verdict of two parts together: `fail` if either fails, else `ungraded` if either is.
-    pub fn and(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Fail, _) | (_, Self::Fail) => Self::Fail,
-            (Self::Pass, Self::Pass) => Self::Pass,
-            _ => Self::Ungraded,
-        }
+impl CellKey {
+    /// The cell's plugins, each with its place in the render.
+    pub fn plugins(&self) -> impl Iterator<Item = (PluginKind, &str)> {
+        let post = self.post.as_deref().map(|post| (PluginKind::Post, post));
+        [(PluginKind::Sampler, &*self.sampler), (PluginKind::Filter, &*self.filter)]
+            .into_iter()
+            .chain(post)
     }
+}
 
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Pass => "pass",
-            Self::Fail => "fail",
-            Self::Ungraded => "ungraded",
-        }
+impl fmt::Display for CellKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.scene)?;
+        self.plugins().try_for_each(|(_, name)| write!(formatter, ", {name}"))?;
+        write!(formatter, ", {} spp", self.spp)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
-    pub scene: String,
-    pub sampler: String,
-    pub filter: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub post: Option<String>,
-    /// The requested samples per pixel.
-    pub spp: u32,
+    #[serde(flatten)]
+    pub key: CellKey,
     pub status: Status,
     pub verdict: Verdict,
     /// Present exactly when the status is `ok`.
     #[serde(flatten)]
     pub measured: Option<Measured>,
     /// Why the status is not `ok`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// The name of the plugin that was shown to be at fault.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub blamed: Option<String>,
     /// What the plugins printed, capped.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
     /// Renders this cell alone; quoted for a shell.
-    #[serde(default)]
     pub command: String,
 }
 
@@ -94,24 +92,46 @@ pub struct Cell {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Measured {
     /// The count that the sampler said it would use.
-    #[serde(default)]
     pub real_spp: u32,
     /// Camera rays really traced, over pixels.
     pub rays_per_pixel: f64,
     /// The CPU seconds of one render alone: the sum of `time` without `prepare_s`.
     pub render_s: f64,
-    #[serde(default)]
     pub time: TimeSplit,
     /// What the prepared texture filter holds.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub memory_bytes: Option<u64>,
     /// The [`crate::Machine::id`] on which the times were taken.
-    #[serde(default)]
     pub machine: String,
     /// Whether the sampler's own weights took the place of the pixel kernel.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub own_weights: bool,
 
+    #[serde(flatten)]
+    pub scores: Scores,
+
+    /// The error before quantising, over all pixels and seeds. Samplers and pairs rank by it.
+    pub accuracy: Accuracy,
+    /// The same on minified pixels, if there are any. Filters rank by it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub minified: Option<Accuracy>,
+
+    pub image: String,
+    pub diff: String,
+    pub truth: String,
+    /// The script from [`crate::images::pixel_script`], with the truth as its base.
+    pub pixels: String,
+    /// The result of [`crate::images::error_tiles`].
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub error_tiles: String,
+    /// For samplers that spend rays unevenly.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ray_map: Option<RayMap>,
+}
+
+/// How far one 8-bit image is from another. [`crate::METRICS`] describes each field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scores {
     pub ssim: f64,
     /// `None` for identical images.
     pub psnr: Option<f64>,
@@ -119,34 +139,11 @@ pub struct Measured {
     pub flip: f64,
     pub max_error: f64,
     pub within2: f64,
-    /// The score of the image-compare crate. It is not standard SSIM, and nothing ranks by it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub image_compare: Option<f64>,
-
-    /// The error before quantising, over all pixels and seeds. Samplers and pairs rank by it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub accuracy: Option<Accuracy>,
-    /// The same on minified pixels, if there are any. Filters rank by it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub minified: Option<Accuracy>,
-
-    pub image: String,
-    pub diff: String,
-    pub truth: String,
-    /// The script from [`crate::images::pixel_script`], with the truth as its base.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub pixels: Option<String>,
-    /// The result of [`crate::images::error_tiles`].
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub error_tiles: String,
-    /// For samplers that spend rays unevenly.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ray_map: Option<RayMap>,
+    pub image_compare: f64,
 }
 
 /// CPU seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct TimeSplit {
     pub sampler_s: f64,
     pub tracing_s: f64,

@@ -12,13 +12,11 @@ pub const GRADES_FORMAT: u32 = 1;
 pub struct Grades {
     pub format: u32,
     /// The rubric's name.
-    #[serde(default)]
     pub rubric: String,
     /// The rubric's items that a person grades.
-    #[serde(default)]
     pub left_to_a_person: Vec<Points>,
     /// Present until the shards are merged.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<ClassShard>,
     /// In order of name.
     pub submissions: Vec<Submission>,
@@ -36,7 +34,6 @@ pub struct ClassShard {
 
 /// A named number of points.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Points {
     pub name: String,
     pub points: f64,
@@ -44,7 +41,6 @@ pub struct Points {
 
 /// One folder of images, library or program.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Submission {
     pub name: String,
     /// What the criteria earned, less the deductions, and never below zero.
@@ -59,7 +55,6 @@ pub struct Submission {
 
 /// One line of the rubric.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct CriterionScore {
     pub name: String,
     pub points: f64,
@@ -72,7 +67,6 @@ pub struct CriterionScore {
 
 /// One image or direct test of one submission.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct GradedCase {
     pub name: String,
     pub verdict: Verdict,
@@ -84,7 +78,7 @@ pub struct GradedCase {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<String>,
     /// What a program or plugin printed before it failed.
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
 }
 

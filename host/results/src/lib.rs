@@ -1,19 +1,25 @@
 //! The stored form of a run: `results.json` and the images that it names.
 //!
-//! The report is rebuilt from these alone, and users keep them, so a field is only ever added, with
-//! a default. Every number is finite. Paths are relative to `results.json` and use `/`.
+//! The report is rebuilt from these alone, and users keep them, so a field is only ever added. One
+//! that a release did not write has a default. Every number is finite. Paths are relative to `results.json` and use `/`.
 
 mod accuracy;
 mod analysis;
 mod cell;
 mod grades;
+mod image_files;
 pub mod images;
+mod metric;
 mod plugin;
 mod run;
+mod verdict;
 
 pub use accuracy::*;
 pub use analysis::*;
 pub use cell::*;
 pub use grades::*;
+pub use image_files::*;
+pub use metric::*;
 pub use plugin::*;
 pub use run::*;
+pub use verdict::*;

@@ -1,10 +1,15 @@
 //! The plugins of a run, with their verdicts.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{FilterAnalysis, ImageFiles, SamplerAnalysis, Verdict};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// The place that a plugin takes in a render.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum PluginKind {
     #[default]
@@ -14,9 +19,19 @@ pub enum PluginKind {
     Post,
 }
 
+impl fmt::Display for PluginKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Sampler => "sampler",
+            Self::Filter => "filter",
+            Self::Kernel => "kernel",
+            Self::Post => "post",
+        })
+    }
+}
+
 /// One plugin with one choice of parameters.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Plugin {
     /// As cells name it: `id[:key=value]...`.
     pub name: String,
@@ -45,7 +60,6 @@ pub struct Plugin {
 
 /// One parameter, with its values as a user would type them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Parameter {
     pub name: String,
     pub summary: String,
@@ -58,7 +72,6 @@ pub struct Parameter {
 
 /// One test behind a plugin's verdict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Check {
     pub name: String,
     pub verdict: Verdict,
@@ -74,7 +87,6 @@ pub struct Check {
 
 /// A library that did not build or did not load.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct BrokenLibrary {
     /// Its folder or file.
     pub name: String,

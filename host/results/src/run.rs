@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BrokenLibrary, Cell, Plugin, PluginKind, Status};
+use crate::{BrokenLibrary, Cell, ImageFiles, Plugin, PluginKind, Status, Verdict};
 
 /// The revision of `results.json` that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
@@ -11,23 +11,17 @@ pub const FORMAT: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     pub format: u32,
-    #[serde(default)]
     pub run: Run,
-    #[serde(default)]
     pub scenes: Vec<SceneRecord>,
-    #[serde(default)]
     pub plugins: Vec<Plugin>,
-    #[serde(default)]
     pub broken_libraries: Vec<BrokenLibrary>,
     /// What got worse since the baseline, one sentence each.
-    #[serde(default)]
     pub regressions: Vec<String>,
     pub cells: Vec<Cell>,
 }
 
 /// The settings of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Run {
     /// The release of aalab that made the run.
     pub version: String,
@@ -98,7 +92,6 @@ impl SceneGroup {
 
 /// One scene of the run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct SceneRecord {
     /// Unique in the run.
     pub name: String,
@@ -114,15 +107,6 @@ pub struct SceneRecord {
     pub truth_spp: u32,
     /// The RMS error of the ground truth itself.
     pub truth_noise: f64,
-}
-
-/// A picture that the report can both show and read.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ImageFiles {
-    pub image: String,
-    /// The script from [`crate::images::pixel_script`], with no base.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub pixels: Option<String>,
 }
 
 /// Why a file is not a usable `results.json`.
@@ -176,6 +160,14 @@ impl Results {
         serde_json::to_string(self).expect("results have only string keys") + "\n"
     }
 
+    /// Whether a verdict failed, a library was broken or a cell regressed.
+    pub fn has_failed(&self) -> bool {
+        self.cells.iter().any(|cell| cell.verdict == Verdict::Fail)
+            || self.plugins.iter().any(|plugin| plugin.verdict == Verdict::Fail)
+            || !self.broken_libraries.is_empty()
+            || !self.regressions.is_empty()
+    }
+
     pub fn scene(&self, name: &str) -> Option<&SceneRecord> {
         self.scenes.iter().find(|scene| scene.name == name)
     }
@@ -192,13 +184,13 @@ impl Results {
             .clone()
             .flat_map(|check| check.expected.iter().chain(&check.actual))
             .chain(scenes)
-            .flat_map(|files| std::iter::once(&files.image).chain(&files.pixels));
+            .flat_map(|files| [&files.image, &files.pixels]);
         let cells = self.cells.iter().filter_map(|cell| cell.measured.as_ref()).flat_map(|cell| {
             let rays = cell.ray_map.iter().map(|map| &map.image);
-            [&cell.image, &cell.diff, &cell.truth].into_iter().chain(&cell.pixels).chain(rays)
+            [&cell.image, &cell.diff, &cell.truth, &cell.pixels].into_iter().chain(rays)
         });
         let evidence = checks.flat_map(|check| &check.evidence);
         let paths = pictures.chain(cells).chain(evidence);
-        paths.map(String::as_str).filter(|path| !path.is_empty()).collect()
+        paths.map(String::as_str).collect()
     }
 }

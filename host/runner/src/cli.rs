@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::{Parser, Subcommand};
+use aalab_store::has_extension;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands;
 use crate::exit::Outcome;
@@ -23,6 +24,7 @@ Exit status:
 Environment:
   AALAB_CACHE        The cache folder
   AALAB_CACHE_LIMIT  Its size bound in megabytes [default: 4096]
+  AALAB_SIMD         Caps the instruction set: sse2, avx2 or avx512
   NO_COLOR           Turns colour off";
 
 /// A test and benchmark harness for antialiasing
@@ -40,12 +42,14 @@ macro_rules! subcommands {
         #[derive(Subcommand)]
         pub enum Command {
             $($variant(Box<commands::$module::Arguments>),)*
+            Completions(commands::completions::Arguments),
         }
 
         impl Command {
             pub fn run(self) -> anyhow::Result<Outcome> {
                 match self {
                     $(Self::$variant(arguments) => commands::$module::run(*arguments),)*
+                    Self::Completions(arguments) => commands::completions::run(arguments, Cli::command()),
                 }
             }
         }
@@ -69,27 +73,23 @@ subcommands! {
     Bench => bench,
     Schema => schema,
     Cache => cache,
-    Completions => completions,
     Bless => bless,
     Worker => worker,
 }
 
-/// Reads the command line, taking `aalab CONFIG.ini` and `aalab SCENE.json` for `aalab render`.
-pub fn parse() -> Cli {
+/// Runs the command line, taking `aalab CONFIG.ini` and `aalab SCENE.json` for `aalab render`.
+pub fn run() -> anyhow::Result<Outcome> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let is_input = |word| ["ini", "json"].iter().any(|end| has_extension(Path::new(word), end));
     if words.get(1).is_some_and(is_input) {
         words.insert(1, "render".into());
     }
-    Cli::parse_from(words)
-}
-
-/// Whether the name ends in this extension, in either letter case.
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+    let command = Cli::parse_from(words).command;
+    aalab_simd::checked_level().map_err(anyhow::Error::msg)?;
+    command.run()
 }
 
 #[test]
 fn the_command_line_is_consistent() {
-    <Cli as clap::CommandFactory>::command().debug_assert();
+    Cli::command().debug_assert();
 }

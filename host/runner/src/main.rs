@@ -1,34 +1,22 @@
-//! The `aalab` program: the command line, the matrix of cells, worker processes and the cache.
-//!
-//! This process plans, collects and writes. Plugin code runs only in [`worker`]s, so that a
-//! plugin's accident costs its own cells and nothing else.
+//! The `aalab` program. It turns flags into the specs of `aalab_engine`, and prints what comes back.
 
-mod cache;
-mod catalogue;
 mod cli;
 mod commands;
-mod digest;
 mod exit;
-mod filter_bench;
-mod grading;
-mod home;
-mod matrix;
-mod output;
-mod picture_file;
-mod platform;
-mod resampling;
-mod scene_list;
-mod scene_options;
-mod shard;
-mod stage;
-mod techniques;
-mod truth;
-mod watch;
-mod worker;
+mod flags;
+mod summary;
+mod terminal;
+
+use aalab_engine::bundle::{self, Tree};
+use aalab_store::Cache;
+
+/// Empty without the feature `bundle`.
+static TREES: &[Tree] = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 
 fn main() -> std::process::ExitCode {
-    exit::report_failed_printing();
-    let result = cli::parse().command.run();
-    cache::close();
+    terminal::set_up();
+    bundle::carry(TREES);
+    let result = cli::run();
+    Cache::trim_shared();
     exit::report(result)
 }

@@ -4,6 +4,7 @@
 
 mod config;
 mod decode;
+mod digest;
 mod error;
 mod files;
 mod hash;
@@ -15,6 +16,7 @@ mod obj;
 mod pattern;
 mod reader;
 mod spelling;
+mod texels;
 mod texture;
 
 pub use config::Config;
@@ -24,4 +26,5 @@ pub use model::*;
 pub use pattern::Pattern;
 pub use reader::{LoadOptions, SCENE_SCHEMA};
 pub use spelling::nearest_name;
-pub use texture::{ColourSpace, Image, ImageFile, Texture, linear_from_srgb};
+pub use texels::{ColourSpace, Image, ImageFile, linear_from_srgb};
+pub use texture::Texture;

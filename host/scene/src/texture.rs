@@ -1,94 +1,14 @@
-//! Texel grids.
+//! The textures of a scene, from files or from patterns.
 
 use std::borrow::Cow;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use image::{ColorType, DynamicImage, RgbImage};
+use image::RgbImage;
 
-use crate::hash::Digest;
-use crate::{Pattern, SceneError, decode, limits};
-
-/// Interleaved RGBA texels with straight alpha, row 0 on top.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Image {
-    pub width: u32,
-    pub height: u32,
-    pub texels: Vec<[f32; 4]>,
-}
-
-/// An image and how its file stores it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ImageFile {
-    pub image: Image,
-    /// 8 or 16 for whole numbers, which are sRGB; 32 for floating point, which is linear.
-    pub bits: u8,
-    pub has_alpha: bool,
-}
-
-/// The space in which a renderer wants its texels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ColourSpace {
-    /// The file's own numbers, as the course reads them.
-    Stored,
-    /// Linear light: sRGB is decoded, and floating-point files stay as they are.
-    Linear,
-}
-
-impl Image {
-    /// Reads an image file's own numbers, with its alpha. Whole numbers are scaled to 0..=1.
-    pub fn load(path: &Path) -> Result<Self, SceneError> {
-        ImageFile::load(path).map(|file| file.image)
-    }
-}
-
-impl ImageFile {
-    /// As [`Image::load`], and tells how the file stores its pixels.
-    pub fn load(path: &Path) -> Result<Self, SceneError> {
-        let decoded = decode::load(path)?;
-        let colour = decoded.color();
-        let mut image = floats_of(decoded, path)?;
-        if colour == ColorType::Rgba32F {
-            // EXR stores colours multiplied by alpha.
-            for texel in image.texels.iter_mut().filter(|texel| texel[3] > 1e-6) {
-                *texel = [texel[0] / texel[3], texel[1] / texel[3], texel[2] / texel[3], texel[3]];
-            }
-        }
-        Ok(Self { image, bits: bits_of(colour), has_alpha: colour.has_alpha() })
-    }
-}
-
-fn bits_of(colour: ColorType) -> u8 {
-    colour.bytes_per_pixel() / colour.channel_count() * 8
-}
-
-fn floats_of(decoded: DynamicImage, path: &Path) -> Result<Image, SceneError> {
-    let (width, height) = (decoded.width(), decoded.height());
-    let texels: Vec<[f32; 4]> = match bits_of(decoded.color()) {
-        8 => decoded.into_rgba8().pixels().map(|p| p.0.map(|c| f32::from(c) / 255.0)).collect(),
-        16 => decoded.into_rgba16().pixels().map(|p| p.0.map(|c| f32::from(c) / 65535.0)).collect(),
-        _ => {
-            let pixels = decoded.into_rgba32f();
-            let is_usable = |value: &f32| f64::from(value.abs()) <= limits::NUMBER;
-            for (x, y, pixel) in pixels.enumerate_pixels() {
-                if let Some(value) = pixel.0.iter().find(|value| !is_usable(value)) {
-                    let cause = format!(
-                        "pixel ({x}, {y}) is {value:e}, not a number within {:e} of zero",
-                        limits::NUMBER
-                    );
-                    return Err(SceneError::new(path, None, cause));
-                }
-            }
-            pixels.pixels().map(|pixel| pixel.0).collect()
-        }
-    };
-    Ok(Image { width, height, texels })
-}
-
-/// IEC 61966-2-1.
-pub fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
+use crate::digest::Digest;
+use crate::texels::{bits_of, floats_of};
+use crate::{ColourSpace, Image, Pattern, SceneError, decode, linear_from_srgb};
 
 /// A texture that a scene uses. Clones share its texels.
 #[derive(Clone, Debug)]

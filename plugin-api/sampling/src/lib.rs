@@ -21,12 +21,15 @@ pub use sobol::*;
 pub use strata::*;
 pub use table::*;
 
-/// [`SampleIds::fill`], compiled for the widest vectors that this processor has:
-/// `fill!(ids, x, y, |id| point)`. A macro, because a closure that is not inlined stays scalar.
+#[doc(hidden)]
+pub use aalab_simd::dispatch;
+
+/// [`SampleIds::fill`], compiled for each instruction set: `fill!(ids, x, y, |id| point)`. It is a
+/// macro because a closure that is not inlined stays scalar.
 #[macro_export]
 macro_rules! fill {
     ($ids:expr, $x:expr, $y:expr, |$id:ident| $point:expr) => {
-        $crate::dispatch(
+        $crate::fill_with(
             $ids,
             $x,
             $y,
@@ -37,30 +40,20 @@ macro_rules! fill {
 }
 
 #[doc(hidden)]
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
-pub fn dispatch<F: Fn(SampleId) -> [f32; 2]>(
+pub fn fill_with(
     ids: &SampleIds,
     x: &mut [f32],
     y: &mut [f32],
-    point: F,
+    point: impl Fn(SampleId) -> [f32; 2],
 ) {
-    ids.fill(x, y, point);
+    dispatch!(_ => ids.fill(x, y, point));
 }
 
-/// Runs a block whose loops are compiled for the widest vectors that this processor has.
-/// Mark the functions that it calls as `#[inline(always)]`.
+/// Runs a block whose loops are compiled for each instruction set. Mark the functions that it calls
+/// as `#[inline(always)]`.
 #[macro_export]
 macro_rules! vectorised {
     ($work:expr) => {
-        $crate::dispatch_block(
-            #[inline(always)]
-            || $work,
-        )
+        $crate::dispatch!(_ => $work)
     };
-}
-
-#[doc(hidden)]
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
-pub fn dispatch_block<F: FnOnce()>(work: F) {
-    work();
 }

@@ -9,7 +9,7 @@ use std::fs;
 use std::path::Path;
 
 use aalab_plugin_api::abi::{ID_RULE, is_id};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 /// The text of `aalab.h`.
 pub const HEADER: &str = include_str!("../../include/aalab.h");
@@ -18,29 +18,36 @@ pub const HEADER: &str = include_str!("../../include/aalab.h");
 const PLACEHOLDER: &str = "PLUGIN-ID";
 
 /// The plugin to write.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug)]
 pub struct NewPlugin {
-    /// Lower-case letters, digits and hyphens
-    #[arg(value_parser = parse_id)]
     pub id: String,
-    #[arg(long, value_enum, ignore_case = true)]
     pub kind: Kind,
-    #[arg(long = "lang", value_enum, ignore_case = true, default_value = "rust")]
     pub language: Language,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Kind {
-    Sampler,
-    Filter,
-    Kernel,
+/// Declares an enum whose variants users give by name.
+macro_rules! named {
+    ($type:ident { $($variant:ident = $name:literal),* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $type {
+            $($variant),*
+        }
+
+        impl $type {
+            pub const NAMES: &[&str] = &[$($name),*];
+
+            fn named(name: &str) -> Result<Self> {
+                match name.to_lowercase().as_str() {
+                    $($name => Ok(Self::$variant),)*
+                    _ => bail!("`{name}` is not one of {}", Self::NAMES.join(", ")),
+                }
+            }
+        }
+    };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Language {
-    Rust,
-    C,
-}
+named!(Kind { Sampler = "sampler", Filter = "filter", Kernel = "kernel" });
+named!(Language { Rust = "rust", C = "c" });
 
 /// Whether the plugin's folder is under a checkout's `plugins/`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +56,8 @@ pub enum Setting {
     Alone,
 }
 
-fn parse_id(text: &str) -> Result<String, String> {
+/// Checks that a plugin may have this id.
+pub fn parse_id(text: &str) -> Result<String, String> {
     match text {
         "api" => Err("`aalab-plugin-api` is the name of the SDK's package".into()),
         _ if is_id(text) => Ok(text.to_owned()),
@@ -58,6 +66,11 @@ fn parse_id(text: &str) -> Result<String, String> {
 }
 
 impl NewPlugin {
+    /// `id` has passed [`parse_id`].
+    pub fn new(id: String, kind: &str, language: &str) -> Result<Self> {
+        Ok(Self { id, kind: Kind::named(kind)?, language: Language::named(language)? })
+    }
+
     /// The file to edit, relative to the plugin's folder.
     pub fn source_file(&self) -> String {
         match self.language {

@@ -125,6 +125,11 @@ pub struct Needs {
     pub random: bool,
 }
 
+impl Needs {
+    /// The position alone, as a filter with no prefiltering wants.
+    pub const NONE: Self = Self { footprint: false, random: false };
+}
+
 /// A way to average a texture over a footprint.
 pub trait TextureFilter: Sized + Send + Sync + 'static {
     /// The plugin's id and parameters.

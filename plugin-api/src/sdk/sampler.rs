@@ -78,6 +78,27 @@ pub struct Region {
     pub height: u32,
 }
 
+impl Region {
+    /// The number of pixels.
+    pub fn area(&self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// The row-major index of a pixel of the image, if it lies inside.
+    #[inline]
+    pub fn index_of(&self, x: i32, y: i32) -> Option<usize> {
+        let (column, row) = (x.wrapping_sub(self.x) as u32, y.wrapping_sub(self.y) as u32);
+        (column < self.width && row < self.height)
+            .then(|| row as usize * self.width as usize + column as usize)
+    }
+
+    /// Every pixel, row by row.
+    pub fn pixels(self) -> impl Iterator<Item = (i32, i32)> {
+        let row = move |y| (self.x..self.x + self.width as i32).map(move |x| (x, y));
+        (self.y..self.y + self.height as i32).flat_map(row)
+    }
+}
+
 /// The share of one sample in one pixel. The host divides by each pixel's sum.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weight {

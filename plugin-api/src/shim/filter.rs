@@ -29,9 +29,11 @@ unsafe extern "C" fn create<P: TextureFilter>(
         guard(message, || {
             let filter = P::new(&read_arguments(&P::DESCRIPTION, arguments))?;
             let needs = filter.needs();
-            (*instance).flags = (u32::from(!needs.footprint) * abi::FILTER_IGNORES_FOOTPRINT)
-                | (u32::from(needs.random) * abi::FILTER_WANTS_RANDOM);
-            (*instance).state = into_state(filter);
+            abi::update(instance, |instance| {
+                instance.flags = (u32::from(!needs.footprint) * abi::FILTER_IGNORES_FOOTPRINT)
+                    | (u32::from(needs.random) * abi::FILTER_WANTS_RANDOM);
+                instance.state = into_state(filter);
+            });
             Ok(())
         })
     }
@@ -107,13 +109,15 @@ unsafe extern "C" fn prepare<P: TextureFilter>(
     // SAFETY: the state came from `create`, and the texture is valid for this call.
     unsafe {
         guard(message, || {
-            let raw = &*texture;
+            let raw = &abi::read(texture);
             let resampler =
                 |prefilter: &Prefilter, image: &mut Image| resample(raw, prefilter, image);
             let texture = Texture::new(read_image(raw)?, &resampler);
             let prepared = (*state.cast::<P>()).prepare(texture)?;
-            (*result).memory_bytes = P::memory_bytes(&prepared) as u64;
-            (*result).state = into_state(prepared);
+            abi::update(result, |result| {
+                result.memory_bytes = P::memory_bytes(&prepared) as u64;
+                result.state = into_state(prepared);
+            });
             Ok(())
         })
     }
@@ -128,7 +132,8 @@ unsafe extern "C" fn lookup<P: TextureFilter>(
     // SAFETY: the states came from `create` and `prepare`; each array holds `count` elements.
     unsafe {
         guard(message, || {
-            let (batch, count) = (&*batch, (*batch).count as usize);
+            let batch = abi::read(batch);
+            let count = batch.count as usize;
             let lookups = Lookups {
                 u: input(batch.u, count),
                 v: input(batch.v, count),

@@ -24,8 +24,10 @@ unsafe extern "C" fn create<P: Kernel>(
     unsafe {
         guard(message, || {
             let kernel = P::new(&read_arguments(&P::DESCRIPTION, arguments))?;
-            (*instance).radius = kernel.radius();
-            (*instance).state = into_state(kernel);
+            abi::update(instance, |instance| {
+                instance.radius = kernel.radius();
+                instance.state = into_state(kernel);
+            });
             Ok(())
         })
     }
@@ -39,7 +41,7 @@ unsafe extern "C" fn evaluate<P: Kernel>(
     // SAFETY: the state came from `create`, and each array of the batch holds `count` elements.
     unsafe {
         guard(message, || {
-            let (kernel, batch) = (&*state.cast::<P>(), &*batch);
+            let (kernel, batch) = (&*state.cast::<P>(), abi::read(batch));
             let count = batch.count as usize;
             for (weight, &x) in output(batch.weight, count).iter_mut().zip(input(batch.x, count)) {
                 *weight = kernel.weight(x);

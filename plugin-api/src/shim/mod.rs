@@ -2,6 +2,8 @@
 //!
 //! The host keeps the header's contract: pointers are valid for the call, arrays hold `count`
 //! elements, and a state is one that the matching `create` returned. Every `unsafe` here rests on it.
+//! The host may be older than this SDK, so its structs are reached only through [`abi::read`] and
+//! [`abi::update`], which stop at their `size`.
 
 mod filter;
 mod kernel;
@@ -50,11 +52,7 @@ unsafe fn guard(message: *mut abi::Message, call: impl FnOnce() -> Result<()>) -
         }
     };
     // SAFETY: the host passes a message whose buffer holds `capacity` bytes.
-    unsafe {
-        let length = reason.floor_char_boundary((*message).capacity as usize);
-        (*message).data.copy_from_nonoverlapping(reason.as_ptr(), length);
-        (*message).length = length as u32;
-    }
+    unsafe { abi::Message::set(message, &reason) };
     status
 }
 
@@ -82,10 +80,12 @@ unsafe fn output<'a, T>(data: *mut T, count: usize) -> &'a mut [T] {
 unsafe fn read_arguments(description: &Description, raw: *const abi::Arguments) -> Arguments {
     // SAFETY: the host passes one valid argument for each declared parameter.
     let values = unsafe {
-        let pointers = input((*raw).values, (*raw).count as usize);
+        let raw = abi::read(raw);
+        let pointers = input(raw.values, raw.count as usize);
         let value = |(parameter, &argument): (&crate::Parameter, &*const abi::Argument)| {
-            let text = String::from_utf8_lossy((*argument).text.bytes()).into_owned();
-            (parameter.name, (*argument).number, text)
+            let argument = abi::read(argument);
+            let text = String::from_utf8_lossy(argument.text.bytes()).into_owned();
+            (parameter.name, argument.number, text)
         };
         description.parameters.iter().zip(pointers).map(value).collect()
     };

@@ -23,12 +23,15 @@ unsafe extern "C" fn create<P: PostProcess>(
     // SAFETY: the host's pointers are valid for this call.
     unsafe {
         guard(message, || {
-            (*instance).state = into_state(P::new(&read_arguments(&P::DESCRIPTION, arguments))?);
-            (*instance).planes = abi::Text::new(P::PLANES);
-            (*instance).stage = match P::STAGE {
-                Stage::Radiance => abi::STAGE_RADIANCE,
-                Stage::Display => abi::STAGE_DISPLAY,
-            };
+            let post = P::new(&read_arguments(&P::DESCRIPTION, arguments))?;
+            abi::update(instance, |instance| {
+                instance.state = into_state(post);
+                instance.planes = abi::Text::new(P::PLANES);
+                instance.stage = match P::STAGE {
+                    Stage::Radiance => abi::STAGE_RADIANCE,
+                    Stage::Display => abi::STAGE_DISPLAY,
+                };
+            });
             Ok(())
         })
     }
@@ -42,10 +45,11 @@ unsafe extern "C" fn apply<P: PostProcess>(
     // SAFETY: the state came from `create`, and each plane holds its channels for every pixel.
     unsafe {
         guard(message, || {
-            let raw = &*frame;
+            let raw = abi::read(frame);
             let pixels = raw.width as usize * raw.height as usize;
             let channels = |&plane: &*const abi::Plane| {
-                input((*plane).values, (*plane).channels as usize * pixels).chunks(pixels).collect()
+                let plane = abi::read(plane);
+                input(plane.values, plane.channels as usize * pixels).chunks(pixels).collect()
             };
             let planes = input(raw.planes, raw.plane_count as usize).iter().map(channels).collect();
             let frame = Frame { width: raw.width, height: raw.height, spp: raw.spp, planes };

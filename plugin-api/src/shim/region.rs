@@ -38,10 +38,13 @@ unsafe extern "C" fn create<P: RegionSampler>(
     // SAFETY: the host's pointers are valid for this call.
     unsafe {
         guard(message, || {
-            let arguments = read_arguments(&P::DESCRIPTION, (*settings).arguments);
-            let sampler = P::new(&read_settings(&*settings), &arguments)?;
-            (*instance).spp = sampler.spp();
-            (*instance).state = into_state(sampler);
+            let settings = abi::read(settings);
+            let arguments = read_arguments(&P::DESCRIPTION, settings.arguments);
+            let sampler = P::new(&read_settings(&settings), &arguments)?;
+            abi::update(instance, |instance| {
+                instance.spp = sampler.spp();
+                instance.state = into_state(sampler);
+            });
             Ok(())
         })
     }
@@ -57,7 +60,7 @@ unsafe extern "C" fn begin<P: RegionSampler>(
     unsafe {
         guard(message, || {
             let sampler = &*state.cast::<P>();
-            let abi::Region { x, y, width, height, .. } = *region;
+            let abi::Region { x, y, width, height, .. } = abi::read(region);
             *progress = into_state(Progress {
                 sampler,
                 state: sampler.begin(Region { x, y, width, height }),
@@ -78,18 +81,18 @@ unsafe extern "C" fn request<P: RegionSampler>(
     // SAFETY: one thread at a time holds the state from `begin`; the arrays hold `capacity` elements.
     unsafe {
         guard(message, || {
-            let (progress, batch) = (&mut *progress.cast::<Progress<P>>(), &mut *batch);
+            let (progress, room) = (&mut *progress.cast::<Progress<P>>(), abi::read(batch));
             if progress.unsent.len() == 0 {
                 let mut positions = Vec::new();
                 progress.sampler.plan(&mut progress.state, &progress.colours, &mut positions);
                 progress.unsent = positions.into_iter();
             }
-            let count = progress.unsent.len().min(batch.capacity as usize);
-            let slots = output(batch.x, count).iter_mut().zip(output(batch.y, count));
+            let count = progress.unsent.len().min(room.capacity as usize);
+            let slots = output(room.x, count).iter_mut().zip(output(room.y, count));
             for ((x, y), position) in slots.zip(&mut progress.unsent) {
                 [*x, *y] = position;
             }
-            batch.count = count as u32;
+            abi::update(batch, |batch| batch.count = count as u32);
             Ok(())
         })
     }
@@ -103,7 +106,7 @@ unsafe extern "C" fn deliver<P: RegionSampler>(
     // SAFETY: one thread at a time holds the state from `begin`; the arrays hold `count` elements.
     unsafe {
         guard(message, || {
-            let (progress, batch) = (&mut *progress.cast::<Progress<P>>(), &*batch);
+            let (progress, batch) = (&mut *progress.cast::<Progress<P>>(), abi::read(batch));
             let count = batch.count as usize;
             let [red, green, blue] = [batch.red, batch.green, batch.blue].map(|c| input(c, count));
             progress.colours.extend((0..count).map(|i| [red[i], green[i], blue[i]]));
@@ -120,16 +123,16 @@ unsafe extern "C" fn weights<P: RegionSampler>(
     // SAFETY: one thread at a time holds the state from `begin`; the arrays hold `capacity` elements.
     unsafe {
         guard(message, || {
-            let (progress, batch) = (&mut *progress.cast::<Progress<P>>(), &mut *batch);
+            let (progress, room) = (&mut *progress.cast::<Progress<P>>(), abi::read(batch));
             let gather = || progress.sampler.weights(&mut progress.state).into_iter();
             let unsent = progress.weights.get_or_insert_with(gather);
-            let count = unsent.len().min(batch.capacity as usize);
-            let (sample, pixel) = (output(batch.sample, count), output(batch.pixel, count));
-            let weight = output(batch.weight, count);
+            let count = unsent.len().min(room.capacity as usize);
+            let (sample, pixel) = (output(room.sample, count), output(room.pixel, count));
+            let weight = output(room.weight, count);
             for (i, triple) in unsent.take(count).enumerate() {
                 (sample[i], pixel[i], weight[i]) = (triple.sample, triple.pixel, triple.weight);
             }
-            batch.count = count as u32;
+            abi::update(batch, |batch| batch.count = count as u32);
             Ok(())
         })
     }

@@ -27,11 +27,14 @@ unsafe extern "C" fn create<P: PointSampler>(
     // SAFETY: the host's pointers are valid for this call.
     unsafe {
         guard(message, || {
-            let arguments = read_arguments(&P::DESCRIPTION, (*settings).arguments);
-            let sampler = P::new(&read_settings(&*settings), &arguments)?;
-            (*instance).spp = sampler.spp();
-            (*instance).pairs = sampler.pairs();
-            (*instance).state = into_state(sampler);
+            let settings = abi::read(settings);
+            let arguments = read_arguments(&P::DESCRIPTION, settings.arguments);
+            let sampler = P::new(&read_settings(&settings), &arguments)?;
+            abi::update(instance, |instance| {
+                instance.spp = sampler.spp();
+                instance.pairs = sampler.pairs();
+                instance.state = into_state(sampler);
+            });
             Ok(())
         })
     }
@@ -45,7 +48,8 @@ unsafe extern "C" fn sample<P: PointSampler>(
     // SAFETY: the state came from `create`, and each array of the batch holds `count` elements.
     unsafe {
         guard(message, || {
-            let (batch, count) = (&*batch, (*batch).count as usize);
+            let batch = abi::read(batch);
+            let count = batch.count as usize;
             let ids = SampleIds {
                 pixel_x: input(batch.pixel_x, count),
                 pixel_y: input(batch.pixel_y, count),

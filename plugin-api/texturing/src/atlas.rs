@@ -3,8 +3,8 @@
 use aalab_plugin_api::{Error, Image, Result, Wrap};
 use fearless_simd::prelude::*;
 
+use crate::Pair;
 use crate::encoding::Encoding;
-use crate::{Level, Pair, gather};
 
 /// A fetch reads whole groups of four words, which may end past the last texel.
 const SPARE_WORDS: usize = 4;
@@ -46,7 +46,7 @@ pub struct Atlas {
     pub(crate) axes: [Axis; 2],
     /// For each level: the bits of its width and height as floats, the number of its texel (0, 0),
     /// and its texels from row to row.
-    directory: Vec<[u32; 4]>,
+    pub(crate) directory: Vec<[u32; 4]>,
 }
 
 impl Atlas {
@@ -136,35 +136,5 @@ impl Atlas {
     #[inline(always)]
     pub fn clamp_lod<S: Simd>(&self, lod: S::f32s) -> S::f32s {
         lod.max(0.0).min((self.directory.len() - 1) as f32)
-    }
-
-    /// Level 0 in every lane.
-    #[inline(always)]
-    pub fn finest<S: Simd>(&self, simd: S) -> Level<'_, S> {
-        Level::new(self, self.entry(simd, 0))
-    }
-
-    /// In each lane the level with that whole number, or the last if there are fewer.
-    #[inline(always)]
-    pub fn level<S: Simd>(&self, number: S::f32s) -> Level<'_, S> {
-        let index = number.to_int::<S::i32s>().cast_unsigned();
-        // Neighbouring look-ups mostly share a level.
-        let entry = if index.simd_eq(index[0]).all_true() {
-            self.entry(number.token(), (index[0] as usize).min(self.directory.len() - 1))
-        } else {
-            gather::four_words::<S>(self.directory.as_flattened(), index << 2)
-        };
-        Level::new(self, entry)
-    }
-
-    #[inline(always)]
-    fn entry<S: Simd>(&self, simd: S, index: usize) -> [S::u32s; 4] {
-        let [width, height, origin, stride] = self.directory[index];
-        [
-            width.simd_into(simd),
-            height.simd_into(simd),
-            origin.simd_into(simd),
-            stride.simd_into(simd),
-        ]
     }
 }

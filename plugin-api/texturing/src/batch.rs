@@ -1,11 +1,10 @@
 //! Runs a filter over a batch, one vector of look-ups at a time.
 
 use aalab_plugin_api::Lookups;
-use fearless_simd::dispatch;
+use aalab_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use crate::level::reduce;
-use crate::probes::{Prober, Probing};
 use crate::{Atlas, Colour, Footprint, Pair};
 
 /// The lanes of the widest instruction set.
@@ -40,12 +39,12 @@ impl Atlas {
         self.run(&Shading(shader), lookups, rgb);
     }
 
-    /// Writes the sum of the prober's probes for each look-up.
-    pub fn probe(&self, prober: &impl Prober, lookups: &Lookups, rgb: [&mut [f32]; 3]) {
-        self.run(&Probing(prober), lookups, rgb);
-    }
-
-    fn run(&self, runner: &impl Runner, lookups: &Lookups, [red, green, blue]: [&mut [f32]; 3]) {
+    pub(crate) fn run(
+        &self,
+        runner: &impl Runner,
+        lookups: &Lookups,
+        [red, green, blue]: [&mut [f32]; 3],
+    ) {
         let &Lookups { u, v, du_dx, dv_dx, du_dy, dv_dy, random } = lookups;
         let [random_x, random_y] = random.unwrap_or([u, v]);
         let inputs = [u, v, du_dx, dv_dx, du_dy, dv_dy, random_x, random_y];
@@ -75,7 +74,7 @@ impl Atlas {
         inputs: [&[f32]; 8],
         rgb: [&mut [f32]; 3],
     ) {
-        dispatch!(fearless_simd::Level::new(), simd => {
+        dispatch!(simd => {
             runner.run(simd, &mut Batch::new(self, count, inputs, rgb));
         });
     }

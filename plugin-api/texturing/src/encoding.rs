@@ -1,8 +1,8 @@
 //! How texels are stored. Minified look-ups miss the cache, so the smallest faithful format wins.
 
 use aalab_plugin_api::Image;
+use aalab_simd::dispatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use crate::{Colour, gather};
 
@@ -97,7 +97,7 @@ impl Encoding {
         let start = words.len();
         words.resize(start + texels.len() * self.format as usize, 0);
         let words = &mut words[start..];
-        dispatch!(Level::new(), _ => {
+        dispatch!(_ => {
             if self.format == Format::Bytes {
                 for (word, &[red, green, blue, _]) in words.iter_mut().zip(texels) {
                     *word = self.steps(red) | self.steps(green) << 8 | self.steps(blue) << 16;

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::atlas::Axis;
-use crate::{Atlas, Colour, Pair};
+use crate::{Atlas, Colour, Pair, gather};
 
 /// The image that each lane reads.
 #[derive(Clone, Copy, Debug)]
@@ -15,9 +15,41 @@ pub struct Level<'a, S: Simd> {
     pub(crate) stride: S::u32s,
 }
 
+impl Atlas {
+    /// Level 0 in every lane.
+    #[inline(always)]
+    pub fn finest<S: Simd>(&self, simd: S) -> Level<'_, S> {
+        Level::new(self, self.entry(simd, 0))
+    }
+
+    /// In each lane the level with that whole number, or the last if there are fewer.
+    #[inline(always)]
+    pub fn level<S: Simd>(&self, number: S::f32s) -> Level<'_, S> {
+        let index = number.to_int::<S::i32s>().cast_unsigned();
+        // Neighbouring look-ups mostly share a level.
+        let entry = if index.simd_eq(index[0]).all_true() {
+            self.entry(number.token(), (index[0] as usize).min(self.directory.len() - 1))
+        } else {
+            gather::four_words::<S>(self.directory.as_flattened(), index << 2)
+        };
+        Level::new(self, entry)
+    }
+
+    #[inline(always)]
+    fn entry<S: Simd>(&self, simd: S, index: usize) -> [S::u32s; 4] {
+        let [width, height, origin, stride] = self.directory[index];
+        [
+            width.simd_into(simd),
+            height.simd_into(simd),
+            origin.simd_into(simd),
+            stride.simd_into(simd),
+        ]
+    }
+}
+
 impl<'a, S: Simd> Level<'a, S> {
     #[inline(always)]
-    pub(crate) fn new(atlas: &'a Atlas, [width, height, origin, stride]: [S::u32s; 4]) -> Self {
+    fn new(atlas: &'a Atlas, [width, height, origin, stride]: [S::u32s; 4]) -> Self {
         Self { size: Pair { x: width.bitcast(), y: height.bitcast() }, atlas, origin, stride }
     }
 

@@ -5,6 +5,8 @@
 
 use fearless_simd::prelude::*;
 
+use aalab_plugin_api::Lookups;
+
 use crate::batch::{Batch, Runner};
 use crate::encoding::Format;
 use crate::{Atlas, Colour, Lanes, Level, Pair, gather};
@@ -66,7 +68,7 @@ impl<S: Simd> Probes<S> {
     }
 }
 
-pub(crate) struct Probing<'a, P>(pub &'a P);
+struct Probing<'a, P>(pub &'a P);
 
 impl<P: Prober> Runner for Probing<'_, P> {
     #[inline(always)]
@@ -125,5 +127,12 @@ fn fetch<S: Simd>(
         }
         batch.store(first + vector, sum);
         start = end;
+    }
+}
+
+impl Atlas {
+    /// Writes the sum of the prober's probes for each look-up.
+    pub fn probe(&self, prober: &impl Prober, lookups: &Lookups, rgb: [&mut [f32]; 3]) {
+        self.run(&Probing(prober), lookups, rgb);
     }
 }

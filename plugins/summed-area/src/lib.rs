@@ -5,7 +5,8 @@ mod table;
 
 use aalab_plugin_api::{Arguments, Description, Lookups, Parameter, Result};
 use aalab_plugin_api::{Texture, TextureFilter, export};
-use fearless_simd::{Level, Simd, dispatch};
+use aalab_simd::dispatch;
+use fearless_simd::Simd;
 use spans::{BLOCK, Spans};
 use table::Table;
 
@@ -41,7 +42,7 @@ impl TextureFilter for SummedArea {
     }
 
     fn lookup(&self, table: &Table, lookups: &Lookups, rgb: [&mut [f32]; 3]) {
-        dispatch!(Level::new(), simd => self.lookup_with(simd, table, lookups, rgb));
+        dispatch!(simd => self.lookup_with(simd, table, lookups, rgb));
     }
 }
 

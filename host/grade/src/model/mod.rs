@@ -3,13 +3,13 @@
 
 mod pyramid;
 mod sampling;
-mod studio;
+mod scene;
 mod texturing;
 
-pub(crate) use pyramid::{Edges, Prefilter, Pyramid, PyramidRecipe, cubic};
-pub(crate) use sampling::{Pattern, Sampling, random_stream};
-pub use studio::Studio;
-pub(crate) use texturing::{Levels, Measure, ModelTexture, Texturing, Weights};
+pub use pyramid::{Edges, Prefilter, Pyramid, PyramidOptions, cubic};
+pub use sampling::{Pattern, Sampling, random_stream};
+pub use scene::ModelScene;
+pub use texturing::{Levels, Measure, ModelTexture, Texturing, Weights};
 
 /// A colour from 0 to 255, not yet quantised.
-pub(crate) type Colour = [f32; 3];
+pub type Colour = [f32; 3];

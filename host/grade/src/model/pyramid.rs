@@ -82,14 +82,14 @@ impl Edges {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PyramidRecipe {
+pub struct PyramidOptions {
     pub prefilter: Prefilter,
     pub edges: Edges,
     /// Whether half of an odd size rounds up.
     pub round_up: bool,
 }
 
-impl PyramidRecipe {
+impl PyramidOptions {
     pub const fn new(prefilter: Prefilter, edges: Edges) -> Self {
         Self { prefilter, edges, round_up: false }
     }
@@ -100,16 +100,16 @@ impl PyramidRecipe {
 pub struct Pyramid(pub Vec<Image>);
 
 impl Pyramid {
-    pub fn new(image: &Image, recipe: PyramidRecipe) -> Self {
-        let halve = |size: u32| if recipe.round_up { size.div_ceil(2) } else { (size / 2).max(1) };
+    pub fn new(image: &Image, options: PyramidOptions) -> Self {
+        let halve = |size: u32| if options.round_up { size.div_ceil(2) } else { (size / 2).max(1) };
         let (mut width, mut height) = (image.width, image.height);
         let mut levels = Vec::new();
         while width.max(height) > 1 {
             (width, height) = (halve(width), halve(height));
             levels.push(shrink_and_transpose(
-                &shrink_and_transpose(image, height, recipe),
+                &shrink_and_transpose(image, height, options),
                 width,
-                recipe,
+                options,
             ));
         }
         Self(levels)
@@ -117,7 +117,7 @@ impl Pyramid {
 }
 
 /// Filters `image` down to `rows` rows, which become the columns of the result.
-fn shrink_and_transpose(image: &Image, rows: u32, recipe: PyramidRecipe) -> Image {
+fn shrink_and_transpose(image: &Image, rows: u32, options: PyramidOptions) -> Image {
     let (width, height) = (image.width as usize, i64::from(image.height));
     let ratio = image.height as f32 / rows as f32;
     let mut texels = vec![[0.0; 4]; width * rows as usize];
@@ -127,8 +127,8 @@ fn shrink_and_transpose(image: &Image, rows: u32, recipe: PyramidRecipe) -> Imag
         let mut total = 0.0;
         sums.fill([0.0; 4]);
         for tap in (centre - 3.0 * ratio) as i64..=(centre + 3.0 * ratio) as i64 {
-            let weight = recipe.prefilter.weight((tap as f32 - centre) / ratio, ratio);
-            let source = match recipe.edges {
+            let weight = options.prefilter.weight((tap as f32 - centre) / ratio, ratio);
+            let source = match options.edges {
                 _ if weight == 0.0 => continue,
                 Edges::Drop if !(0..height).contains(&tap) => continue,
                 Edges::Wrap => tap.rem_euclid(height),
@@ -150,7 +150,7 @@ fn shrink_and_transpose(image: &Image, rows: u32, recipe: PyramidRecipe) -> Imag
 #[test]
 fn a_box_pyramid_of_an_odd_row_ends_at_its_mean() {
     let image = Image { width: 3, height: 1, texels: vec![[0.0; 4], [0.0; 4], [255.0; 4]] };
-    let Pyramid(levels) = Pyramid::new(&image, PyramidRecipe::new(Prefilter::Box, Edges::Drop));
+    let Pyramid(levels) = Pyramid::new(&image, PyramidOptions::new(Prefilter::Box, Edges::Drop));
     assert_eq!(levels.len(), 1);
     assert!((levels[0].texels[0][0] - 85.0).abs() < 1e-3);
 }

@@ -3,7 +3,7 @@
 use aalab_render::methods::{Fault, Lookups, PreparedTexture};
 use aalab_scene::Image;
 
-use super::{Edges, Prefilter, Pyramid, PyramidRecipe};
+use super::{Edges, Prefilter, Pyramid, PyramidOptions};
 
 /// How a fractional mip level becomes a colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +45,7 @@ pub struct Texturing {
     /// Taken from texel coordinates before they are used; 0.5 puts texel centres at half-integers.
     pub offset: [f32; 2],
     pub levels: Levels,
-    pub pyramid: PyramidRecipe,
+    pub pyramid: PyramidOptions,
     pub measure: Measure,
     pub bias: f32,
     pub coarsest: u32,
@@ -60,7 +60,7 @@ impl Texturing {
         weights: Weights::Bilinear,
         offset: [0.5; 2],
         levels: Levels::Fixed(0),
-        pyramid: PyramidRecipe::new(Prefilter::Triangle, Edges::Drop),
+        pyramid: PyramidOptions::new(Prefilter::Triangle, Edges::Drop),
         measure: Measure::LongerDerivative,
         bias: 0.0,
         coarsest: u32::MAX,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use aalab_plugin_api::{Wrap, abi};
 use aalab_render::cpu_time::thread_seconds;
-use aalab_render::methods::{Fault, FilterNeeds, Lookups, PreparedTexture};
+use aalab_render::methods::{Fault, Lookups, Needs, PreparedTexture};
 use aalab_scene::Image;
 
 use super::call::{Callee, State, blank, common_length, with_arguments};
@@ -26,7 +26,7 @@ struct Instance {
     functions: abi::FilterFunctions,
     callee: Callee,
     state: State,
-    needs: FilterNeeds,
+    needs: Needs,
 }
 
 /// One texture, made ready by one filter.
@@ -57,14 +57,14 @@ impl Filter {
             })
         })?;
         let state = State { pointer: raw.state, destroy: functions.destroy };
-        let needs = FilterNeeds {
+        let needs = Needs {
             footprint: raw.flags & abi::FILTER_IGNORES_FOOTPRINT == 0,
             random: raw.flags & abi::FILTER_WANTS_RANDOM != 0,
         };
         Ok(Self { instance: Arc::new(Instance { functions, callee, state, needs }), kernels })
     }
 
-    pub fn needs(&self) -> FilterNeeds {
+    pub fn needs(&self) -> Needs {
         self.instance.needs
     }
 
@@ -105,6 +105,9 @@ impl Filter {
         });
         let seconds = (thread_seconds() - start + service.seconds_saved).max(0.0);
         let state = outcome.map(|()| State { pointer: raw.state, destroy: functions.release });
+        if let Some(panic) = service.panic {
+            std::panic::resume_unwind(panic);
+        }
         if let Some(fault) = service.kernel_fault {
             return Err(fault);
         }

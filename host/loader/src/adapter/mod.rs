@@ -3,6 +3,7 @@
 //! Every `unsafe` call here rests on the header's contract: the state came from the matching
 //! `create`, arrays hold `count` elements, and the plugin keeps no pointer past the call.
 
+mod any_sampler;
 mod call;
 mod filter;
 mod kernel;
@@ -13,9 +14,10 @@ mod sampler;
 mod service;
 
 pub use aalab_plugin_api::{SamplerSettings, Wrap};
+pub use any_sampler::Sampler;
 pub use filter::{Filter, Prepared};
 pub use kernel::Kernel;
 pub use post::Post;
 pub use region::RegionSampler;
-pub use sampler::{PointSampler, Sampler};
+pub use sampler::PointSampler;
 pub use service::{LevelCache, TextureCache};

@@ -57,6 +57,11 @@ impl Post {
     pub fn apply(&self, frame: &Frame) -> Result<Picture, Fault> {
         let Picture { width, height, space, .. } = frame.picture;
         let pixels = frame.picture.pixels.len();
+        // The plugin goes by the width and the height, and would overrun a shorter plane.
+        assert!(
+            pixels > 0 && pixels == width as usize * height as usize,
+            "the size is the picture's"
+        );
         let values: Vec<_> = self.planes.iter().map(|name| self.plane(name, frame)).collect();
         let planes: Vec<_> = (self.planes.iter().zip(&values))
             .map(|(name, values)| abi::Plane {
@@ -98,14 +103,21 @@ impl Post {
 
     fn plane(&self, name: &str, frame: &Frame) -> Vec<f32> {
         let guides = || frame.guides.as_ref().expect("the post-process needs guides");
-        match name {
-            "colour" if self.stage == Stage::Display => planar(&frame.picture.display()),
-            "colour" => planar(&frame.picture.pixels),
-            "variance" => planar(&guides().variance),
-            "albedo" => planar(&guides().albedo),
-            "normal" => planar(&guides().normal),
-            _ => guides().depth.clone(),
-        }
+        let (values, channels) = match name {
+            "colour" if self.stage == Stage::Display => (planar(&frame.picture.display()), 3),
+            "colour" => (planar(&frame.picture.pixels), 3),
+            "variance" => (planar(&guides().variance), 3),
+            "albedo" => (planar(&guides().albedo), 3),
+            "normal" => (planar(&guides().normal), 3),
+            "depth" => (guides().depth.clone(), 1),
+            _ => unreachable!("`{name}` is one of `PLANES`, and so needs an arm here"),
+        };
+        assert_eq!(
+            values.len(),
+            channels * frame.picture.pixels.len(),
+            "`{name}` covers the picture"
+        );
+        values
     }
 }
 

@@ -3,34 +3,9 @@
 use aalab_plugin_api::{SamplerSettings, abi};
 use aalab_render::methods::{self, Fault, SampleIds};
 
-use super::RegionSampler;
 use super::call::{Callee, State, blank, common_length, with_arguments};
 use super::output::{Bounds, UNWRITTEN};
 use crate::Spec;
-
-/// An instance of either kind of sampler.
-pub enum Sampler {
-    Point(PointSampler),
-    Region(RegionSampler),
-}
-
-impl Sampler {
-    /// The sampler as the renderer takes it.
-    pub fn as_method(&self) -> methods::Sampler<'_> {
-        match self {
-            Self::Point(sampler) => methods::Sampler::Point(sampler),
-            Self::Region(sampler) => methods::Sampler::Region(sampler),
-        }
-    }
-
-    /// The samples per pixel that it really uses; nominal for a region sampler.
-    pub fn spp(&self) -> u32 {
-        match self {
-            Self::Point(sampler) => sampler.instance.spp,
-            Self::Region(sampler) => sampler.instance.spp,
-        }
-    }
-}
 
 /// What either kind's `create` returns.
 pub(super) struct Instance {
@@ -73,7 +48,7 @@ impl Instance {
 /// An instance of a `sampler/1` plugin.
 pub struct PointSampler {
     functions: abi::SamplerFunctions,
-    instance: Instance,
+    pub(super) instance: Instance,
 }
 
 impl PointSampler {

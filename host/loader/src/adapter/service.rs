@@ -1,6 +1,8 @@
 //! The resampling that the host offers to a filter during `prepare`, and its cache.
 
+use std::any::Any;
 use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use aalab_plugin_api::{Precision, Wrap, abi};
 use aalab_render::cpu_time::thread_seconds;
@@ -8,8 +10,8 @@ use aalab_render::methods::Fault;
 use aalab_scene::Image;
 
 use super::Kernel;
-use crate::read;
 use crate::resample::{self, Options};
+use crate::{float_mode, read};
 
 /// Enters every cache key. Raise it when [`resample`] changes its results.
 const RESAMPLER_REVISION: u32 = 2;
@@ -38,6 +40,8 @@ pub(super) struct Service<'a> {
     pub seconds_saved: f64,
     /// Kept so that the kernel takes the blame, and not the filter that passes the error on.
     pub kernel_fault: Option<Fault>,
+    /// A panic cannot unwind through the plugin's frames, so it waits here until `prepare` returns.
+    pub panic: Option<Box<dyn Any + Send>>,
 }
 
 impl<'a> Service<'a> {
@@ -47,7 +51,7 @@ impl<'a> Service<'a> {
         kernels: &'a [Kernel],
         cache: Option<TextureCache<'a>>,
     ) -> Self {
-        Self { image, wrap, kernels, cache, seconds_saved: 0.0, kernel_fault: None }
+        Self { image, wrap, kernels, cache, seconds_saved: 0.0, kernel_fault: None, panic: None }
     }
 
     unsafe fn serve(&mut self, request: *const abi::Resampling) -> Result<(), String> {
@@ -131,15 +135,19 @@ pub(super) unsafe extern "C" fn resample(
     request: *const abi::Resampling,
     message: *mut abi::Message,
 ) -> abi::Status {
-    // SAFETY: the plugin calls this on the thread of `prepare`, with the `host` that it was given
-    // and a message that is null or holds `capacity` bytes.
-    unsafe {
-        let Err(reason) = (*host.cast::<Service>()).serve(request) else { return abi::OK };
-        if let Some(message) = message.as_mut().filter(|message| !message.data.is_null()) {
-            let length = reason.floor_char_boundary(message.capacity as usize);
-            message.data.copy_from_nonoverlapping(reason.as_ptr(), length);
-            message.length = length as u32;
+    // SAFETY: the plugin calls this on the thread of `prepare`, with the `host` that it was given.
+    let service = unsafe { &mut *host.cast::<Service>() };
+    // SAFETY: the plugin passes a request whose pointers are null or valid.
+    let serve = AssertUnwindSafe(|| unsafe { service.serve(request) });
+    let reason = match float_mode::in_default_mode(|| catch_unwind(serve)) {
+        Ok(Ok(())) => return abi::OK,
+        Ok(Err(reason)) => reason,
+        Err(panic) => {
+            service.panic = Some(panic);
+            "aalab failed while resampling".to_owned()
         }
-    }
+    };
+    // SAFETY: the plugin passes a message that is null or holds `capacity` bytes.
+    unsafe { abi::Message::set(message, &reason) };
     abi::FAILED
 }

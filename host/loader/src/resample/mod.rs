@@ -9,7 +9,8 @@ pub use aalab_plugin_api::Precision;
 use aalab_plugin_api::Wrap;
 use aalab_render::methods::{Fault, Kernel};
 use aalab_scene::Image;
-use fearless_simd::{Level, Simd, dispatch, f64x4, prelude::*};
+use aalab_simd::dispatch;
+use fearless_simd::{Simd, f64x4, prelude::*};
 use taps::Taps;
 
 /// The size to resample to, and how.
@@ -27,7 +28,7 @@ pub fn resample(image: &Image, kernel: &dyn Kernel, options: &Options) -> Result
     let Options { width, height, wrap, precision } = *options;
     let across = Taps::new(kernel, image.width, width, wrap[0])?;
     let down = Taps::new(kernel, image.height, height, wrap[1])?;
-    let texels = dispatch!(Level::new(), simd => {
+    let texels = dispatch!(simd => {
         let rows = filter_rows(simd, &image.texels, image.width as usize, &across, precision);
         filter_columns(&rows, width as usize, &down, precision)
     });

@@ -1,15 +1,16 @@
 //! The loader against real libraries. Plugins that misbehave are in the runner's tests.
 
-mod filters;
+mod callbacks;
 mod frozen;
 mod header;
+mod post;
 mod resampling;
 mod specs;
 
 use std::path::{Path, PathBuf};
 
 use aalab_builder::{native, staged_library};
-use aalab_loader::{Kind, Library, Plugins, Spec};
+use aalab_loader::{Library, PluginKind, Plugins, Spec};
 
 /// The bundled plugins from these folders.
 fn bundled(folders: &[&str]) -> Plugins {
@@ -18,7 +19,7 @@ fn bundled(folders: &[&str]) -> Plugins {
     plugins
 }
 
-fn spec(plugins: &Plugins, kind: Kind, text: &str) -> Spec {
+fn spec(plugins: &Plugins, kind: PluginKind, text: &str) -> Spec {
     Spec::parse(text, kind, &plugins.infos()).unwrap()
 }
 

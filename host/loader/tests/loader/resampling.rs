@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use aalab_loader::resample::{Options, Precision, level_sizes, resample};
-use aalab_loader::{Kind, LevelCache, TextureCache, Wrap};
+use aalab_loader::{LevelCache, PluginKind, TextureCache, Wrap};
 use aalab_render::methods::{Lookups, PreparedTexture};
 use aalab_scene::Image;
 
@@ -21,7 +21,7 @@ fn grey(width: u32, values: &[f32]) -> Image {
 
 fn resized(image: &Image, kernel: &str, options: Options) -> Vec<f32> {
     let plugins = bundled(&["kernels"]);
-    let kernel = plugins.kernel(&spec(&plugins, Kind::Kernel, kernel)).unwrap();
+    let kernel = plugins.kernel(&spec(&plugins, PluginKind::Kernel, kernel)).unwrap();
     resample(image, &kernel, &options).unwrap().texels.iter().map(|texel| texel[0]).collect()
 }
 
@@ -140,7 +140,7 @@ fn cached_levels_are_told_apart_and_give_the_same_colours() {
     let (plugins, store) = (bundled(&["kernels", "trilinear"]), Store::default());
     let image = grey(8, &bytes(64).iter().map(|&byte| byte as f32 / 255.0).collect::<Vec<_>>());
     let colour = |text: &str, wrap, cache| {
-        let filter = plugins.filter(&spec(&plugins, Kind::Filter, text)).unwrap();
+        let filter = plugins.filter(&spec(&plugins, PluginKind::Filter, text)).unwrap();
         let (at, step, zero, mut rgb) = (&[0.1][..], &[0.3][..], &[0.0][..], [[0.0]; 3]);
         let lookups = Lookups {
             u: at,

@@ -1,6 +1,6 @@
 //! Reading `id[:key=value]...`.
 
-use aalab_loader::{Domain, Interface, Kind, ParameterInfo, PluginInfo, Spec};
+use aalab_loader::{Domain, Interface, ParameterInfo, PluginInfo, PluginKind, Spec};
 
 fn infos() -> Vec<PluginInfo> {
     let parameter = |name: &str, default: &str, domain| ParameterInfo {
@@ -34,7 +34,7 @@ fn infos() -> Vec<PluginInfo> {
 }
 
 fn parse(text: &str) -> Result<Spec, String> {
-    Spec::parse(text, Kind::Filter, &infos()).map_err(|error| error.to_string())
+    Spec::parse(text, PluginKind::Filter, &infos()).map_err(|error| error.to_string())
 }
 
 #[test]

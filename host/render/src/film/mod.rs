@@ -11,6 +11,7 @@ mod tracer;
 
 use std::sync::Mutex;
 
+use aalab_scene::Camera;
 pub(crate) use points::{PixelRuns, sample_points};
 use rayon::prelude::*;
 pub(crate) use regions::sample_region;
@@ -20,13 +21,13 @@ use sums::PixelSums;
 pub(crate) use tracer::Tracer;
 
 use crate::methods::{Fault, Methods, Region, Sampler};
-use crate::trace::Job;
+use crate::trace::Setup;
 use crate::{Extras, Frame, Guides, Picture, Settings, Timing, World};
 
 pub(crate) const TILE: u32 = 32;
 
-/// Tiles in flight at once, which bounds the memory that they hold. A lone thread waits for no
-/// other, so it reuses one tile's memory, and its time holds no page faults.
+/// The number of tiles in flight at once, which bounds the memory that they hold. A single thread
+/// takes one at a time and reuses its memory, so that page faults do not count in its time.
 fn tiles_per_round() -> usize {
     (256 * (rayon::current_num_threads() - 1)).clamp(1, 2048)
 }
@@ -43,11 +44,12 @@ struct Tile {
 /// Renders one frame, on the current rayon pool.
 pub fn render(
     world: &World,
+    camera: &Camera,
     settings: &Settings,
     methods: &Methods,
     extras: Extras,
 ) -> Result<Frame, Fault> {
-    let job = Job { guides: extras.guides, ..Job::new(world, settings, methods) };
+    let setup = Setup { guides: extras.guides, ..Setup::new(world, camera, settings, methods) };
     let reconstruction = Reconstruction::of(methods)?;
     let apron = reconstruction.as_ref().map_or(0, |reconstruction| reconstruction.apron);
     let mut frame = blank_frame(settings, extras);
@@ -56,8 +58,8 @@ pub fn render(
     let idle_tracers = Mutex::new(Vec::new());
     let trace = |&region: &Region| {
         let idle = idle_tracers.lock().expect("no panic holds the lock").pop();
-        let mut tracer = idle.unwrap_or_else(|| Tracer::new(&job));
-        let tile = trace_tile(&job, &mut tracer, reconstruction.as_ref(), region)?;
+        let mut tracer = idle.unwrap_or_else(|| Tracer::new(&setup));
+        let tile = trace_tile(&setup, &mut tracer, reconstruction.as_ref(), region)?;
         idle_tracers.lock().expect("no panic holds the lock").push(tracer);
         Ok(tile)
     };
@@ -81,17 +83,17 @@ pub fn render(
 }
 
 fn trace_tile(
-    job: &Job,
+    setup: &Setup,
     tracer: &mut Tracer,
     reconstruction: Option<&Reconstruction>,
     region: Region,
 ) -> Result<Tile, Fault> {
     tracer.context.stopwatch.start();
-    let mut sums = PixelSums::new(region, job.guides);
+    let mut sums = PixelSums::new(region, setup.guides);
     let mut splats = reconstruction.map(|reconstruction| reconstruction.splats_around(region));
-    match job.methods.sampler {
+    match setup.methods.sampler {
         Sampler::Point(sampler) => {
-            sample_points(job, tracer, region, sampler.spp(), |context, runs| {
+            sample_points(setup, tracer, region, sampler.spp(), |context, runs| {
                 sums.add_runs(context, runs);
                 match (reconstruction, &mut splats) {
                     (Some(reconstruction), Some(splats)) => reconstruction.splat(context, splats),
@@ -100,7 +102,7 @@ fn trace_tile(
             })?
         }
         Sampler::Region(sampler) => {
-            let traced = sample_region(job, tracer, sampler, region)?;
+            let traced = sample_region(setup, tracer, sampler, region)?;
             sums.add_weighted(region, &traced);
         }
     }
@@ -137,24 +139,5 @@ fn blank_frame(settings: &Settings, extras: Extras) -> Frame {
         timing: Timing::default(),
         guides: extras.guides.then(guides),
         ray_counts: extras.ray_counts.then(|| vec![0.0; count]),
-    }
-}
-
-impl Region {
-    pub(crate) fn area(&self) -> usize {
-        self.width as usize * self.height as usize
-    }
-
-    /// The row-major index of a pixel, if it lies inside.
-    pub(crate) fn index_of(&self, x: i32, y: i32) -> Option<usize> {
-        let (column, row) = (x.wrapping_sub(self.x) as u32, y.wrapping_sub(self.y) as u32);
-        (column < self.width && row < self.height)
-            .then(|| row as usize * self.width as usize + column as usize)
-    }
-
-    /// Every pixel, row by row.
-    pub(crate) fn pixels(self) -> impl Iterator<Item = (i32, i32)> {
-        let row = move |y| (self.x..self.x + self.width as i32).map(move |x| (x, y));
-        (self.y..self.y + self.height as i32).flat_map(row)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{TILE, Tracer};
 use crate::lanes::{MAX_LANES, WAVE};
 use crate::methods::{Fault, Region};
-use crate::trace::{Context, Job, Purpose, Samples};
+use crate::trace::{Context, Purpose, Samples, Setup};
 
 /// For each pixel with samples in a wave, its row-major index in the tile and their rows.
 pub type PixelRuns = [(usize, Range<usize>)];
@@ -27,7 +27,7 @@ const MORTON: [[u8; 2]; (TILE * TILE) as usize] = {
 
 /// Traces `spp` samples in each pixel of a tile, and hands each finished wave to `gather`.
 pub fn sample_points(
-    job: &Job,
+    setup: &Setup,
     tracer: &mut Tracer,
     region: Region,
     spp: u32,
@@ -36,7 +36,7 @@ pub fn sample_points(
     let mut runs = Vec::with_capacity(WAVE);
     let mut flush = |tracer: &mut Tracer, runs: &mut Vec<_>| {
         let context = &mut tracer.context;
-        context.samples.draw(job, Purpose::Film, &mut context.stopwatch, &mut context.film)?;
+        context.samples.draw(setup, Purpose::Film, &mut context.stopwatch, &mut context.film)?;
         tracer.trace()?;
         gather(&mut tracer.context, runs)?;
         tracer.context.samples.len = 0;

@@ -1,11 +1,13 @@
 //! Traces a tile with a shared or adaptive sampler, in rounds.
 
+use glam::Vec3;
+
 use super::Tracer;
-use crate::HitStory;
+use crate::ExplainedHit;
 use crate::frame::encode;
-use crate::lanes::{Columns, WAVE, with_best_simd};
+use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, Region, RegionSampler};
-use crate::trace::{Job, Samples, mix};
+use crate::trace::{GuideRecord, Samples, Setup, mix};
 
 /// Every sample of a region, and how they make up its pixels.
 #[derive(Default)]
@@ -13,23 +15,23 @@ pub struct TracedRegion {
     /// In pixels from the region's corner.
     pub positions: Vec<[f32; 2]>,
     pub colours: Vec<[f32; 3]>,
-    /// Empty unless the job wants guides.
-    pub guides: Vec<[f32; 7]>,
-    /// Each hit with its sample, if the tracer gathers stories.
-    pub stories: Vec<(usize, HitStory)>,
+    /// Empty unless the setup wants guides.
+    pub guides: Vec<GuideRecord>,
+    /// Each hit with its sample, if the tracer is asked to explain them.
+    pub explained_hits: Vec<(usize, ExplainedHit)>,
     /// Sample, pixel and weight.
     pub weights: Vec<(usize, usize, f32)>,
 }
 
 pub fn sample_region(
-    job: &Job,
+    setup: &Setup,
     tracer: &mut Tracer,
     sampler: &dyn RegionSampler,
     region: Region,
 ) -> Result<TracedRegion, Fault> {
     let mut state = tracer.context.stopwatch.sampler(|| sampler.begin(region))?;
     let mut traced = TracedRegion::default();
-    let mut shown = Columns::<3>::default();
+    let mut shown = Columns::<Vec3>::default();
     loop {
         let context = &mut tracer.context;
         let [x, y] = context.film.slices_mut(WAVE);
@@ -39,18 +41,19 @@ pub fn sample_region(
         }
         let first = traced.positions.len();
         traced.positions.extend(x.iter().zip(&*y).take(count).map(|(&x, &y)| [x, y]));
-        with_best_simd!(_simd => identify(region, &mut x[..count], &mut y[..count], &mut context.samples));
+        dispatch!(_ => identify(region, &mut x[..count], &mut y[..count], &mut context.samples));
         tracer.trace()?;
 
         let context = &mut tracer.context;
         let [red, green, blue] = context.colours.slices(count);
         traced.colours.extend(red.iter().zip(green).zip(blue).map(|((&r, &g), &b)| [r, g, b]));
-        if job.guides {
+        if setup.guides {
             traced.guides.extend((0..count).map(|row| context.guides.row(row)));
         }
-        let stories = context.stories.iter_mut().flat_map(|stories| stories.drain(..));
-        traced.stories.extend(stories.map(|(row, story)| (first + row, story)));
-        let space = job.settings.colour_space();
+        let explained_hits =
+            context.explained_hits.iter_mut().flat_map(|explained_hits| explained_hits.drain(..));
+        traced.explained_hits.extend(explained_hits.map(|(row, hit)| (first + row, hit)));
+        let space = setup.settings.colour_space();
         for (shown, colours) in
             shown.slices_mut(count).into_iter().zip(context.colours.slices(count))
         {

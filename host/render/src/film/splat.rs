@@ -1,6 +1,6 @@
 //! Pixel reconstruction with a kernel, across pixel and tile borders.
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
 use crate::methods::{Fault, Kernel, Methods, Region, Sampler};
 use crate::trace::Context;
@@ -83,7 +83,7 @@ impl<'a> Reconstruction<'a> {
         let (across, down) = (axis_weights(film_x)?, axis_weights(film_y)?);
         let (samples, stride) = (&context.samples, splats.region.width as usize);
         for (row, (across, down)) in across.chunks(taps).zip(down.chunks(taps)).enumerate() {
-            let colour = Vec3::from(context.colours.row(row)).extend(1.0);
+            let colour = context.colours.row(row).extend(1.0);
             let corner =
                 splats.region.index_of(samples.pixel_x[row] - apron, samples.pixel_y[row] - apron);
             let corner = corner.expect("the splats hold the tile's apron");

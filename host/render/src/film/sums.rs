@@ -8,22 +8,23 @@ use super::PixelRuns;
 use super::regions::TracedRegion;
 use crate::Frame;
 use crate::methods::Region;
-use crate::trace::Context;
+use crate::trace::{Context, GuideRecord};
 
 #[derive(Clone, Copy, Default)]
 struct GuideSums {
     squared_colour: DVec3,
     squared_weight: f64,
-    /// Albedo, normal and depth.
-    planes: [f32; 7],
+    guide: GuideRecord,
 }
 
 impl GuideSums {
-    fn add(&mut self, colour: [f32; 3], planes: [f32; 7], weight: f32) {
-        let colour = Vec3::from(colour).as_dvec3();
+    fn add(&mut self, colour: Vec3, guide: GuideRecord, weight: f32) {
+        let colour = colour.as_dvec3();
         self.squared_colour += colour * colour * f64::from(weight);
         self.squared_weight += f64::from(weight * weight);
-        self.planes.iter_mut().zip(planes).for_each(|(sum, value)| *sum += weight * value);
+        self.guide.albedo += weight * guide.albedo;
+        self.guide.normal += weight * guide.normal;
+        self.guide.depth += weight * guide.depth;
     }
 }
 
@@ -62,7 +63,7 @@ impl PixelSums {
             let colour = traced.colours[sample];
             self.colours[pixel] += (Vec3::from(colour).extend(1.0) * weight).as_dvec4();
             if let Some(guides) = self.guides.get_mut(pixel) {
-                guides.add(colour, traced.guides[sample], weight);
+                guides.add(colour.into(), traced.guides[sample], weight);
             }
         }
         // A ray on or past the region's edge counts for the nearest pixel inside.
@@ -106,10 +107,11 @@ impl PixelSums {
                 // Kish's effective number of samples, which is their count if the weights are equal.
                 let freedom = total * total / sums.squared_weight - 1.0;
                 let variance = if freedom > 1e-3 { spread / freedom } else { DVec3::ZERO };
-                let [a, b, c, x, y, z, depth] = sums.planes.map(|sum| sum / total as f32);
+                let GuideRecord { albedo, normal, depth } = sums.guide;
                 guides.variance[pixel] = variance.as_vec3().to_array();
-                (guides.albedo[pixel], guides.normal[pixel]) = ([a, b, c], [x, y, z]);
-                guides.depth[pixel] = depth;
+                guides.albedo[pixel] = (albedo / total as f32).to_array();
+                guides.normal[pixel] = (normal / total as f32).to_array();
+                guides.depth[pixel] = depth / total as f32;
             }
         }
     }

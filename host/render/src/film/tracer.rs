@@ -4,7 +4,7 @@ use aalab_scene::Integrator;
 
 use crate::methods::Fault;
 use crate::path::PathTracer;
-use crate::trace::{Context, Job};
+use crate::trace::{Context, Setup};
 use crate::whitted::Whitted;
 
 enum Engine<'a> {
@@ -18,13 +18,14 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(job: &'a Job<'a>) -> Self {
+    pub fn new(setup: &'a Setup<'a>) -> Self {
         // The normals view carries no light, so one integrator serves it for both.
-        let engine = if job.settings.integrator == Integrator::Path && !job.settings.normals_only {
-            Engine::Path(Box::new(PathTracer::new(job)))
-        } else {
-            Engine::Whitted(Box::new(Whitted::new(job)))
-        };
+        let engine =
+            if setup.settings.integrator == Integrator::Path && !setup.settings.normals_only {
+                Engine::Path(Box::new(PathTracer::new(setup)))
+            } else {
+                Engine::Whitted(Box::new(Whitted::new(setup)))
+            };
         Self { context: Context::default(), engine }
     }
 

@@ -1,97 +1,76 @@
 //! A wave's storage, one array per field, and the moves between tables, lanes and waves.
 
-use fearless_simd::prelude::*;
+use glam::Vec3;
 
-use super::{Int, MAX_LANES, Mask, Real, Vector, lane_count};
+use super::{Column, Int, Mask, Record, Selectable, Simd, Vector, lane_count};
 
-/// The most rays, samples or look-ups in a wave. Small enough for a wave to stay in the L2 cache.
-pub const WAVE: usize = 1024;
-
-/// The padding lets a whole vector be stored at any row, and keeps columns from sharing cache sets.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Column([f32; WAVE + MAX_LANES]);
-
-/// `N` fields for up to [`WAVE`] rows.
-pub struct Columns<const N: usize> {
-    columns: Box<[Column; N]>,
+/// A record for each of up to [`WAVE`](super::WAVE) rows.
+pub struct Columns<R: Record> {
+    /// A column for each of the record's fields, under the same name.
+    pub fields: Box<R::Columns>,
     /// The rows in use, for columns that are filled by [`Columns::push`].
     pub len: usize,
 }
 
-impl<const N: usize> Default for Columns<N> {
+impl<R: Record> Default for Columns<R> {
     fn default() -> Self {
-        let columns = vec![Column([0.0; WAVE + MAX_LANES]); N].into_boxed_slice();
-        Self { columns: columns.try_into().ok().expect("the slice has N columns"), len: 0 }
+        Self { fields: Box::new(R::columns()), len: 0 }
     }
 }
 
-impl<const N: usize> Columns<N> {
+impl<R: Record> Columns<R> {
     #[inline(always)]
-    pub fn column(&self, field: usize) -> &[f32] {
-        &self.columns[field].0
-    }
-
-    /// The first `count` rows of every field.
-    pub fn slices(&self, count: usize) -> [&[f32]; N] {
-        self.columns.each_ref().map(|column| &column.0[..count])
-    }
-
-    pub fn slices_mut(&mut self, count: usize) -> [&mut [f32]; N] {
-        self.columns.each_mut().map(|column| &mut column.0[..count])
-    }
-
-    pub fn row(&self, row: usize) -> [f32; N] {
-        self.columns.each_ref().map(|column| column.0[row])
+    pub fn row(&self, row: usize) -> R {
+        R::row(&self.fields, row)
     }
 
     #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S, row: usize) -> [Real<S>; N] {
-        let mut values = [Real::splat(simd, 0.0); N];
-        for (field, value) in values.iter_mut().enumerate() {
-            *value = Real::load(simd, &self.columns[field].0[row..]);
-        }
-        values
+    pub fn load<S: Simd>(&self, simd: S, row: usize) -> R::Lanes<S> {
+        R::load(simd, &self.fields, row)
     }
 
+    /// `simd` only names the instruction set.
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, row: usize, values: [Real<S>; N]) {
-        for (field, value) in values.iter().enumerate() {
-            value.store(&mut self.columns[field].0[row..]);
-        }
+    pub fn store<S: Simd>(&mut self, _simd: S, row: usize, lanes: R::Lanes<S>) {
+        R::store(&lanes, &mut self.fields, row);
     }
 
     /// Appends the lanes where the mask holds.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, mask: Mask<S>, mut values: [Real<S>; N]) {
+    pub fn push<S: Simd>(&mut self, mask: Mask<S>, mut lanes: R::Lanes<S>) {
         if !mask.all() {
-            for value in &mut values {
-                value.0 = value.0.compress(mask.0);
-            }
+            lanes = R::compress(&lanes, mask);
         }
-        self.store(self.len, values);
+        R::store(&lanes, &mut self.fields, self.len);
         self.len += mask.count();
     }
 }
 
-impl Columns<3> {
-    #[inline(always)]
-    pub fn vector<S: Simd>(&self, simd: S, row: usize) -> Vector<S> {
-        Vector::at(&self.load(simd, row), 0)
+impl<R: Record<Columns = [Column<f32>; N]>, const N: usize> Columns<R> {
+    /// The first `count` rows of every field.
+    pub fn slices(&self, count: usize) -> [&[f32]; N] {
+        self.fields.each_ref().map(|column| &column.0[..count])
     }
 
+    pub fn slices_mut(&mut self, count: usize) -> [&mut [f32]; N] {
+        self.fields.each_mut().map(|column| &mut column.0[..count])
+    }
+}
+
+impl Columns<Vec3> {
     /// Adds the first `count` lanes of `values` to their rows, which must rise from lane to lane.
     #[inline(always)]
     pub fn scatter_add<S: Simd>(&mut self, rows: Int<S>, count: usize, values: Vector<S>) {
-        let (lanes, first) = (lane_count::<S>(), rows.lane(0) as usize);
+        let (simd, lanes, first) = (rows.simd(), lane_count::<S>(), rows.lane(0) as usize);
         if count >= lanes && rows.lane(lanes - 1) as usize == first + lanes - 1 {
-            return self.store(first, (self.vector(rows.simd(), first) + values).to_array());
+            return self.store(simd, first, self.load(simd, first) + values);
         }
+        let [x, y, z] = &mut *self.fields;
         for lane in 0..count.min(lanes) {
             let row = rows.lane(lane) as usize;
-            self.columns[0].0[row] += values.x.lane(lane);
-            self.columns[1].0[row] += values.y.lane(lane);
-            self.columns[2].0[row] += values.z.lane(lane);
+            x.0[row] += values.x.lane(lane);
+            y.0[row] += values.y.lane(lane);
+            z.0[row] += values.z.lane(lane);
         }
     }
 }
@@ -106,31 +85,31 @@ pub fn packets<S: Simd>(count: usize) -> impl Iterator<Item = usize> {
 ///
 /// Neighbouring rays mostly meet the same thing, so this broadcasts each distinct record once.
 #[inline(always)]
-pub fn gather<S: Simd, const N: usize>(
+pub fn gather<S: Simd, R: Record>(
     active: Mask<S>,
     keys: [Int<S>; 2],
-    record: impl Fn(usize, usize) -> [f32; N],
-) -> [Real<S>; N] {
-    let simd = keys[0].simd();
-    let mut values = [Real::splat(simd, 0.0); N];
-    // Inactive lanes share the first record, so that they too hold harmless numbers.
-    let (mut left, mut idle) = (active, !active);
+    record: impl Fn(usize, usize) -> R,
+) -> R::Lanes<S> {
+    let (mut left, mut gathered) = (active, None);
     loop {
         let lane = left.first_lane();
         let (first, second) = (keys[0].lane(lane), keys[1].lane(lane));
         let same = left & keys[0].eq(first) & keys[1].eq(second);
-        let record = record(first as usize, second as usize);
-        for field in 0..N {
-            values[field] = values[field].but(same | idle, record[field]);
+        let mut lanes = record(first as usize, second as usize).broadcast(keys[0].simd());
+        // Inactive lanes keep the first record, so that they too hold harmless numbers.
+        if let Some(earlier) = gathered {
+            lanes = Selectable::select(same, lanes, earlier);
         }
-        (left, idle) = (left & !same, Mask::splat(simd, false));
+        left = left & !same;
         if !left.any() {
-            return values;
+            return lanes;
         }
+        gathered = Some(lanes);
     }
 }
 
-/// Lays fields of any lengths end to end, as a record for [`gather`].
-pub fn record<const N: usize>(fields: &[&[f32]]) -> [f32; N] {
-    fields.concat().try_into().expect("the fields fill the record")
+/// The entry of a table that each active lane names. There must be an active lane.
+#[inline(always)]
+pub fn gather_from<S: Simd, R: Record>(table: &[R], index: Int<S>, active: Mask<S>) -> R::Lanes<S> {
+    gather(active, [index, index], |index, _| table[index])
 }

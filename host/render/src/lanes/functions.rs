@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
-use super::{Choose, Real, Simd};
+use super::{Mask, Real, Simd};
 
 impl<S: Simd> Real<S> {
     /// Horner's rule, with the constant term first.
@@ -53,12 +53,12 @@ impl<S: Simd> Real<S> {
         let (low, high) = (self.abs().min(x.abs()), self.abs().max(x.abs()).max(1e-30));
         // atan t = pi/4 + atan((t - 1) / (t + 1)) brings the argument under tan(pi/8).
         let far = low.gt(high * (SQRT_2 - 1.0));
-        let t = low.but(far, low - high) / high.but(far, low + high);
+        let t = far.select(low - high, low) / far.select(low + high, high);
         let terms = [1.0, -1.0 / 3.0, 0.2, -1.0 / 7.0, 1.0 / 9.0, -1.0 / 11.0, 1.0 / 13.0];
         let mut angle = t * t.square().polynomial(terms);
-        angle = angle.but(far, angle + FRAC_PI_4);
-        angle = angle.but(self.abs().gt(x.abs()), FRAC_PI_2 - angle);
-        angle.but(x.lt(0.0), PI - angle).copysign(self)
+        angle = far.select(angle + FRAC_PI_4, angle);
+        angle = self.abs().gt(x.abs()).select(FRAC_PI_2 - angle, angle);
+        x.lt(0.0).select(PI - angle, angle).copysign(self)
     }
 
     /// The sine and cosine of an angle given in whole turns.
@@ -66,12 +66,12 @@ impl<S: Simd> Real<S> {
     pub fn sin_cos_turns(self) -> (Self, Self) {
         let turns = self - self.round_ties_even();
         let back = turns.abs().gt(0.25);
-        let x = turns.but(back, (0.5 - turns.abs()).copysign(turns)) * TAU;
+        let x = back.select((0.5 - turns.abs()).copysign(turns), turns) * TAU;
         let odd =
             [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -1.0 / 39_916_800.0];
         let even = [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -1.0 / 3_628_800.0];
         let cosine = x.square().polynomial(even);
-        (x * x.square().polynomial(odd), cosine.but(back, -cosine))
+        (x * x.square().polynomial(odd), back.select(-cosine, cosine))
     }
 
     /// The concentric map from the unit square to the unit disc (Shirley and Chiu 1997).
@@ -79,9 +79,9 @@ impl<S: Simd> Real<S> {
     pub fn square_to_disc([x, y]: [Self; 2]) -> [Self; 2] {
         let (a, b) = (x.mul_add(2.0, -1.0), y.mul_add(2.0, -1.0));
         let wide = a.abs().gt(b.abs());
-        let radius = a.or_else(wide, b);
-        let turns = b.or_else(wide, a) * radius.safe_recip() * 0.125;
-        let (sine, cosine) = turns.or_else(wide, 0.25 - turns).sin_cos_turns();
+        let radius = wide.select(a, b);
+        let turns = wide.select(b, a) * radius.safe_recip() * 0.125;
+        let (sine, cosine) = wide.select(turns, 0.25 - turns).sin_cos_turns();
         [radius * cosine, radius * sine]
     }
 }
@@ -89,7 +89,7 @@ impl<S: Simd> Real<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lanes::with_best_simd;
+    use crate::lanes::dispatch;
 
     fn check<S: Simd>(simd: S) {
         let at = |value: f64| Real::splat(simd, value as f32);
@@ -112,6 +112,16 @@ mod tests {
 
     #[test]
     fn series_match_the_standard_library() {
-        with_best_simd!(simd => check(simd));
+        dispatch!(simd => check(simd));
     }
+}
+
+pub const BELOW_ONE: f32 = 1.0 - f32::EPSILON / 2.0;
+
+/// Makes a choice with a uniform number, and stretches what is left of it back over [0, 1).
+#[inline(always)]
+pub fn split<S: Simd>(x: Real<S>, chance: Real<S>) -> (Mask<S>, Real<S>) {
+    let chosen = x.lt(chance);
+    let rest = chosen.select(x, x - chance) / chosen.select(chance, 1.0 - chance);
+    (chosen, rest.clamp(0.0, BELOW_ONE))
 }

@@ -2,29 +2,48 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use aalab_scene::{Coefficients, Material};
+use aalab_scene::Coefficients;
 use glam::Vec3;
 
-use super::{Scattered, spectrum, split};
+use super::{Scattered, spectrum};
 use crate::Settings;
 use crate::lanes::*;
-use crate::trace::{Crossing, TextureMapping, mapping_fields, refractive_index};
+use crate::trace::{Crossing, TextureMappingRecord, refractive_index};
 
 /// The reflectance of a dielectric of index 1.5, head-on.
 const DIELECTRIC: f32 = 0.04;
 /// Narrower highlights than this are beyond single precision.
 const LEAST_ALPHA: f32 = 2e-3;
 
-pub type MaterialRecord = [f32; 22];
+record! {
+    /// A material with the scene's coefficients applied, before its texel is known.
+    pub struct Material, MaterialRecord {
+        /// Without the share that the texture takes.
+        colour: Vec3,
+        mirror: Vec3,
+        glass: Vec3,
+        /// The share of light that the mirror and the glass leave to the rough lobes.
+        rough_share: f32,
+        metallic: f32,
+        /// The width of the GGX lobe; zero where there is no coat.
+        alpha: f32,
+        index: f32,
+        /// The second term of Cauchy's equation for the index.
+        dispersion: f32,
+        pub emission: Vec3,
+        pub weighting_density: f32,
+        pub mapping: TextureMappingRecord,
+    }
+}
 
 /// `weighting_density` is that of the material as an emitter.
 pub fn material_record(
-    material: &Material,
+    material: &aalab_scene::Material,
     weights: &Coefficients,
     settings: &Settings,
     weighting_density: f32,
 ) -> MaterialRecord {
-    let mapping = mapping_fields(material);
+    let mapping = TextureMappingRecord::of(material);
     let colour = material.principled.map_or(material.diffuse * weights.diffuse, |p| p.base_colour);
     let switched = |on: bool, colour: Vec3| if on { colour.max(Vec3::ZERO) } else { Vec3::ZERO };
     let mirror = switched(settings.reflection, material.reflective * weights.specular);
@@ -35,62 +54,35 @@ pub fn material_record(
         .principled
         .map_or((0.0, 0.0), |p| (p.metallic, p.roughness.powi(2).max(LEAST_ALPHA)));
     let index = refractive_index(material);
-    record(&[
-        &(colour * (1.0 - mapping[0])).to_array(),
-        &(mirror / excess).to_array(),
-        &(glass / excess).to_array(),
-        &material.emissive.to_array(),
-        &[
-            metallic,
-            alpha,
-            index,
-            material.abbe.map_or(0.0, |abbe| spectrum::cauchy_term(index, abbe)),
-        ],
-        &[weighting_density, 1.0 - (mirror.max_element() + glass.max_element()) / excess],
-        &mapping,
-    ])
+    MaterialRecord {
+        colour: colour * (1.0 - mapping.blend),
+        mirror: mirror / excess,
+        glass: glass / excess,
+        rough_share: 1.0 - (mirror.max_element() + glass.max_element()) / excess,
+        metallic,
+        alpha,
+        index,
+        dispersion: material.abbe.map_or(0.0, |abbe| spectrum::cauchy_term(index, abbe)),
+        emission: material.emissive,
+        weighting_density,
+        mapping,
+    }
 }
 
-/// A material as its record gives it, before its texture is known.
-pub struct Substance<S: Simd> {
-    fields: [Real<S>; 22],
-}
-
-impl<S: Simd> Substance<S> {
-    #[inline(always)]
-    pub fn gather(records: &[MaterialRecord], material: Int<S>, found: Mask<S>) -> Self {
-        Self { fields: gather(found, [material, material], |index, _| records[index]) }
-    }
-
-    #[inline(always)]
-    pub fn emission(&self) -> Vector<S> {
-        Vector::at(&self.fields, 9)
-    }
-
-    #[inline(always)]
-    pub fn weighting_density(&self) -> Real<S> {
-        self.fields[16]
-    }
-
-    #[inline(always)]
-    pub fn mapping(&self) -> TextureMapping<S> {
-        TextureMapping::at(&self.fields, 18)
-    }
-
+impl<S: Simd> Material<S> {
     /// The scattering at a point. The normal faces the incoming ray.
     #[inline(always)]
     pub fn bsdf(&self, texel: Vector<S>, incoming: Vector<S>, normal: Vector<S>) -> Bsdf<S> {
-        let fields = &self.fields;
-        let (metallic, alpha, room) = (fields[12], fields[13], fields[17].max(0.0));
-        let (mirror, glass) = (Vector::at(fields, 3), Vector::at(fields, 6));
-        let colour = Vector::at(fields, 0).along(texel, self.mapping().blend).clamp(0.0, 1.0);
+        let Self { mirror, glass, metallic, alpha, index, dispersion, .. } = *self;
+        let room = self.rough_share.max(0.0);
+        let colour = self.colour.along(texel, self.mapping.blend).clamp(0.0, 1.0);
         let coated = alpha.gt(0.0);
         let cosine = (-incoming.dot(normal)).max(1e-6);
         // Mirror and glass come first; the rest gets what light they leave.
         let coat = room.only(coated);
         let bare = (room * colour.max_element().safe_recip()).min(1.0);
         let under_coat = coat * (1.0 - metallic) * through_coat(cosine, alpha);
-        let diffuse = colour * bare.but(coated, under_coat);
+        let diffuse = colour * coated.select(under_coat, bare);
         let head_on = (Vector::splat(cosine.simd(), Vec3::splat(DIELECTRIC)) * (1.0 - metallic))
             .along(colour, metallic);
         // A dielectric's highlight is faint but sharp, so it gets more samples than its energy.
@@ -108,8 +100,8 @@ impl<S: Simd> Substance<S> {
             alpha: alpha.max(LEAST_ALPHA),
             mirror,
             glass,
-            index: fields[14],
-            dispersion: fields[15],
+            index,
+            dispersion,
             chances: [
                 weights[0] * scale,
                 weights[1] * scale,
@@ -162,7 +154,7 @@ impl<S: Simd> Bsdf<S> {
     /// The surface's colour, to guide a denoiser.
     #[inline(always)]
     pub fn albedo(&self) -> Vector<S> {
-        (self.diffuse.but(self.coat.gt(0.0), self.colour * self.coat) + self.mirror + self.glass)
+        (self.coat.gt(0.0).select(self.colour * self.coat, self.diffuse) + self.mirror + self.glass)
             .clamp(0.0, 1.0)
     }
 
@@ -190,7 +182,8 @@ impl<S: Simd> Bsdf<S> {
             let gloss = self.coat * facets * cosine * 0.5 / (cosine * seen + self.cosine * lit);
             // The base gets only what the coat lets through, on the way in as on the way out.
             let base = value * through_coat(cosine, self.alpha);
-            value = value.but(coated, base.along(schlick(self.head_on, half.dot(outgoing)), gloss));
+            value =
+                coated.select(base.along(schlick(self.head_on, half.dot(outgoing)), gloss), value);
             density += (self.chances[1] * facets * 0.5 / (self.cosine + seen)).only(coated);
         }
         (value.only(cosine.gt(0.0)), density.only(cosine.gt(0.0)))
@@ -215,9 +208,9 @@ impl<S: Simd> Bsdf<S> {
         let height = (1.0 - a.square() - b.square()).max(0.0).sqrt();
         let mut direction = (self.normal * height).along(first, a).along(second, b);
         if on_coat.any() {
-            direction = direction.but(
-                on_coat,
+            direction = on_coat.select(
                 self.incoming.reflected(self.visible_facet([square_x, y], [first, second])),
+                direction,
             );
         }
         let (value, density) = self.evaluate(direction);
@@ -230,7 +223,7 @@ impl<S: Simd> Bsdf<S> {
             through: never,
             dispersed: never,
             ratio: one,
-            blur: self.alpha.or_else(on_coat, one),
+            blur: on_coat.select(self.alpha, one),
         };
         if !sharp.any() {
             return scattered;
@@ -243,14 +236,14 @@ impl<S: Simd> Bsdf<S> {
         // Glass tints what enters it. Radiance goes as the square of the index.
         let clear = Vector::splat(simd, Vec3::ONE) * self.glass.max_element();
         let glass =
-            (self.glass.or_else(!leaving, clear) * crossing.ratio.square()).or_else(through, clear);
-        let weight = (glass * glass_chance.safe_recip())
-            .or_else(on_glass, self.mirror * mirror_chance.safe_recip());
-        scattered.direction = direction.but(sharp, crossing.direction.or_else(through, mirrored));
-        scattered.weight = scattered.weight.but(sharp, weight);
+            through.select(leaving.select(clear, self.glass) * crossing.ratio.square(), clear);
+        let weight = on_glass
+            .select(glass * glass_chance.safe_recip(), self.mirror * mirror_chance.safe_recip());
+        scattered.direction = sharp.select(through.select(crossing.direction, mirrored), direction);
+        scattered.weight = sharp.select(weight, scattered.weight);
         scattered.through = through;
         scattered.dispersed = on_glass & !self.dispersion.eq(0.0);
-        scattered.ratio = crossing.ratio.or_else(through, one);
+        scattered.ratio = through.select(crossing.ratio, one);
         scattered
     }
 

@@ -20,7 +20,7 @@ fn white(principled: Option<(f32, f32)>, reflective: f32) -> MaterialRecord {
         metallic,
         roughness,
     });
-    let material = Material {
+    let material = aalab_scene::Material {
         ambient: Vec3::ZERO,
         diffuse: Vec3::ONE,
         specular: Vec3::ZERO,
@@ -56,8 +56,7 @@ fn white(principled: Option<(f32, f32)>, reflective: f32) -> MaterialRecord {
 #[inline(always)]
 fn seen<S: Simd>(simd: S, record: MaterialRecord, cosine: f32) -> Bsdf<S> {
     let incoming = Vector::splat(simd, Vec3::new((1.0 - cosine * cosine).sqrt(), 0.0, -cosine));
-    let substance = Substance::gather(&[record], Int::splat(simd, 0), Mask::splat(simd, true));
-    substance.bsdf(Vector::zero(simd), incoming, Vector::splat(simd, Vec3::Z))
+    record.broadcast(simd).bsdf(Vector::zero(simd), incoming, Vector::splat(simd, Vec3::Z))
 }
 
 #[inline(always)]
@@ -144,7 +143,7 @@ fn sampling_matches_the_density() {
     let coats = [None, Some((0.0, 0.4)), Some((0.5, 0.7)), Some((1.0, 0.4)), Some((1.0, 1.0))];
     for (coat, reflective) in coats.into_iter().flat_map(|coat| [(coat, 0.0), (coat, 0.3)]) {
         for cosine in [0.9, 0.5, 0.2] {
-            let excess = with_best_simd!(simd => chi_squared_excess(simd, &seen(simd, white(coat, reflective), cosine)));
+            let excess = dispatch!(simd => chi_squared_excess(simd, &seen(simd, white(coat, reflective), cosine)));
             assert!(
                 excess < 4.0,
                 "{excess} sigma for {coat:?}, mirror {reflective}, at cosine {cosine}"
@@ -160,7 +159,7 @@ fn fog_scatters_by_its_phase_function() {
             &aalab_scene::Fog { density: 1.0, albedo: Vec3::ONE, anisotropy },
             Bounds::UNIT,
         );
-        let excess = with_best_simd!(simd => chi_squared_excess(simd, &medium));
+        let excess = dispatch!(simd => chi_squared_excess(simd, &medium));
         assert!(excess < 4.0, "{excess} sigma at anisotropy {anisotropy}");
     }
 }
@@ -182,7 +181,7 @@ fn no_white_surface_returns_more_light_than_it_gets() {
     for metallic in [0.0, 0.5, 1.0] {
         for roughness in [0.0, 0.1, 0.3, 0.6, 1.0] {
             for cosine in [1.0, 0.6, 0.3, 0.1, 0.01] {
-                let albedo = with_best_simd!(simd => albedo(simd, white(Some((metallic, roughness)), 0.0), cosine));
+                let albedo = dispatch!(simd => albedo(simd, white(Some((metallic, roughness)), 0.0), cosine));
                 assert!(
                     (0.25..1.003).contains(&albedo),
                     "{albedo} for {metallic}, {roughness} at {cosine}"
@@ -195,7 +194,7 @@ fn no_white_surface_returns_more_light_than_it_gets() {
 #[test]
 fn a_white_metal_returns_what_ggx_predicts() {
     let head_on =
-        |roughness| with_best_simd!(simd => albedo(simd, white(Some((1.0, roughness)), 0.0), 1.0));
+        |roughness| dispatch!(simd => albedo(simd, white(Some((1.0, roughness)), 0.0), 1.0));
     assert!((head_on(0.0) - 1.0).abs() < 1e-3);
     // At alpha = 1 the integral is that of mu / (1 + mu), which is 1 - ln 2.
     assert!((head_on(1.0) - (1.0 - std::f64::consts::LN_2)).abs() < 4e-3);

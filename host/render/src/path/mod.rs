@@ -3,28 +3,16 @@
 //! Each bounce of a wave runs in stages: find the hits, filter their textures, draw the sampler's
 //! numbers, then shade. Paths that go on are packed into the next wave.
 
-mod emitters;
 mod fog;
 mod material;
 mod spectrum;
 mod tracer;
 mod vertex;
 
-pub use emitters::Emitters;
 use glam::Vec3;
 pub use tracer::PathTracer;
 
-use crate::lanes::{Choose, Mask, Real, Simd, Vector};
-
-const BELOW_ONE: f32 = 1.0 - f32::EPSILON / 2.0;
-
-/// Makes a choice with a uniform number, and stretches what is left of it back over [0, 1).
-#[inline(always)]
-fn split<S: Simd>(x: Real<S>, chance: Real<S>) -> (Mask<S>, Real<S>) {
-    let chosen = x.lt(chance);
-    let rest = x.or_else(chosen, x - chance) / chance.or_else(chosen, 1.0 - chance);
-    (chosen, rest.clamp(0.0, BELOW_ONE))
-}
+use crate::lanes::{Mask, Real, Selectable, Simd, Vector};
 
 /// The share of the strategy with density `own` (Veach and Guibas 1995).
 #[inline(always)]
@@ -69,19 +57,20 @@ impl<S: Simd> Scattered<S> {
             blur: one,
         }
     }
+}
 
-    /// `rough` where the mask holds, and this elsewhere.
+impl<S: Simd> Selectable<S> for Scattered<S> {
     #[inline(always)]
-    fn but(&self, mask: Mask<S>, rough: &Self) -> Self {
+    fn select(mask: Mask<S>, a: Self, b: Self) -> Self {
         Self {
-            direction: self.direction.but(mask, rough.direction),
-            weight: self.weight.but(mask, rough.weight),
-            density: self.density.but(mask, rough.density),
-            sharp: self.sharp & !mask,
-            through: self.through & !mask,
-            dispersed: self.dispersed & !mask,
-            ratio: self.ratio.but(mask, rough.ratio),
-            blur: self.blur.but(mask, rough.blur),
+            direction: mask.select(a.direction, b.direction),
+            weight: mask.select(a.weight, b.weight),
+            density: mask.select(a.density, b.density),
+            sharp: mask.select(a.sharp, b.sharp),
+            through: mask.select(a.through, b.through),
+            dispersed: mask.select(a.dispersed, b.dispersed),
+            ratio: mask.select(a.ratio, b.ratio),
+            blur: mask.select(a.blur, b.blur),
         }
     }
 }

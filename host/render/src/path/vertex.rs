@@ -7,7 +7,7 @@ use super::material::Bsdf;
 use super::{Scattered, power_heuristic};
 use crate::Lights;
 use crate::lanes::*;
-use crate::trace::{Job, Ray, Source, Stacks};
+use crate::trace::{Ray, Setup, Source, Stacks};
 
 pub struct Vertex<'a, S: Simd> {
     pub position: Vector<S>,
@@ -38,8 +38,8 @@ impl<S: Simd> Vertex<'_, S> {
         }
         if let Some(medium) = self.medium {
             let phase = medium.phase(direction.dot(self.incoming));
-            value = value.but(self.in_fog, vector(phase, phase, phase));
-            density = density.but(self.in_fog, phase);
+            value = self.in_fog.select(vector(phase, phase, phase), value);
+            density = self.in_fog.select(phase, density);
         }
         (value, density)
     }
@@ -58,7 +58,7 @@ impl<S: Simd> Vertex<'_, S> {
         if let Some(medium) = self.medium {
             let direction = medium.scatter(self.incoming, square);
             let density = medium.phase(direction.dot(self.incoming));
-            scattered = scattered.but(self.in_fog, &Scattered::diffusely(direction, density));
+            scattered = self.in_fog.select(Scattered::diffusely(direction, density), scattered);
         }
         scattered
     }
@@ -67,12 +67,12 @@ impl<S: Simd> Vertex<'_, S> {
     #[inline(always)]
     pub fn direct_light(
         &self,
-        job: &Job,
+        setup: &Setup,
         stacks: &mut Stacks,
         square: [Real<S>; 2],
         active: Mask<S>,
     ) -> Vector<S> {
-        let (world, simd) = (job.world, self.time.simd());
+        let (world, simd) = (setup.world, self.time.simd());
         let mut total = Vector::zero(simd);
         let active = match &self.bsdf {
             Some(bsdf) => active & (self.in_fog | bsdf.is_rough()),
@@ -82,25 +82,26 @@ impl<S: Simd> Vertex<'_, S> {
             return total;
         }
         for lamp in &world.lamps {
-            if lamp.shines(job.settings.lights) {
+            if lamp.shines(setup.settings.lights) {
                 let incidence = lamp.incidence(self.position, self.time);
                 // A lamp's colour is what it makes of a white surface, as in the course's model.
                 let light = Vector::splat(simd, lamp.colour * PI) * incidence.strength;
                 let light = light.times(self.evaluate(incidence.direction).0).only(active);
-                total += self.arriving(job, stacks, light, incidence.direction, incidence.distance);
+                total +=
+                    self.arriving(setup, stacks, light, incidence.direction, incidence.distance);
             }
         }
-        if !world.emitters.is_empty() && job.settings.lights == Lights::All {
+        if !world.emitters.is_empty() && setup.settings.lights == Lights::All {
             let sample = world.emitters.sample(self.position, self.time, square, active);
             let (value, density) = self.evaluate(sample.direction);
             // Without shadows a scattered ray would find other light than this, so it gets no share.
             let share = power_heuristic(
                 sample.weighting_density,
-                density.only(Mask::splat(simd, job.settings.shadows)),
+                density.only(Mask::splat(simd, setup.settings.shadows)),
             );
             let light = (sample.light.times(value) * share).only(active);
             let short_of_emitter = sample.distance * (1.0 - 2e-4) - clearance(self.position);
-            total += self.arriving(job, stacks, light, sample.direction, short_of_emitter);
+            total += self.arriving(setup, stacks, light, sample.direction, short_of_emitter);
         }
         total
     }
@@ -109,7 +110,7 @@ impl<S: Simd> Vertex<'_, S> {
     #[inline(always)]
     fn arriving(
         &self,
-        job: &Job,
+        setup: &Setup,
         stacks: &mut Stacks,
         mut light: Vector<S>,
         direction: Vector<S>,
@@ -120,8 +121,8 @@ impl<S: Simd> Vertex<'_, S> {
             light = light * medium.transmittance(&ray, distance);
         }
         let mut lit = light.abs().max_element().gt(0.0);
-        if job.settings.shadows && lit.any() {
-            lit = job.world.geometry.unblocked(
+        if setup.settings.shadows && lit.any() {
+            lit = setup.world.geometry.unblocked(
                 stacks,
                 &ray,
                 [clearance(self.position), distance],

@@ -1,12 +1,13 @@
 //! Camera rays, through a pinhole or a thin lens.
 
+use aalab_scene::Camera;
 use glam::Vec3;
 
 use super::{Differentials, Ray, Source};
 use crate::lanes::{Real, Simd, Vector};
-use crate::{Footprints, Settings, World};
+use crate::{Footprints, Settings};
 
-pub struct Lens {
+pub struct CameraRays {
     position: Vec3,
     motion: Vec3,
     forward: Vec3,
@@ -20,9 +21,8 @@ pub struct Lens {
     footprints: Footprints,
 }
 
-impl Lens {
-    pub fn new(world: &World, settings: &Settings, spp: u32) -> Self {
-        let camera = &world.camera;
+impl CameraRays {
+    pub fn new(camera: &Camera, settings: &Settings, spp: u32) -> Self {
         let pixel = 2.0 * (camera.height_angle / 2.0).tan() / f64::from(settings.height);
         let axes = |length: f64| [camera.right, -camera.up].map(|axis| (axis * length).as_vec3());
         let has_lens =
@@ -37,6 +37,10 @@ impl Lens {
             sample_spacing: (spp as f32).sqrt().recip(),
             footprints: settings.footprints,
         }
+    }
+
+    pub fn moves(&self) -> bool {
+        self.motion != Vec3::ZERO
     }
 
     pub fn has_aperture(&self) -> bool {
@@ -61,7 +65,7 @@ impl Lens {
         Ray { origin, direction: direction.normalised(), time, source: Source::nothing(simd) }
     }
 
-    /// The differentials of a ray from [`Lens::ray`], for a step to the next sample.
+    /// The differentials of a ray from [`CameraRays::ray`], for a step to the next sample.
     #[inline(always)]
     pub fn differentials<S: Simd>(&self, direction: Vector<S>) -> Differentials<S> {
         let simd = direction.simd();

@@ -1,34 +1,35 @@
-//! The fixed facts of a render, and one thread's working state.
+//! One thread's working state.
 
-use std::time::{Duration, Instant};
+use glam::Vec3;
 
-use super::{Lens, Purpose, Ray, Samples, Stacks, Surface, TextureQueues};
-use crate::lanes::{Columns, Int, Mask, Real, Simd, Vector, lane_count};
-use crate::methods::{Fault, Methods, Sampler};
-use crate::{HitStory, Settings, Timing, World, cpu_time};
+use super::{
+    Lookup, LookupRecord, Purpose, Ray, Samples, Setup, Stacks, Stopwatch, Surface, TextureMapping,
+    TextureQueues,
+};
+use crate::lanes::{Columns, Int, Mask, Real, Record, Simd, lane_count, record};
+use crate::methods::Fault;
+use crate::{ExplainedHit, ExplainedLookup};
 
-/// What every wave of a render shares.
-pub struct Job<'a> {
-    pub world: &'a World,
-    pub settings: &'a Settings,
-    pub methods: &'a Methods<'a>,
-    pub lens: Lens,
-    /// Whether rays carry differentials.
-    pub footprints: bool,
-    pub guides: bool,
+record! {
+    /// What a sample's first surface tells a post-process. All is zero on a miss.
+    pub struct Guide, GuideRecord {
+        pub albedo: Vec3,
+        pub normal: Vec3,
+        pub depth: f32,
+    }
 }
 
-impl<'a> Job<'a> {
-    pub fn new(world: &'a World, settings: &'a Settings, methods: &'a Methods<'a>) -> Self {
-        assert_eq!(methods.textures.len(), world.texture_sizes.len(), "one filter per texture");
-        let spp = match methods.sampler {
-            Sampler::Point(sampler) => sampler.spp(),
-            Sampler::Region(sampler) => sampler.spp(),
-        };
-        let lens = Lens::new(world, settings, spp);
-        let footprints = methods.needs.footprint && !methods.textures.is_empty();
-        Self { world, settings, methods, lens, footprints, guides: false }
-    }
+/// The surfaces that a packet of rays met.
+pub struct HitPacket<'a, S: Simd> {
+    /// The packet's first row in its wave.
+    pub row: usize,
+    pub bounce: u32,
+    pub found: Mask<S>,
+    pub sample: Int<S>,
+    pub distance: Real<S>,
+    pub surface: &'a Surface<S>,
+    pub mapping: &'a TextureMapping<S>,
+    pub lookup: Lookup<S>,
 }
 
 /// One thread's inputs, outputs and scratch for a wave.
@@ -36,128 +37,88 @@ impl<'a> Job<'a> {
 pub struct Context {
     pub samples: Samples,
     /// Each sample's position within its pixel.
-    pub film: Columns<2>,
-    pub colours: Columns<3>,
-    /// Albedo, normal and depth of each sample's first surface, if the job wants guides.
-    pub guides: Columns<7>,
+    pub film: Columns<[f32; 2]>,
+    pub colours: Columns<Vec3>,
+    /// Filled only if the setup wants guides.
+    pub guides: Columns<GuideRecord>,
     /// If present, gathers each hit with the row of its sample.
-    pub stories: Option<Vec<(usize, HitStory)>>,
+    pub explained_hits: Option<Vec<(usize, ExplainedHit)>>,
     pub stopwatch: Stopwatch,
     pub stacks: Stacks,
     pub textures: TextureQueues,
-    lens: Columns<2>,
-    time_and_wavelength: Columns<2>,
+    lens: Columns<[f32; 2]>,
+    time_and_wavelength: Columns<[f32; 2]>,
 }
 
 impl Context {
-    /// Draws the camera's dimensions that the job uses, beyond the film.
-    pub fn draw_camera(&mut self, job: &Job, wants_wavelength: bool) -> Result<(), Fault> {
-        if job.lens.has_aperture() {
-            self.samples.draw(job, Purpose::Lens, &mut self.stopwatch, &mut self.lens)?;
+    /// Draws the camera's dimensions that the setup uses, beyond the film.
+    pub fn draw_camera(&mut self, setup: &Setup, wants_wavelength: bool) -> Result<(), Fault> {
+        if setup.camera.has_aperture() {
+            self.samples.draw(setup, Purpose::Lens, &mut self.stopwatch, &mut self.lens)?;
         }
-        if job.world.moves || wants_wavelength {
+        if setup.world.moves || setup.camera.moves() || wants_wavelength {
             let points = &mut self.time_and_wavelength;
-            self.samples.draw(job, Purpose::TimeAndWavelength, &mut self.stopwatch, points)?;
+            self.samples.draw(setup, Purpose::TimeAndWavelength, &mut self.stopwatch, points)?;
         }
         Ok(())
     }
 
     /// The camera rays of the packet at `row`, and the number that chooses each one's wavelength.
     #[inline(always)]
-    pub fn camera_ray<S: Simd>(&self, simd: S, job: &Job, row: usize) -> (Ray<S>, Real<S>) {
+    pub fn camera_ray<S: Simd>(&self, simd: S, setup: &Setup, row: usize) -> (Ray<S>, Real<S>) {
         let mut film = self.film.load(simd, row);
         let pixels = [&self.samples.pixel_x, &self.samples.pixel_y];
-        let size = [job.settings.width, job.settings.height];
+        let size = [setup.settings.width, setup.settings.height];
         for axis in 0..2 {
             let pixel = Real::load_integers(simd, &pixels[axis][row..]);
             film[axis] += pixel - size[axis] as f32 / 2.0;
         }
         let [time, wavelength] = self.time_and_wavelength.load(simd, row);
-        (job.lens.ray(film, self.lens.load(simd, row), time), wavelength)
+        (setup.camera.ray(film, self.lens.load(simd, row), time), wavelength)
     }
 
+    /// Queues the texture look-ups of the hits where `wanted` holds, and explains the hits if asked to.
     #[inline(always)]
-    pub fn store_guides<S: Simd>(
-        &mut self,
-        row: usize,
-        albedo: Vector<S>,
-        normal: Vector<S>,
-        depth: Real<S>,
-    ) {
-        self.guides.store(row, [albedo.x, albedo.y, albedo.z, normal.x, normal.y, normal.z, depth]);
-    }
-
-    /// Writes down a packet's hits. Only the inspection tools ask for this, so it need not be fast.
-    #[cold]
-    pub fn tell<S: Simd>(&mut self, job: &Job, bounce: u32, met: &Meeting<S>) {
-        let Some(stories) = &mut self.stories else { return };
-        for lane in (0..lane_count::<S>()).filter(|&lane| met.found.holds(lane)) {
-            let material = &job.world.materials[met.surface.material.lane(lane) as usize];
-            let texture = material.texture.filter(|_| material.blend != 0.0);
-            let lookup = texture.map(|texture| {
-                let numbers = met.lookup.each_ref().map(|number| number.lane(lane));
-                crate::inspect::lookup_story(job.world, texture.index, numbers)
-            });
-            let story = HitStory {
-                bounce,
-                shape: met.surface.kind(lane),
-                distance: met.distance.lane(lane),
-                position: met.surface.position.lane(lane).to_array(),
-                normal: met.surface.normal.lane(lane).to_array(),
-                lookup,
-            };
-            stories.push((met.sample.lane(lane) as usize, story));
+    pub fn queue_lookups<S: Simd>(&mut self, setup: &Setup, hits: &HitPacket<S>, wanted: Mask<S>) {
+        self.textures.push(hits.mapping, wanted, hits.lookup, hits.row, hits.sample);
+        if self.explained_hits.is_some() {
+            self.explain(setup, hits);
         }
     }
-}
 
-/// A packet's hits, as [`Context::tell`] wants them.
-pub struct Meeting<S: Simd> {
-    pub found: Mask<S>,
-    pub sample: Int<S>,
-    pub distance: Real<S>,
-    pub surface: Surface<S>,
-    pub lookup: [Real<S>; 6],
-}
-
-/// Splits a thread's CPU time between the sampler, the filter and tracing.
-///
-/// Reading the CPU clock costs a system call, too much for each batch. So calls are timed by the
-/// wall clock, and each lap's CPU time is shared out in those proportions.
-#[derive(Default)]
-pub struct Stopwatch {
-    sampler: Duration,
-    filter: Duration,
-    start: Option<(Instant, f64)>,
-}
-
-impl Stopwatch {
-    pub fn start(&mut self) {
-        *self =
-            Self { start: Some((Instant::now(), cpu_time::thread_seconds())), ..Self::default() };
+    /// Makes the queued look-ups, and adds each colour to the row of its ray in `texels`.
+    #[inline(always)]
+    pub fn filter_textures<S: Simd>(
+        &mut self,
+        simd: S,
+        setup: &Setup,
+        bounce: u32,
+        texels: &mut Columns<Vec3>,
+    ) -> Result<(), Fault> {
+        self.textures.filter(simd, setup, &self.samples, &mut self.stopwatch, bounce, texels)
     }
 
-    pub fn sampler<T>(&mut self, call: impl FnOnce() -> T) -> T {
-        timed(&mut self.sampler, call)
+    /// Only the inspection tools ask for this, so it need not be fast.
+    #[cold]
+    fn explain<S: Simd>(&mut self, setup: &Setup, hits: &HitPacket<S>) {
+        let Some(explained_hits) = &mut self.explained_hits else { return };
+        for lane in (0..lane_count::<S>()).filter(|&lane| hits.found.holds(lane)) {
+            let material = &setup.world.materials[hits.surface.material.lane(lane) as usize];
+            let texture = material.texture.filter(|_| material.blend != 0.0);
+            let lookup = texture.map(|texture| {
+                let LookupRecord { uv, duv_dx, duv_dy } = LookupRecord::lane(&hits.lookup, lane);
+                let size = setup.world.texture_sizes[texture.index];
+                ExplainedLookup::new(texture.index, size, uv, [duv_dx, duv_dy])
+            });
+            let hit = ExplainedHit {
+                bounce: hits.bounce,
+                shape: hits.surface.kind(lane),
+                distance: hits.distance.lane(lane),
+                position: hits.surface.position.lane(lane).to_array(),
+                normal: hits.surface.normal.lane(lane).to_array(),
+                lookup,
+            };
+            explained_hits.push((hits.sample.lane(lane) as usize, hit));
+        }
     }
-
-    pub fn filter<T>(&mut self, call: impl FnOnce() -> T) -> T {
-        timed(&mut self.filter, call)
-    }
-
-    /// The time since `start`.
-    pub fn lap(&self) -> Timing {
-        let Some((wall, cpu)) = self.start else { return Timing::default() };
-        let (cpu, wall) = (cpu_time::thread_seconds() - cpu, wall.elapsed().as_secs_f64());
-        let share = |part: Duration| cpu * part.as_secs_f64() / wall.max(1e-9);
-        let (sampler, filter) = (share(self.sampler), share(self.filter));
-        Timing { sampler, filter, tracing: cpu - sampler - filter }
-    }
-}
-
-fn timed<T>(total: &mut Duration, call: impl FnOnce() -> T) -> T {
-    let start = Instant::now();
-    let result = call();
-    *total += start.elapsed();
-    result
 }

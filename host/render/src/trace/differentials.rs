@@ -3,14 +3,17 @@
 //! A ray cone (Akenine-Möller et al., "Texture Level of Detail Strategies for Real-Time Ray
 //! Tracing", 2019) is the round special case, so it is kept in the same form.
 
-use super::Surface;
-use crate::lanes::{Mask, Real, Simd, Vector};
+use glam::Vec3;
 
-/// The change of a ray's origin and direction, for a step along each of the film's axes.
-#[derive(Clone, Copy)]
-pub struct Differentials<S: Simd> {
-    pub origin: [Vector<S>; 2],
-    pub direction: [Vector<S>; 2],
+use super::Surface;
+use crate::lanes::{Real, Simd, Vector, record};
+
+record! {
+    /// The change of a ray's origin and direction, for a step along each of the film's axes.
+    pub struct Differentials, DifferentialsRecord {
+        pub origin: [Vec3; 2],
+        pub direction: [Vec3; 2],
+    }
 }
 
 /// Differentials where they meet a surface.
@@ -44,16 +47,6 @@ impl<S: Simd> Differentials<S> {
         Self::cone(direction, width, spread)
     }
 
-    /// `other` where the mask holds, and these elsewhere.
-    #[inline(always)]
-    pub fn but(mut self, mask: Mask<S>, other: &Self) -> Self {
-        for axis in 0..2 {
-            self.origin[axis] = self.origin[axis].but(mask, other.origin[axis]);
-            self.direction[axis] = self.direction[axis].but(mask, other.direction[axis]);
-        }
-        self
-    }
-
     /// Carries the differentials over a distance.
     #[inline(always)]
     pub fn advanced(mut self, distance: Real<S>) -> Self {
@@ -72,18 +65,6 @@ impl<S: Simd> Differentials<S> {
             *step = step.along(incoming, step.dot(normal) * slant);
         }
         Patch { steps, turns: self.direction, incoming }
-    }
-
-    #[inline(always)]
-    pub fn from_fields(fields: [Real<S>; 12]) -> Self {
-        let origin = [Vector::at(&fields, 0), Vector::at(&fields, 3)];
-        Self { origin, direction: [Vector::at(&fields, 6), Vector::at(&fields, 9)] }
-    }
-
-    #[inline(always)]
-    pub fn fields(&self) -> [Real<S>; 12] {
-        let Self { origin: [a, b], direction: [c, d] } = *self;
-        [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, d.x, d.y, d.z]
     }
 }
 

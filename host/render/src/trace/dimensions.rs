@@ -1,7 +1,9 @@
 //! The numbers that drive each sample: from the sampler where it serves them, hashed otherwise.
 
-use super::{Job, Stopwatch};
-use crate::lanes::{Columns, WAVE, with_best_simd};
+use aalab_plugin_api::abi::{PAIR_FILM, PAIR_FIRST_BOUNCE, PAIR_LENS, PAIR_TIME, PAIRS_PER_BOUNCE};
+
+use super::{Setup, Stopwatch};
+use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, SampleIds, Sampler};
 
 /// What a pair of dimensions is for. The numbering is part of the plugin ABI.
@@ -18,14 +20,15 @@ pub enum Purpose {
 
 impl Purpose {
     fn pair(self) -> u32 {
+        let of_bounce = |bounce, place| PAIR_FIRST_BOUNCE + PAIRS_PER_BOUNCE * bounce + place;
         match self {
-            Self::Film => 0,
-            Self::Lens => 1,
-            Self::TimeAndWavelength => 2,
-            Self::Texture { bounce } => 3 + 4 * bounce,
-            Self::Light { bounce } => 4 + 4 * bounce,
-            Self::Scattering { bounce } => 5 + 4 * bounce,
-            Self::DistanceAndRoulette { bounce } => 6 + 4 * bounce,
+            Self::Film => PAIR_FILM,
+            Self::Lens => PAIR_LENS,
+            Self::TimeAndWavelength => PAIR_TIME,
+            Self::Texture { bounce } => of_bounce(bounce, 0),
+            Self::Light { bounce } => of_bounce(bounce, 1),
+            Self::Scattering { bounce } => of_bounce(bounce, 2),
+            Self::DistanceAndRoulette { bounce } => of_bounce(bounce, 3),
         }
     }
 }
@@ -47,10 +50,10 @@ impl Default for Samples {
 }
 
 impl Samples {
-    /// Becomes the samples at `rows` of `all`. The rows are integers in a float column.
-    pub fn select(&mut self, all: &Self, rows: &[f32]) {
+    /// Becomes the samples at `rows` of `all`.
+    pub fn select(&mut self, all: &Self, rows: &[u32]) {
         self.len = rows.len();
-        for (slot, row) in rows.iter().map(|row| row.to_bits() as usize).enumerate() {
+        for (slot, row) in rows.iter().map(|&row| row as usize).enumerate() {
             self.pixel_x[slot] = all.pixel_x[row];
             self.pixel_y[slot] = all.pixel_y[row];
             self.index[slot] = all.index[row];
@@ -59,10 +62,10 @@ impl Samples {
 
     pub fn draw(
         &self,
-        job: &Job,
+        setup: &Setup,
         purpose: Purpose,
         stopwatch: &mut Stopwatch,
-        points: &mut Columns<2>,
+        points: &mut Columns<[f32; 2]>,
     ) -> Result<(), Fault> {
         let (pair, [x, y]) = (purpose.pair(), points.slices_mut(self.len));
         let ids = SampleIds {
@@ -70,14 +73,14 @@ impl Samples {
             pixel_y: &self.pixel_y[..self.len],
             index: &self.index[..self.len],
         };
-        match job.methods.sampler {
+        match setup.methods.sampler {
             Sampler::Point(sampler) if pair < sampler.pairs().max(1) => {
                 stopwatch.sampler(|| sampler.sample(pair, ids, x, y))
             }
             _ => {
-                let seed = job.settings.seed;
+                let seed = setup.settings.seed;
                 let key = mix(mix(mix(pair ^ 0x7061_6464) ^ seed as u32) ^ (seed >> 32) as u32);
-                with_best_simd!(_simd => pad(key, ids, x, y));
+                dispatch!(_ => pad(key, ids, x, y));
                 Ok(())
             }
         }

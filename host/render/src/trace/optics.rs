@@ -2,7 +2,7 @@
 
 use aalab_scene::Material;
 
-use crate::lanes::{Choose, Mask, Real, Simd, Vector};
+use crate::lanes::{Mask, Real, Simd, Vector};
 
 /// A material's index of refraction. Glass that gives none bends nothing.
 pub fn refractive_index(material: &Material) -> f32 {
@@ -23,7 +23,7 @@ impl<S: Simd> Crossing<S> {
     /// Crosses between air and a medium. The normal faces the incoming ray.
     #[inline(always)]
     pub fn new(incoming: Vector<S>, normal: Vector<S>, index: Real<S>, leaving: Mask<S>) -> Self {
-        let ratio = index.or_else(leaving, 1.0 / index);
+        let ratio = leaving.select(index, 1.0 / index);
         let before = -incoming.dot(normal);
         let after_squared = 1.0 - ratio.square() * (1.0 - before.square());
         let after = after_squared.max(0.0).sqrt();
@@ -37,6 +37,7 @@ impl<S: Simd> Crossing<S> {
         let (ratio, [before, after]) = (self.ratio, self.cosines);
         let across = (ratio * before - after) / (ratio * before + after);
         let along = (before - ratio * after) / (before + ratio * after);
-        ((across.square() + along.square()) * 0.5).but(!self.possible, 1.0)
+        self.possible
+            .select((across.square() + along.square()) * 0.5, Real::splat(ratio.simd(), 1.0))
     }
 }

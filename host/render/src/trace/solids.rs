@@ -1,7 +1,7 @@
 //! Where a line enters and leaves each unit shape. All four are convex, so that is one interval.
 
 use crate::ShapeKind;
-use crate::lanes::{Choose, Int, Mask, Real, Simd, Vector};
+use crate::lanes::{Int, Mask, Real, Simd, Vector};
 
 /// The face that a ray crosses: a curved side, or the pair of planes across an axis.
 pub const FACE_X_OR_SIDE: u32 = 0;
@@ -30,10 +30,10 @@ impl<S: Simd> Span<S> {
     fn within(self, other: Self) -> Self {
         let (later, sooner) = (other.enter.gt(self.enter), other.exit.lt(self.exit));
         Self {
-            enter: self.enter.but(later, other.enter),
-            exit: self.exit.but(sooner, other.exit),
-            enter_face: self.enter_face.but(later, other.enter_face),
-            exit_face: self.exit_face.but(sooner, other.exit_face),
+            enter: later.select(other.enter, self.enter),
+            exit: sooner.select(other.exit, self.exit),
+            enter_face: later.select(other.enter_face, self.enter_face),
+            exit_face: sooner.select(other.exit_face, self.exit_face),
         }
     }
 
@@ -89,7 +89,7 @@ fn round_side<S: Simd>(
     let (slope, base) = if kind == ShapeKind::Cone { (-0.5, 0.25) } else { (0.0, 0.5) };
     let (radius, growth) = (origin.y.mul_add(slope, base), direction.y * slope);
     let a = direction.x.square() + direction.z.square() - growth.square();
-    let a = a.but(a.abs().lt(1e-30), 1e-30);
+    let a = a.abs().lt(1e-30).select(1e-30, a);
     let half_b = origin.x * direction.x + origin.z * direction.z - radius * growth;
     let c = origin.x.square() + origin.z.square() - radius.square();
     let discriminant = half_b.square() - a * c;
@@ -100,7 +100,7 @@ fn round_side<S: Simd>(
     // on the other.
     let (steep, widening) = (a.lt(0.0), growth.gt(0.0));
     let far = Real::splat(a.simd(), f32::MAX);
-    let enter = low.but(steep, high.or_else(widening, -far));
-    let exit = high.but(steep, far.or_else(widening, low));
+    let enter = steep.select(widening.select(high, -far), low);
+    let exit = steep.select(widening.select(far, low), high);
     (Span::new(enter, exit, FACE_X_OR_SIDE), steep | discriminant.ge(0.0))
 }

@@ -2,12 +2,12 @@
 
 use std::f32::consts::{FRAC_1_PI, TAU};
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use super::solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
 use super::{Hit, Ray};
 use crate::ShapeKind;
-use crate::lanes::{Choose, Int, Mask, Matrix, Real, Simd, Vector, gather, vector};
+use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, gather, record, vector};
 use crate::world::{Form, Geometry};
 
 const KINDS: [ShapeKind; 5] =
@@ -39,13 +39,25 @@ pub struct Coordinates<S: Simd> {
     pub gradients: [Vector<S>; 2],
 }
 
+record! {
+    /// The shape that a hit lies on, and the way from the world into its own space.
+    struct Shape, ShapeRecord {
+        to_local: Mat3,
+        /// In the world. It is subtracted before the matrix is applied.
+        origin: Vec3,
+        /// In the shape's space, as `motion` is. It is added after the matrix.
+        offset: Vec3,
+        motion: Vec3,
+        kind: u32,
+        material: u32,
+    }
+}
+
 impl Geometry {
-    /// A matrix, an origin and a motion as in a `Transform`, then an offset, a kind and a material.
     #[inline(always)]
-    fn frame(&self, object: usize, part: usize) -> [f32; 20] {
+    fn shape(&self, object: usize, part: usize) -> ShapeRecord {
         let object = &self.top.objects[object];
         let outer = &object.transform;
-        let mut frame = [0.0; 20];
         let (linear, offset, drift, kind, material) = match object.form {
             Form::Solid(kind) => (outer.linear, Vec3::ZERO, Vec3::ZERO, kind, object.material),
             Form::Mesh(mesh) => {
@@ -66,12 +78,9 @@ impl Geometry {
                 (inner.linear * outer.linear, offset, drift, kind, solid.material)
             }
         };
-        linear.write_cols_to_slice(&mut frame);
-        outer.origin.write_to_slice(&mut frame[9..]);
-        offset.write_to_slice(&mut frame[12..]);
-        (drift + linear * outer.motion).write_to_slice(&mut frame[15..]);
-        (frame[18], frame[19]) = (f32::from_bits(kind as u32), f32::from_bits(material));
-        frame
+        let motion = drift + linear * outer.motion;
+        let (origin, kind) = (outer.origin, kind as u32);
+        ShapeRecord { to_local: linear, origin, offset, motion, kind, material }
     }
 }
 
@@ -80,34 +89,33 @@ impl<S: Simd> Surface<S> {
     #[inline(always)]
     pub fn new(geometry: &Geometry, ray: &Ray<S>, hit: &Hit<S>, found: Mask<S>) -> Self {
         let simd = ray.time.simd();
-        let frame =
-            gather(found, [hit.object, hit.part], |object, part| geometry.frame(object, part));
-        let (to_local, kind) = (Matrix::at(&frame, 0), frame[18].bits());
+        let Shape { to_local, origin, offset, motion, kind, material } =
+            gather(found, [hit.object, hit.part], |object, part| geometry.shape(object, part));
         let position = ray.origin.along(ray.direction, hit.distance.only(found));
-        let local = (to_local.apply(position - Vector::at(&frame, 9)) + Vector::at(&frame, 12))
-            .along(Vector::at(&frame, 15), -ray.time);
+        let local = (to_local.apply(position - origin) + offset).along(motion, -ray.time);
 
         let face = hit.face & !FACE_EXIT;
         let is_mesh = kind.eq(ShapeKind::Mesh as u32);
         let curved = face.eq(FACE_X_OR_SIDE) & !is_mesh & !kind.eq(ShapeKind::Cube as u32);
-        // A flat face is told by the way that the ray crosses it: in a thin shape, position can't.
+        // A flat face's sign comes from the ray's heading. In a thin shape, the position is too
+        // coarse to tell opposite faces apart.
         let heading = to_local.apply(ray.direction);
-        let outwards = heading.or_else(hit.is_exit(), -heading);
+        let outwards = hit.is_exit().select(heading, -heading);
         let one = Real::splat(simd, 1.0);
         let flat = vector(
             one.copysign(outwards.x).only(face.eq(FACE_X_OR_SIDE) & !is_mesh),
             one.copysign(outwards.y).only(face.eq(FACE_Y)),
-            one.copysign(outwards.z).only(face.eq(FACE_Z)).but(is_mesh, 1.0),
+            is_mesh.select(1.0, one.copysign(outwards.z).only(face.eq(FACE_Z))),
         );
         let is_cone = kind.eq(ShapeKind::Cone as u32);
-        let bend_y = one.only(kind.eq(ShapeKind::Sphere as u32)).but(is_cone, -0.25);
-        let height = (local.y * bend_y).but(is_cone, ((0.5 - local.y) * 0.25).max(1e-9));
-        let local_normal = flat.but(curved, vector(local.x, height, local.z));
+        let bend_y = is_cone.select(-0.25, one.only(kind.eq(ShapeKind::Sphere as u32)));
+        let height = is_cone.select(((0.5 - local.y) * 0.25).max(1e-9), local.y * bend_y);
+        let local_normal = curved.select(vector(local.x, height, local.z), flat);
 
         let long_normal = to_local.apply_transposed(local_normal);
         let scale = long_normal.length().safe_recip().copysign(-long_normal.dot(ray.direction));
         let bend = (vector(one, bend_y, one) * scale).only(curved);
-        let (normal, material) = (long_normal * scale, frame[19].bits());
+        let normal = long_normal * scale;
         Self { position, normal, material, kind, to_local, local, local_normal, bend, curved }
     }
 
@@ -140,16 +148,16 @@ impl<S: Simd> Surface<S> {
         if self.curved.any() {
             let ring_squared = (p.x.square() + p.z.square()).max(POLE);
             let turns = -p.z.atan2(p.x) * (1.0 / TAU);
-            u = u.but(self.curved, turns - turns.floor());
+            u = self.curved.select(turns - turns.floor(), u);
             along_u =
-                along_u.but(self.curved, vector(p.z, zero, -p.x) * (1.0 / (ring_squared * TAU)));
-            v = v.but(self.curved, 0.5 + p.y);
-            along_v = along_v.but(self.curved, Vector::splat(p.simd(), Vec3::Y));
+                self.curved.select(vector(p.z, zero, -p.x) * (1.0 / (ring_squared * TAU)), along_u);
+            v = self.curved.select(0.5 + p.y, v);
+            along_v = self.curved.select(Vector::splat(p.simd(), Vec3::Y), along_v);
             let sphere = self.kind.eq(ShapeKind::Sphere as u32);
             if sphere.any() {
                 let ring = ring_squared.sqrt();
-                v = v.but(sphere, p.y.atan2(ring).mul_add(FRAC_1_PI, 0.5));
-                along_v = along_v.but(sphere, vector(zero, FRAC_1_PI / ring, zero));
+                v = sphere.select(p.y.atan2(ring).mul_add(FRAC_1_PI, 0.5), v);
+                along_v = sphere.select(vector(zero, FRAC_1_PI / ring, zero), along_v);
             }
         }
         Coordinates { uv: [u, v], gradients: [along_u, along_v] }

@@ -1,8 +1,10 @@
 //! Finds what a packet of rays meets.
 
+use glam::Vec3;
+
 use super::solids::{self, FACE_EXIT};
 use crate::ShapeKind;
-use crate::lanes::{Choose, Int, Mask, Matrix, Real, Simd, Vector, outlined};
+use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, outlined, record};
 use crate::world::{Bounds, Bvh, Form, Geometry, ObjectSet, Transform, TriangleMesh};
 
 const NOTHING: u32 = u32::MAX;
@@ -11,14 +13,15 @@ const INWARDS: u32 = 1 << 31;
 /// Neighbouring triangles overlap by this share of their size, so that no ray slips between them.
 const SEAM: f32 = 2e-5;
 
-/// The surface that a ray starts on.
-///
-/// A ray cannot meet a convex solid or a triangle again after leaving it, and on the way in meets
-/// only the far side. Knowing the source therefore rules out false self-hits at any scale.
-#[derive(Clone, Copy)]
-pub struct Source<S: Simd> {
-    pub object: Int<S>,
-    pub part: Int<S>,
+record! {
+    /// The surface that a ray starts on.
+    ///
+    /// A ray cannot meet a convex solid or a triangle again after leaving it, and on the way in meets
+    /// only the far side. Knowing the source therefore rules out false self-hits at any scale.
+    pub struct Source, SourceRecord {
+        pub object: u32,
+        pub part: u32,
+    }
 }
 
 impl<S: Simd> Source<S> {
@@ -28,30 +31,18 @@ impl<S: Simd> Source<S> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Ray<S: Simd> {
-    pub origin: Vector<S>,
-    /// Of unit length in the world.
-    pub direction: Vector<S>,
-    /// From 0 to 1 over the shutter.
-    pub time: Real<S>,
-    pub source: Source<S>,
+record! {
+    pub struct Ray, RayRecord {
+        pub origin: Vec3,
+        /// Of unit length in the world.
+        pub direction: Vec3,
+        /// From 0 to 1 over the shutter.
+        pub time: f32,
+        pub source: SourceRecord,
+    }
 }
 
 impl<S: Simd> Ray<S> {
-    #[inline(always)]
-    pub fn from_fields(fields: [Real<S>; 9]) -> Self {
-        let source = Source { object: fields[7].bits(), part: fields[8].bits() };
-        let (origin, direction) = (Vector::at(&fields, 0), Vector::at(&fields, 3));
-        Self { origin, direction, time: fields[6], source }
-    }
-
-    #[inline(always)]
-    pub fn fields(&self) -> [Real<S>; 9] {
-        let Self { origin: o, direction: d, time, source } = *self;
-        [o.x, o.y, o.z, d.x, d.y, d.z, time, source.object.as_bits(), source.part.as_bits()]
-    }
-
     #[inline(always)]
     fn transformed(&self, transform: &Transform) -> Self {
         let simd = self.time.simd();
@@ -64,13 +55,14 @@ impl<S: Simd> Ray<S> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Hit<S: Simd> {
-    pub distance: Real<S>,
-    pub object: Int<S>,
-    /// The triangle, or the solid within an instance.
-    pub part: Int<S>,
-    pub face: Int<S>,
+record! {
+    pub struct Hit, HitRecord {
+        pub distance: f32,
+        pub object: u32,
+        /// The triangle, or the solid within an instance.
+        pub part: u32,
+        pub face: u32,
+    }
 }
 
 impl<S: Simd> Hit<S> {
@@ -89,8 +81,8 @@ impl<S: Simd> Hit<S> {
     #[inline(always)]
     pub fn cut_short(self, mask: Mask<S>, distance: Real<S>) -> Self {
         Self {
-            distance: self.distance.but(mask, distance),
-            object: self.object.but(mask, NOTHING),
+            distance: mask.select(distance, self.distance),
+            object: mask.select(NOTHING, self.object),
             ..self
         }
     }
@@ -98,18 +90,8 @@ impl<S: Simd> Hit<S> {
     /// The source of a ray that leaves this hit, crossing the surface where `through` holds.
     #[inline(always)]
     pub fn source(&self, through: Mask<S>) -> Source<S> {
-        let part = self.part.but(self.is_exit() ^ through, self.part | INWARDS);
+        let part = (self.is_exit() ^ through).select(self.part | INWARDS, self.part);
         Source { object: self.object, part }
-    }
-
-    #[inline(always)]
-    pub fn from_fields([distance, object, part, face]: [Real<S>; 4]) -> Self {
-        Self { distance, object: object.bits(), part: part.bits(), face: face.bits() }
-    }
-
-    #[inline(always)]
-    pub fn fields(&self) -> [Real<S>; 4] {
-        [self.distance, self.object.as_bits(), self.part.as_bits(), self.face.as_bits()]
     }
 }
 
@@ -213,8 +195,8 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
         let local = ray.transformed(transform);
         let (span, crosses) = solids::span(kind, local.origin, local.direction);
         let inside = (own & ray.source.part.eq(part | INWARDS)) | span.enter.le(self.near);
-        let distance = span.exit.or_else(inside, span.enter);
-        let face = span.exit_face.or_else(inside, span.enter_face);
+        let distance = inside.select(span.exit, span.enter);
+        let face = inside.select(span.exit_face, span.enter_face);
         self.offer(possible & crosses, distance, object, part, face);
     }
 
@@ -234,7 +216,7 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
                 let (a, b) = (offset.dot(p) * inverse, ray.direction.dot(q) * inverse);
                 let own = ray.source.object.eq(object) & (ray.source.part & !INWARDS).eq(part);
                 let within = a.ge(-SEAM) & b.ge(-SEAM) & (a + b).le(1.0 + SEAM) & !own;
-                let face = Int::splat(simd, 0).but(inverse.lt(0.0), FACE_EXIT);
+                let face = inverse.lt(0.0).select(FACE_EXIT, Int::splat(simd, 0));
                 self.offer(self.active & within, second.dot(q) * inverse, object, part, face);
             }
         }
@@ -253,10 +235,10 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
             | (hit.object.eq(object) & Int::splat(simd, part).lt(hit.part));
         let better = met & (distance.lt(hit.distance) | (distance.eq(hit.distance) & earlier));
         *hit = Hit {
-            distance: hit.distance.but(better, distance),
-            object: hit.object.but(better, object),
-            part: hit.part.but(better, part),
-            face: hit.face.but(better, face),
+            distance: better.select(distance, hit.distance),
+            object: better.select(object, hit.object),
+            part: better.select(part, hit.part),
+            face: better.select(face, hit.face),
         };
     }
 }

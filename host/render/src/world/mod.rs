@@ -1,20 +1,21 @@
 //! A scene made ready for tracing.
 
 mod bvh;
+mod emitters;
 mod geometry;
 mod instancing;
 mod lamps;
 mod transform;
 
-use aalab_scene::{Camera, Coefficients, Fog, Material, Scene, Sky};
+use aalab_scene::{Coefficients, Fog, Material, Scene, Sky};
 pub(crate) use bvh::{Bounds, Bvh};
+pub(crate) use emitters::Emitters;
 pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, TriangleMesh};
 use glam::Vec3;
 pub(crate) use lamps::Lamp;
 pub(crate) use transform::Transform;
 
 use crate::lanes::{Simd, Vector};
-use crate::path::Emitters;
 
 /// Why a scene cannot be traced.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,15 +31,15 @@ pub struct World {
     pub(crate) geometry: Geometry,
     pub(crate) lamps: Vec<Lamp>,
     pub(crate) emitters: Emitters,
-    pub(crate) camera: Camera,
     pub(crate) coefficients: Coefficients,
     pub(crate) materials: Vec<Material>,
     pub(crate) texture_sizes: Vec<(u32, u32)>,
     pub(crate) sky: Option<Sky>,
     pub(crate) fog: Option<Fog>,
-    /// Holds the geometry, the camera and the lamps. Fog fills it.
+    /// The box that fog fills. It holds the geometry, the lamps and the scene's own camera, and stays
+    /// the same whichever camera a render is given.
     pub(crate) bounds: Bounds,
-    /// Whether anything moves while the shutter is open.
+    /// Whether any shape moves while the shutter is open.
     pub(crate) moves: bool,
 }
 
@@ -51,14 +52,12 @@ impl World {
         let bounds = (lamps.iter().filter_map(|lamp| lamp.position))
             .chain([eye.as_vec3(), (eye + scene.camera.motion).as_vec3()])
             .fold(geometry.top.bvh.bounds(), Bounds::including);
-        let moves = scene.camera.motion != glam::DVec3::ZERO
-            || (geometry.prototypes.iter().chain([&geometry.top]))
-                .any(|set| set.objects.iter().any(|object| object.transform.moves()));
+        let moves = (geometry.prototypes.iter().chain([&geometry.top]))
+            .any(|set| set.objects.iter().any(|object| object.transform.moves()));
         Ok(Self {
             emitters: Emitters::new(&geometry, &scene.materials)?,
             geometry,
             lamps,
-            camera: scene.camera,
             coefficients: scene.coefficients,
             materials: scene.materials.clone(),
             texture_sizes: scene.textures.iter().map(aalab_scene::Texture::size).collect(),

@@ -38,7 +38,7 @@ fn a_half_covered_pixel_is_half_lit_on_either_axis() {
 #[test]
 fn the_top_row_of_four_is_centred_three_eighths_above_the_axis() {
     let setup = Setup::new(&scene(json!([wall(0.0, glowing(1.0))])), [4, 4]);
-    let [x, y, _] = setup.story([0, 0], [0.5, 0.5]).hits[0].position;
+    let [x, y, _] = setup.explain([0, 0], [0.5, 0.5]).hits[0].position;
     assert_near(y, 0.375 * 2.0, 1e-5);
     assert_near(x, -0.375 * 2.0, 1e-5);
 }
@@ -102,7 +102,8 @@ fn truth_measures_its_own_noise() {
     let mut description = half_plane(0, 0.0);
     description["groups"] = json!([{"rotate": [0, 0, 1, 0.1], "groups": description["groups"]}]);
     let setup = Setup::new(&description, [1, 400]);
-    let truth = truth(&setup.world, &setup.scene, &setup.settings, None, 64).unwrap();
+    let truth =
+        truth(&setup.world, &setup.scene.camera, &setup.scene, &setup.settings, None, 64).unwrap();
     let exact = |row: usize| 0.5 + (row as f64 + 0.5 - 200.0) * 0.1_f64.to_radians().tan();
     let squares = truth
         .picture

@@ -1,6 +1,6 @@
 //! Ray differentials against finite differences, and ray cones against differentials.
 
-use aalab_render::{Footprints, LookupStory, SampleStory, footprint_map};
+use aalab_render::{ExplainedLookup, ExplainedSample, Footprints, footprint_map};
 use glam::Vec2;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -14,8 +14,8 @@ fn textured() -> Value {
     json!({"textureFile": "texture.png", "blend": 1, "textureU": 3, "textureV": 2})
 }
 
-fn last_lookup(story: &SampleStory) -> Option<&LookupStory> {
-    story.hits.last()?.lookup.as_ref()
+fn last_lookup(sample: &ExplainedSample) -> Option<&ExplainedLookup> {
+    sample.hits.last()?.lookup.as_ref()
 }
 
 /// Compares each derivative with the change of uv across the pixel, for a shape in random poses
@@ -38,16 +38,17 @@ fn check_differentials(material: Value, bounces: usize, integrator: &str) {
             for _ in 0..12 {
                 let pixel = [(); 2].map(|()| random.random_range(60..140));
                 let stories = [[0.5, 0.5], [0.3, 0.5], [0.7, 0.5], [0.5, 0.3], [0.5, 0.7]]
-                    .map(|at| setup.story(pixel, at));
-                let same_way = |story: &SampleStory| {
-                    let alike = |(a, b): (&aalab_render::HitStory, &aalab_render::HitStory)| {
-                        glam::Vec3::from(a.normal).dot(b.normal.into()) > 0.999
-                    };
-                    story.hits.len() > bounces
-                        && story.hits.iter().zip(&stories[0].hits).take(bounces + 1).all(alike)
+                    .map(|at| setup.explain(pixel, at));
+                let same_way = |sample: &ExplainedSample| {
+                    let alike =
+                        |(a, b): (&aalab_render::ExplainedHit, &aalab_render::ExplainedHit)| {
+                            glam::Vec3::from(a.normal).dot(b.normal.into()) > 0.999
+                        };
+                    sample.hits.len() > bounces
+                        && sample.hits.iter().zip(&stories[0].hits).take(bounces + 1).all(alike)
                 };
-                let lookups = stories.each_ref().map(|story| {
-                    same_way(story).then(|| story.hits[bounces].lookup.as_ref()).flatten()
+                let lookups = stories.each_ref().map(|sample| {
+                    same_way(sample).then(|| sample.hits[bounces].lookup.as_ref()).flatten()
                 });
                 let [Some(centre), Some(left), Some(right), Some(above), Some(below)] = lookups
                 else {
@@ -102,7 +103,7 @@ fn card() -> Value {
 fn four_texels_a_pixel_is_level_two_and_more_samples_lower_it() {
     let setup = Setup::new(&scene(json!([card()])), [16, 16]);
     for (spp, want) in [(1, 2.0), (4, 1.0), (16, 0.0)] {
-        let map = footprint_map(&setup.world, &setup.settings, spp);
+        let map = footprint_map(&setup.world, &setup.scene.camera, &setup.settings, spp);
         map.level.iter().for_each(|level| assert_near(level.unwrap(), want, 1e-4));
         map.anisotropy.iter().for_each(|&ratio| assert_near(ratio, 1.0, 1e-2));
     }
@@ -113,8 +114,8 @@ fn flat_glass_narrows_a_tilt_by_its_index() {
     // Three units of air, then two of glass, act as 3 + 2/1.5 of air.
     let glass = json!({"translate": [0, 0, 0.5], "scale": [9, 9, 3], "primitives": [{"type": "cube", "transparent": [1, 1, 1], "ior": 1.5}]});
     let setup = Setup::new(&scene(json!([glass, card()])), [1, 1]);
-    let story = setup.story([0, 0], [0.5, 0.5]);
-    assert_near(last_lookup(&story).unwrap().duv_dx[0], (3.0 + 2.0 / 1.5) / 5.0, 1e-4);
+    let sample = setup.explain([0, 0], [0.5, 0.5]);
+    assert_near(last_lookup(&sample).unwrap().duv_dx[0], (3.0 + 2.0 / 1.5) / 5.0, 1e-4);
 }
 
 #[test]
@@ -122,7 +123,7 @@ fn the_footprint_is_smooth_over_the_seam() {
     let ball = json!({"rotate": [0, 1, 0, -90], "scale": [2, 2, 2], "primitives": [shape("sphere", textured())]});
     let setup = Setup::new(&scene(json!([ball])), [64, 64]);
     let [left, right] =
-        [31, 32].map(|x| last_lookup(&setup.story([x, 32], [0.5, 0.5])).unwrap().clone());
+        [31, 32].map(|x| last_lookup(&setup.explain([x, 32], [0.5, 0.5])).unwrap().clone());
     assert!((left.uv[0] - right.uv[0]).abs() > 2.9, "the seam should lie between the two");
     assert_near(left.level, right.level.into(), 1e-3);
     // A pixel spans 0.025 radians of the ball, which is this many texels from pole to pole.
@@ -134,8 +135,8 @@ fn the_footprint_grows_towards_a_pole_and_is_finite_on_it() {
     let du_at = |latitude: f64| {
         let ball =
             json!({"rotate": [1, 0, 0, latitude], "primitives": [shape("sphere", textured())]});
-        let story = Setup::new(&scene(json!([ball])), [1, 1]).story([0, 0], [0.5, 0.5]);
-        f64::from(last_lookup(&story).unwrap().duv_dx[0])
+        let sample = Setup::new(&scene(json!([ball])), [1, 1]).explain([0, 0], [0.5, 0.5]);
+        f64::from(last_lookup(&sample).unwrap().duv_dx[0])
     };
     assert_near(du_at(89.0) / du_at(0.0), 1.0 / 89_f64.to_radians().cos(), 0.05);
     assert!(du_at(90.0).is_finite());
@@ -151,7 +152,7 @@ fn cones_are_within_half_a_level_of_differentials_head_on() {
         let mut setup = Setup::new(&scene(groups), [64, 64]);
         let mut level = |footprints| {
             setup.settings.footprints = footprints;
-            last_lookup(&setup.story([33, 34], [0.5, 0.5])).unwrap().level
+            last_lookup(&setup.explain([33, 34], [0.5, 0.5])).unwrap().level
         };
         assert_near(level(Footprints::Cones), level(Footprints::Differentials).into(), 0.5);
     }

@@ -44,8 +44,8 @@ fn hits_and_normals_agree_with_each_shapes_equation() {
             let entered = (0..4000)
                 .map(|step| 3.0 + f64::from(step) / 1000.0)
                 .find(|&t| field(eye + direction * t) < -1e-5);
-            let story = setup.story([x, y], [0.5, 0.5]);
-            let Some(hit) = story.hits.first() else {
+            let sample = setup.explain([x, y], [0.5, 0.5]);
+            let Some(hit) = sample.hits.first() else {
                 assert_eq!(entered, None, "a ray slipped through a {kind}");
                 continue;
             };
@@ -75,7 +75,7 @@ fn rays_along_an_axis_meet_caps_and_the_apex() {
             &scene(json!([{"rotate": [1, 0, 0, turn], "primitives": [{"type": kind}]}])),
             [1, 1],
         );
-        assert_near(setup.story([0, 0], [0.5, 0.5]).hits[0].position[2], z, 1e-3);
+        assert_near(setup.explain([0, 0], [0.5, 0.5]).hits[0].position[2], z, 1e-3);
     }
 }
 
@@ -85,7 +85,7 @@ fn from_inside_a_shape_its_far_side_faces_the_camera() {
         &scene(json!([{"scale": [20, 20, 20], "primitives": [{"type": "sphere"}]}])),
         [1, 1],
     );
-    let hit = &setup.story([0, 0], [0.5, 0.5]).hits[0];
+    let hit = &setup.explain([0, 0], [0.5, 0.5]).hits[0];
     assert_near(hit.distance, 15.0, 1e-4);
     assert_near(hit.normal[2], 1.0, 1e-6);
 }
@@ -164,7 +164,7 @@ fn a_mesh_has_no_cracks_and_keeps_its_coordinates() {
         assert_near(u, ((pixel % 50) as f64 + 0.5) / 50.0, 1e-5);
         assert_near(v, ((pixel / 50) as f64 + 0.5) / 50.0, 1e-5);
     }
-    assert_eq!(setup.story([3, 3], [0.5, 0.5]).hits[0].shape, ShapeKind::Mesh);
+    assert_eq!(setup.explain([3, 3], [0.5, 0.5]).hits[0].shape, ShapeKind::Mesh);
 }
 
 #[test]

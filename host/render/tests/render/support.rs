@@ -76,7 +76,7 @@ impl Setup {
         run: impl FnOnce(&Methods) -> T,
     ) -> T {
         let textures = vec![&Coordinates as &dyn PreparedTexture; self.scene.textures.len()];
-        let needs = FilterNeeds { footprint: true, random: false };
+        let needs = Needs { footprint: true, random: false };
         run(&Methods { sampler, textures: &textures, needs, pixel_kernel })
     }
 
@@ -87,7 +87,7 @@ impl Setup {
         extras: Extras,
     ) -> Frame {
         self.with_methods(sampler, pixel_kernel, |methods| {
-            render(&self.world, &self.settings, methods, extras)
+            render(&self.world, &self.scene.camera, &self.settings, methods, extras)
         })
         .unwrap()
     }
@@ -99,12 +99,17 @@ impl Setup {
 
     /// With well-spread samples in every dimension.
     pub fn converged(&self, spp: u32) -> Vec<[f32; 3]> {
-        truth(&self.world, &self.scene, &self.settings, None, spp).unwrap().picture.pixels
+        truth(&self.world, &self.scene.camera, &self.scene, &self.settings, None, spp)
+            .unwrap()
+            .picture
+            .pixels
     }
 
     /// The one sample at a position within a pixel.
-    pub fn story(&self, [x, y]: [u32; 2], position: [f32; 2]) -> SampleStory {
-        let explain = |methods: &Methods| explain_pixel(&self.world, &self.settings, methods, x, y);
+    pub fn explain(&self, [x, y]: [u32; 2], position: [f32; 2]) -> ExplainedSample {
+        let explain = |methods: &Methods| {
+            explain_pixel(&self.world, &self.scene.camera, &self.settings, methods, x, y)
+        };
         self.with_methods(Sampler::Point(&Fixed(position)), None, explain).unwrap().remove(0)
     }
 }

@@ -197,8 +197,8 @@ fn a_prism_turns_each_wavelength_by_snells_law() {
         let index = 1.2 + cauchy * (wavelength.powi(-2) - 0.58756_f64.powi(-2));
         let inside = (60_f64.to_radians().sin() / index).asin();
         let want = 60.0 + (index * inside.cos()).asin().to_degrees() - 90.0;
-        let story = setup.story([0, 0], [0.5, ((wavelength - 0.4) / 0.3) as f32]);
-        let leaving = Vec3::from(story.hits[2].position) - Vec3::from(story.hits[1].position);
+        let sample = setup.explain([0, 0], [0.5, ((wavelength - 0.4) / 0.3) as f32]);
+        let leaving = Vec3::from(sample.hits[2].position) - Vec3::from(sample.hits[1].position);
         assert_near(leaving.angle_between(Vec3::NEG_Z).to_degrees(), want, 0.02);
     }
 }

@@ -190,8 +190,8 @@ function cellDetails(scene, cell, other, parts, readout) {
   if (cell.status !== "ok") return element("div", { class: "details" }, about);
 
   const columns = other && other !== cell ? [cell, other] : [cell];
-  const metrics = [...METRICS, ...EXTRA_METRICS].filter(
-    (metric) => !metric.isTime && metric.read(cell) !== undefined,
+  const metrics = METRICS.filter(
+    (metric) => metric.unit !== "seconds" && metricOf(metric, cell) !== undefined,
   );
   const rows = metrics.map((metric) => [
     element("span", { title: metric.help }, metric.label),

@@ -10,7 +10,8 @@ async function sceneView() {
   const metrics = METRICS.filter(
     (metric) =>
       metric.key === "rmse" ||
-      ((comparable || !metric.isTime) &&
+      (metric.colouring !== "never" &&
+        (comparable || metric.unit !== "seconds") &&
         cells.some((cell) => metricOf(metric, cell) !== undefined)),
   );
   const metric = metrics.find(({ key }) => key === address.get("metric")) ?? metrics[0];
@@ -148,12 +149,12 @@ function bestFirst(cells, metric) {
   const badness = (/** @type {Cell[]} */ line) => {
     const mean = d3.mean(line, (cell) => {
       const value = metricOf(metric, cell);
-      return metric.linear || value === undefined ? value : Math.log(value);
+      return metric.colouring === "linear" || value === undefined ? value : Math.log(value);
     });
-    return mean === undefined ? Infinity : metric.higherIsBetter ? -mean : mean;
+    return mean === undefined ? Infinity : metric.higher_is_better ? -mean : mean;
   };
   const isCostly = (/** @type {Cell[]} */ line) =>
-    (d3.mean(finished(line), (cell) => cell.rays_per_pixel) ?? Infinity) > 1.1 * usualRays;
+    (d3.mean(finished(line), (cell) => cell.rays_per_pixel) ?? Infinity) > outline.budget_slack * usualRays;
   const rows = d3.sort(
     d3.groups(cells, rowName),
     ([, line]) => isCostly(line),
@@ -181,12 +182,12 @@ function fittingCropWidth(columns) {
 function metricShading(metric, cells) {
   const values = cells.map((cell) => metricOf(metric, cell) ?? NaN).filter(Number.isFinite);
   const [least = 0, most = 0] = d3.extent(values);
-  const scale = (metric.linear || least <= 0 ? d3.scaleLinear() : d3.scaleLog())
-    .domain(metric.higherIsBetter ? [most, least] : [least, most])
+  const scale = (metric.colouring === "linear" || least <= 0 ? d3.scaleLinear() : d3.scaleLog())
+    .domain(metric.higher_is_better ? [most, least] : [least, most])
     .clamp(true);
   const colour = (/** @type {number} */ share) => d3.interpolateViridis(0.97 - 0.9 * share);
   /** @type {[number, string][]} */
-  const labels = [0, 0.5, 1].map((share) => [share, metric.format(scale.invert(share))]);
+  const labels = [0, 0.5, 1].map((share) => [share, FORMATS[metric.unit](scale.invert(share))]);
   return {
     metric,
     legend: legend(

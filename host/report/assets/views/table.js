@@ -79,7 +79,7 @@ function tableColumns(cells, timesComparable) {
     { key: "post", label: "Post-process", read: (cell) => cell.post },
     { key: "spp", label: "spp", read: (cell) => cell.spp, isNumber: true },
     { key: "verdict", label: "Verdict", read: outcome, show: (cell) => badge(outcome(cell)) },
-    ...[...METRICS, ...EXTRA_METRICS].map((metric) => ({
+    ...METRICS.map((metric) => ({
       ...metric,
       isNumber: true,
       read: (/** @type {Cell} */ cell) => metricOf(metric, cell),
@@ -109,7 +109,7 @@ function tablePage(cells, columns) {
   if (sorted) {
     const compare = isDescending ? d3.descending : d3.ascending;
     const hasNone = (/** @type {Cell} */ cell) => Number(sorted.read(cell) === undefined);
-    const byMachine = "isTime" in sorted;
+    const byMachine = "unit" in sorted && sorted.unit === "seconds";
     cells = cells.toSorted(
       (a, b) =>
         hasNone(a) - hasNone(b) ||

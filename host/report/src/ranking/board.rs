@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use aalab_results::{Cell, Verdict};
 use serde::Serialize;
 
-use super::contest::{Contest, Subject};
+use super::comparison::{Comparison, Ranked};
 use super::curve::{self, Cost, Score};
-use super::{Key, Method};
+use super::{Method, MethodKey};
 
 /// The budget of time is this much more than the median, since a cell's time is no more exact.
-const SLACK: f64 = 1.15;
+pub const SLACK: f64 = 1.15;
 
 /// Methods in order of error, all judged on the same cells and within the same budget.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -47,19 +47,19 @@ pub struct Unranked {
 }
 
 impl Board {
-    pub(super) fn new(contest: &Contest, cost: Cost) -> Self {
-        let names = contest.scenes.iter().map(|scene| scene.record.name.clone());
+    pub(super) fn new(comparison: &Comparison, cost: Cost) -> Self {
+        let names = comparison.scenes.iter().map(|scene| scene.record.name.clone());
         let mut board = Self { scenes: names.collect(), ..Self::default() };
         let mut curves = Vec::new();
-        for (key, cells) in &contest.entrants {
-            match contest.curve(key) {
+        for (key, cells) in &comparison.methods {
+            match comparison.curve(key) {
                 curve if curve.is_empty() => {
                     board.unranked.push(Unranked::new(*key, cells, board.scenes.len()));
                 }
                 curve => curves.push((*key, curve)),
             }
         }
-        let Some(budget) = budget(contest, &curves, cost) else { return board };
+        let Some(budget) = budget(comparison, &curves, cost) else { return board };
         let mut counts = BTreeSet::new();
         for (key, curve) in &curves {
             let entry = |score| Entry {
@@ -67,11 +67,11 @@ impl Board {
                 rank: 0,
                 tied: false,
                 score,
-                failed: contest.entrants[key].iter().all(|cell| cell.verdict == Verdict::Fail),
+                failed: comparison.methods[key].iter().all(|cell| cell.verdict == Verdict::Fail),
             };
             if let Some(best) = curve::best_within(curve, cost, budget) {
                 // A pair is a recommendation, so it must be a cell that can be opened and rerun.
-                let may_interpolate = contest.subject != Subject::Pairs;
+                let may_interpolate = comparison.ranked != Ranked::Pairs;
                 let between = curve::interpolate(curve, best, cost, budget);
                 board
                     .entries
@@ -84,7 +84,7 @@ impl Board {
             }
         }
         board.budget = budget;
-        board.fitting_spp = counts.first().map(|count: &u32| format!("{count},{}", contest.spp));
+        board.fitting_spp = counts.first().map(|count: &u32| format!("{count},{}", comparison.spp));
         board.over_budget.sort_by(|a, b| a.score.error.total_cmp(&b.score.error));
         board.assign_ranks();
         board
@@ -127,9 +127,9 @@ impl Board {
 
 /// The rays of a sampler that does as it is asked, which a wide pixel kernel makes more than the
 /// count. For time, or with no such sampler, a little more than the median.
-fn budget(contest: &Contest, curves: &[(Key, Vec<Score>)], cost: Cost) -> Option<f64> {
+fn budget(comparison: &Comparison, curves: &[(MethodKey, Vec<Score>)], cost: Cost) -> Option<f64> {
     let obedient =
-        curves.iter().filter(|(key, _)| cost == Cost::Rays && contest.follows_request(key));
+        curves.iter().filter(|(key, _)| cost == Cost::Rays && comparison.follows_request(key));
     let mut costs: Vec<f64> = curves.iter().map(|(_, curve)| cost.of(&curve[0])).collect();
     costs.sort_by(f64::total_cmp);
     let median = costs.get(costs.len() / 2)?;
@@ -150,9 +150,9 @@ impl Entry {
 }
 
 impl Unranked {
-    fn new(key: Key, cells: &[&Cell], scenes: usize) -> Self {
+    fn new(key: MethodKey, cells: &[&Cell], scenes: usize) -> Self {
         let finished = cells.iter().filter(|cell| cell.measured.is_some());
-        let finished = finished.map(|cell| &cell.scene).collect::<BTreeSet<_>>().len();
+        let finished = finished.map(|cell| &cell.key.scene).collect::<BTreeSet<_>>().len();
         let unfinished = cells.iter().filter(|cell| cell.measured.is_none());
         let status = unfinished.map(|cell| cell.status).max_by_key(|status| status.is_fault());
         let status = status.map_or("not run", |status| status.as_str());

@@ -1,20 +1,20 @@
 //! Who is best, and how sure that is. `docs/report.md` states the method for readers.
 
 mod board;
-mod contest;
+mod comparison;
 mod curve;
+mod group_cells;
 mod pareto;
-mod survey;
 
 use aalab_results::{Cell, Results, SceneGroup};
 use serde::Serialize;
 
-pub use board::{Board, Entry, Unranked};
+pub use board::{Board, Entry, SLACK, Unranked};
 pub use curve::{Cost, Score};
 pub use pareto::ParetoPoint;
 
-use contest::{Contest, Subject};
-use survey::Survey;
+use comparison::{Comparison, Ranked};
+use group_cells::GroupCells;
 
 /// Everything that is ranked in a run.
 #[derive(Clone, Debug, Serialize)]
@@ -55,10 +55,10 @@ pub struct Method {
 }
 
 /// A [`Method`] that borrows its names.
-type Key<'a> = [Option<&'a str>; 3];
+type MethodKey<'a> = [Option<&'a str>; 3];
 
-impl From<Key<'_>> for Method {
-    fn from(key: Key) -> Self {
+impl From<MethodKey<'_>> for Method {
+    fn from(key: MethodKey) -> Self {
         let [sampler, filter, post] = key.map(|name| name.map(str::to_owned));
         Self { sampler, filter, post }
     }
@@ -66,31 +66,31 @@ impl From<Key<'_>> for Method {
 
 impl Rankings {
     pub fn new(results: &Results) -> Self {
-        let surveys = SceneGroup::ALL.map(|group| Survey::new(results, group));
-        let surveys = surveys.iter().filter(|survey| !survey.scenes.is_empty());
-        Self { groups: surveys.map(GroupRanking::new).collect() }
+        let groups = SceneGroup::ALL.map(|group| GroupCells::new(results, group));
+        let groups = groups.iter().filter(|group_cells| !group_cells.scenes.is_empty());
+        Self { groups: groups.map(GroupRanking::new).collect() }
     }
 }
 
 impl GroupRanking {
-    fn new(survey: &Survey) -> Self {
-        let times_comparable = survey.is_from_one_machine();
+    fn new(group_cells: &GroupCells) -> Self {
+        let times_comparable = group_cells.is_from_one_machine();
         let costs: &[Cost] =
             if times_comparable { &[Cost::Rays, Cost::Time] } else { &[Cost::Rays] };
         let standings = |&spp: &u32| {
-            let contests = [Subject::Samplers, Subject::Filters, Subject::Pairs]
-                .map(|subject| Contest::new(survey, subject, spp));
+            let comparisons = [Ranked::Samplers, Ranked::Filters, Ranked::Pairs]
+                .map(|ranked| Comparison::new(group_cells, ranked, spp));
             costs.iter().map(move |&cost| {
                 let [samplers, filters, pairs] =
-                    contests.each_ref().map(|contest| Board::new(contest, cost));
+                    comparisons.each_ref().map(|comparison| Board::new(comparison, cost));
                 Standings { spp, cost, samplers, filters, pairs }
             })
         };
         Self {
-            group: survey.group,
+            group: group_cells.group,
             times_comparable,
-            standings: survey.spp.iter().flat_map(standings).collect(),
-            pareto: if times_comparable { pareto::points(survey) } else { Vec::new() },
+            standings: group_cells.spp.iter().flat_map(standings).collect(),
+            pareto: if times_comparable { pareto::points(group_cells) } else { Vec::new() },
         }
     }
 
@@ -120,9 +120,9 @@ impl GroupRanking {
 impl Method {
     /// Whether `cell` is a render by this pair.
     pub fn made(&self, cell: &Cell) -> bool {
-        self.sampler.as_ref() == Some(&cell.sampler)
-            && self.filter.as_ref().is_none_or(|filter| *filter == cell.filter)
-            && self.post == cell.post
+        self.sampler.as_ref() == Some(&cell.key.sampler)
+            && self.filter.as_ref().is_none_or(|filter| *filter == cell.key.filter)
+            && self.post == cell.key.post
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::survey::{Pixels, Point, Survey};
-use super::{Key, Method, geometric_mean};
+use super::group_cells::{GroupCells, Pixels, Point};
+use super::{Method, MethodKey, geometric_mean};
 
 /// One pair at one sample count. Its figures are geometric means over the scenes.
 #[derive(Clone, Debug, Serialize)]
@@ -19,16 +19,19 @@ pub struct ParetoPoint {
     pub on_front: bool,
 }
 
-pub(super) fn points(survey: &Survey) -> Vec<ParetoPoint> {
-    let scenes = survey.informative(Pixels::All);
+pub(super) fn points(group_cells: &GroupCells) -> Vec<ParetoPoint> {
+    let scenes = group_cells.informative(Pixels::All);
     let textured = scenes.iter().any(|scene| scene.record.textured);
-    let mut by_method = BTreeMap::<(Key, u32), BTreeMap<usize, Point>>::new();
+    let mut by_method = BTreeMap::<(MethodKey, u32), BTreeMap<usize, Point>>::new();
     for (index, scene) in scenes.iter().enumerate() {
         for cell in &scene.cells {
-            let key =
-                [Some(&*cell.sampler), textured.then_some(&*cell.filter), cell.post.as_deref()];
+            let key = [
+                Some(&*cell.key.sampler),
+                textured.then_some(&*cell.key.filter),
+                cell.key.post.as_deref(),
+            ];
             let point = scene.point(cell, Pixels::All).map(|point| (index, point));
-            by_method.entry((key, cell.spp)).or_default().extend(point);
+            by_method.entry((key, cell.key.spp)).or_default().extend(point);
         }
     }
     let complete = by_method.into_iter().filter(|(_, cells)| cells.len() == scenes.len());

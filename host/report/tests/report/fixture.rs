@@ -1,24 +1,29 @@
 use aalab_report::Rankings;
 use aalab_report::ranking::{Board, Cost, Standings};
-use aalab_results::{Accuracy, Cell, Measured, Results, SceneRecord, Status, Verdict};
+use aalab_results::{
+    Accuracy, Cell, CellKey, Measured, Results, SceneRecord, Scores, Status, Verdict,
+};
 
 /// A finished cell at 4 spp that traced 4 rays a pixel in 10 ms, with no noise.
 pub fn cell(scene: &str, sampler: &str, filter: &str, error: f64) -> Cell {
-    let accuracy = Some(Accuracy { rmse: error, ..Accuracy::default() });
+    let accuracy = Accuracy { rmse: error, ..Accuracy::default() };
     let measured = Measured {
         real_spp: 4,
         rays_per_pixel: 4.0,
         render_s: 0.01,
-        rmse: error,
-        minified: accuracy.clone(),
+        scores: Scores { rmse: error, ..Scores::default() },
+        minified: Some(accuracy.clone()),
         accuracy,
         ..Measured::default()
     };
     Cell {
-        scene: scene.to_owned(),
-        sampler: sampler.to_owned(),
-        filter: filter.to_owned(),
-        spp: 4,
+        key: CellKey {
+            scene: scene.to_owned(),
+            sampler: sampler.to_owned(),
+            filter: filter.to_owned(),
+            post: None,
+            spp: 4,
+        },
         verdict: Verdict::Pass,
         measured: Some(measured),
         ..Cell::default()
@@ -38,7 +43,7 @@ impl Edit for Cell {
     }
 
     fn spending(self, spp: u32, rays: f64) -> Self {
-        Self { spp, ..self }.with(|cell| {
+        Self { key: CellKey { spp, ..self.key }, ..self }.with(|cell| {
             (cell.real_spp, cell.rays_per_pixel, cell.render_s) = (spp, rays, rays / 400.0);
             cell.own_weights = rays != f64::from(spp);
         })
@@ -53,8 +58,8 @@ impl Edit for Cell {
 pub fn run(cells: impl IntoIterator<Item = Cell>) -> Results {
     let mut results = Results { cells: cells.into_iter().collect(), ..Results::default() };
     for cell in &results.cells {
-        if results.scenes.iter().all(|scene| scene.name != cell.scene) {
-            let name = cell.scene.clone();
+        if results.scenes.iter().all(|scene| scene.name != cell.key.scene) {
+            let name = cell.key.scene.clone();
             results.scenes.push(SceneRecord {
                 name,
                 textured: true,

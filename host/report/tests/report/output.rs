@@ -96,7 +96,8 @@ fn users_text_is_never_markup() {
 #[test]
 fn the_csv_has_every_cell_and_no_formula() {
     let names = ["=1+1", "+a", "-a", "@a", " =a", "\ta", "a,\"b\"\nc", "é"];
-    let results = run(names.map(|name| cell(name, "a", "f", 0.125).with(|cell| cell.ssim = -0.5)));
+    let results =
+        run(names.map(|name| cell(name, "a", "f", 0.125).with(|cell| cell.scores.ssim = -0.5)));
     let table = &text_files(&results)["cells.csv"];
     assert!(table.starts_with('\u{feff}'));
     let rows: Vec<BTreeMap<String, String>> =

@@ -1,6 +1,6 @@
 use aalab_report::Rankings;
 use aalab_report::ranking::{Cost, Score};
-use aalab_results::{Cell, Results, SceneGroup, Status};
+use aalab_results::{Results, SceneGroup, Status};
 
 use crate::fixture::{Edit, assert_close, cell, places, run, standings};
 
@@ -202,7 +202,7 @@ fn seed_noise_ties_until_more_scenes_average_it_down() {
     // Each RMSE has a standard error of 2%, so one scene resolves 5.5% and four resolve 2.8%.
     let noisy = |scene: usize, name, error: f64| {
         cell(&scene.to_string(), name, "f", error)
-            .with(|cell| cell.accuracy.as_mut().unwrap().mse_standard_error = 0.04 * error * error)
+            .with(|cell| cell.accuracy.mse_standard_error = 0.04 * error * error)
     };
     let on = |scenes| {
         let results =
@@ -216,8 +216,7 @@ fn seed_noise_ties_until_more_scenes_average_it_down() {
 #[test]
 fn one_wide_margin_does_not_tie_those_that_plainly_differ() {
     let results = run([
-        cell("s", "vague", "f", 0.095)
-            .with(|cell| cell.accuracy.as_mut().unwrap().mse_standard_error = 0.004),
+        cell("s", "vague", "f", 0.095).with(|cell| cell.accuracy.mse_standard_error = 0.004),
         cell("s", "a", "f", 0.1),
         cell("s", "b", "f", 0.12),
     ]);
@@ -252,7 +251,8 @@ fn path_traced_scenes_rank_apart_and_name_no_filter_without_textures() {
 
 #[test]
 fn a_post_process_competes_as_a_pair_but_not_for_its_sampler() {
-    let denoised = Cell { post: Some("denoise".into()), ..cell("s", "b", "f", 0.01) };
+    let mut denoised = cell("s", "b", "f", 0.01);
+    denoised.key.post = Some("denoise".into());
     let found =
         standings(&run([cell("s", "a", "f", 0.1), cell("s", "b", "f", 0.2), denoised]), Cost::Rays);
     assert_eq!(places(&found.samplers), ["1 a", "2 b"]);

@@ -2,26 +2,25 @@
 
 use std::path::PathBuf;
 
-use aalab_loader::Kind;
-use aalab_scene::Texture;
+use aalab_engine::catalogue::Catalogue;
+use aalab_engine::filter_bench::{self, Figures};
+use aalab_store::MEGABYTE;
 use anstream::println;
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use crate::cache::MEGABYTE;
-use crate::catalogue::{Catalogue, PluginFolders};
-use crate::exit::{self, Misbehaved, Outcome, notice};
-use crate::filter_bench::{Figures, Measure, Obstacle, PIXELS};
-use crate::worker::WorkerOptions;
+use crate::exit::Outcome;
+use crate::flags::{PluginFolders, WorkerFlags};
+use crate::terminal;
 
 /// Time plugins on a fixed workload
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(subcommand)]
-    subject: Subject,
+    benchmark: Benchmark,
 }
 
 #[derive(clap::Subcommand)]
-enum Subject {
+enum Benchmark {
     Filters(Filters),
 }
 
@@ -45,42 +44,20 @@ struct Filters {
     #[command(flatten)]
     plugins: PluginFolders,
     #[command(flatten)]
-    workers: WorkerOptions,
+    workers: WorkerFlags,
 }
 
-pub fn run(Arguments { subject: Subject::Filters(arguments) }: Arguments) -> Result<Outcome> {
-    let Filters { texture, mut filters, json, plugins, workers } = arguments;
-    let (width, height) = Texture::load(&texture)?.size();
-    let limits = workers.limits(PIXELS as u64 + u64::from(width) * u64::from(height));
-    let catalogue = Catalogue::discover(&plugins, &workers)?;
-    let mut failures = Vec::new();
-    if filters.is_empty() {
-        let all = catalogue.plugins().into_iter().filter(|(info, _)| info.kind() == Kind::Filter);
-        filters.extend(all.map(|(info, _)| info.id.clone()));
-        let broken = catalogue.broken.iter();
-        failures.extend(broken.map(|library| format!("{} {}", library.name, library.reason)));
-    }
-    let selections = filters.iter().map(|text| catalogue.resolve(Kind::Filter, text));
-    let selections = selections.collect::<Result<Vec<_>>>()?;
-
-    let mut worker = workers.worker();
-    let mut rows = Vec::new();
-    for filter in selections {
-        let subject = filter.subject();
-        match worker.run(&Measure { texture: texture.clone(), filter }, limits) {
-            Ok(Ok(figures)) => rows.push(figures),
-            Ok(Err(Obstacle::Input(reason))) => bail!(reason),
-            Ok(Err(Obstacle::Unsupported(reason))) => notice(format!("skipped {reason}")),
-            Ok(Err(Obstacle::Misbehaved(reason))) => failures.push(reason),
-            Err(failure) => failures.push(failure.blame(&subject).downcast::<Misbehaved>()?.0),
-        }
-    }
+pub fn run(Arguments { benchmark: Benchmark::Filters(arguments) }: Arguments) -> Result<Outcome> {
+    let Filters { texture, filters, json, plugins, workers } = arguments;
+    let catalogue = Catalogue::discover(&plugins.folders, &workers.pool())?;
+    let (rows, failures) = filter_bench::run(&texture, &filters, &catalogue, &workers.pool())?;
     if json {
         println!("{}", serde_json::to_string_pretty(&rows)?);
     } else {
         print_table(&rows);
     }
-    if failures.is_empty() { Ok(Outcome::Passed) } else { bail!(Misbehaved(failures.join("\n"))) }
+    failures.iter().for_each(terminal::error);
+    Ok(Outcome::failed_if(!failures.is_empty()))
 }
 
 fn print_table(rows: &[Figures]) {
@@ -89,7 +66,7 @@ fn print_table(rows: &[Figures]) {
     for row in rows {
         println!(
             "{:width$}  {:14.1}  {:8.5}  {:10.1}  {:9.1}",
-            exit::printable(&row.filter),
+            terminal::printable(&row.filter),
             row.ns_per_lookup,
             row.rmse,
             row.prepare_s * 1e3,

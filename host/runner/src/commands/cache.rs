@@ -1,8 +1,8 @@
 //! `aalab cache`.
 
+use aalab_store::{Cache, MEGABYTE};
 use anstream::println;
 
-use crate::cache::{Cache, MEGABYTE};
 use crate::exit::Outcome;
 
 /// Show what the cache holds, or clear it

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use aalab_metrics::{MapKind, Reference, Scorer};
+use aalab_engine::compare::{MAPS, compare};
+use aalab_results::{METRICS, Shown, Source, Unit};
 use anstream::println;
-use anyhow::Context;
+use serde::Serializer;
 
 use crate::exit::Outcome;
-use crate::output::OutputFolder;
-use crate::picture_file;
 
 /// Score one picture against another
 #[derive(clap::Args)]
@@ -29,47 +28,34 @@ pub struct Arguments {
     maps: Option<PathBuf>,
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
-    let load = |path| picture_file::load(path).map(|picture| picture_file::to_rgb(&picture));
-    let (reference, test) = (load(&arguments.reference)?, load(&arguments.test)?);
-    let mut scorer = Scorer::default();
-    let scores = Reference::new(reference).and_then(|reference| scorer.score(&reference, &test));
-    let scores = scores.with_context(|| {
-        format!(
-            "cannot compare {} with {}",
-            arguments.reference.display(),
-            arguments.test.display()
-        )
-    })?;
-    let maps =
-        [("error.png", MapKind::Error), ("ssim.png", MapKind::Ssim), ("flip.png", MapKind::Flip)];
-    if let Some(folder) = &arguments.maps {
-        let output = OutputFolder::open(folder, "maps")?;
-        for (name, kind) in maps {
-            output.write(name, &scorer.map_png(kind))?;
-        }
-        output.commit()?;
-    }
-    if arguments.json {
-        println!("{}", serde_json::to_string(&scores)?);
+pub fn run(Arguments { reference, test, json, maps }: Arguments) -> anyhow::Result<Outcome> {
+    let scores = compare(&reference, &test, maps.as_deref())?;
+    let rows = METRICS.iter().filter_map(|metric| match metric.source {
+        Source::Scores { json_key, read } => Some((json_key, metric.shown?, read(&scores))),
+        Source::Cell(_) => None,
+    });
+    if json {
+        let mut text = Vec::new();
+        serde_json::Serializer::new(&mut text)
+            .collect_map(rows.map(|(key, _, value)| (key, value)))?;
+        println!("{}", String::from_utf8_lossy(&text));
         return Ok(Outcome::Passed);
     }
-    println!("SSIM        {:.6}", scores.ssim);
-    println!(
-        "PSNR        {}",
-        scores.psnr.map_or("infinite".into(), |psnr| format!("{psnr:.2} dB"))
-    );
-    println!("RMSE        {:.6}", scores.rmse);
-    println!("FLIP        {:.6}", scores.flip);
-    println!("Max error   {:.6} ({:.0} of 255)", scores.max_error, 255.0 * scores.max_error);
-    println!("Within 2    {:.3}% of pixels", 100.0 * scores.within2);
-    println!(
-        "Block SSIM  {:.6} (image-compare's score, not standard SSIM)",
-        scores.block_ssim_luma
-    );
-    for (name, kind) in maps.iter().filter(|_| arguments.maps.is_some()) {
+    for (_, Shown { label, unit, .. }, value) in rows {
+        println!("{label:14} {}", value.map_or("infinite".into(), |value| in_words(value, unit)));
+    }
+    for (name, kind) in MAPS.iter().filter(|_| maps.is_some()) {
         let legend = kind.legend();
         println!("{name}: {}, from black to yellow: {}", legend.title, legend.labels.join(", "));
     }
     Ok(Outcome::Passed)
+}
+
+fn in_words(value: f64, unit: Unit) -> String {
+    match unit {
+        Unit::Decibels => format!("{value:.2} dB"),
+        Unit::Level => format!("{value:.6} ({:.0} of 255)", 255.0 * value),
+        Unit::Share => format!("{:.3}% of pixels", 100.0 * value),
+        Unit::Mean | Unit::Count | Unit::Seconds => format!("{value:.6}"),
+    }
 }

@@ -1,8 +1,5 @@
 //! `aalab completions`.
 
-use clap::CommandFactory;
-
-use crate::cli::Cli;
 use crate::exit::Outcome;
 
 /// Print the completion script for a shell
@@ -14,9 +11,8 @@ pub struct Arguments {
     shell: clap_complete::Shell,
 }
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
+pub fn run(arguments: Arguments, whole: clap::Command) -> anyhow::Result<Outcome> {
     // The generator would offer hidden subcommands too.
-    let whole = Cli::command();
     let visible = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
     let mut command =
         clap::Command::new("aalab").version(env!("CARGO_PKG_VERSION")).subcommands(visible);

@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use aalab_engine::class::{self, GradeSpec, SubmissionKind};
+use aalab_results::Shard;
+use anyhow::Result;
 
 use crate::exit::Outcome;
-use crate::shard::Shard;
-use crate::worker::WorkerOptions;
+use crate::flags::{WorkerFlags, parse_shard};
+use crate::summary;
+use crate::terminal::Terminal;
 
 /// Grade a class's images, plugins or programs, and name the cause of each failure
 #[derive(clap::Args)]
@@ -21,42 +24,40 @@ Examples:
 pub struct Arguments {
     /// The course's folder, with template_inis/ and scenefiles/
     #[arg(long, value_name = "DIR", required_unless_present = "plugin")]
-    pub course: Option<PathBuf>,
+    course: Option<PathBuf>,
     /// A folder for each submission; its PNGs are found by name at any depth
     #[arg(long, value_name = "DIR", num_args = 1.., group = "submissions")]
-    pub images: Vec<PathBuf>,
+    images: Vec<PathBuf>,
     /// A plugin library for each submission; each plugin is graded as the technique it claims
     #[arg(long, value_name = "LIBRARY", num_args = 1.., group = "submissions")]
-    pub plugin: Vec<PathBuf>,
+    plugin: Vec<PathBuf>,
     /// A program for each submission, which takes an INI as the course's does
     #[arg(long, value_name = "FILE", num_args = 1.., group = "submissions", conflicts_with = "in_process")]
-    pub program: Vec<PathBuf>,
+    program: Vec<PathBuf>,
     /// A rubric's JSON file [default: that of the CS1230 Antialias project]
     #[arg(long, value_name = "FILE")]
-    pub rubric: Option<PathBuf>,
+    rubric: Option<PathBuf>,
     /// The folder for grades.json, grades.csv, junit.xml and the pages
     #[arg(long, short, value_name = "DIR")]
-    pub out: PathBuf,
+    out: PathBuf,
     /// Grade only part I of N of the submissions, counting from 1, for `aalab merge` to join
-    #[arg(long, value_name = "I/N")]
-    pub shard: Option<Shard>,
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    shard: Option<Shard>,
     /// Open the class's page in the browser
     #[arg(long)]
-    pub open: bool,
+    open: bool,
     #[command(flatten)]
-    pub workers: WorkerOptions,
-}
-
-impl Arguments {
-    pub fn submissions(&self) -> &[PathBuf] {
-        let lists = [&self.images, &self.plugin, &self.program];
-        lists.into_iter().find(|list| !list.is_empty()).map_or(&[], |list| list)
-    }
+    workers: WorkerFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    if let Some(course) = &arguments.course {
-        ensure!(course.is_dir(), "the course {} is not a folder", course.display());
-    }
-    crate::grading::run(&arguments)
+    let Arguments { course, images, plugin, program, rubric, out, shard, open, workers } =
+        arguments;
+    let (kind, submissions) = match (images.is_empty(), plugin.is_empty()) {
+        (false, _) => (SubmissionKind::Images, images),
+        (_, false) => (SubmissionKind::Plugins, plugin),
+        _ => (SubmissionKind::Program, program),
+    };
+    let spec = GradeSpec { course, kind, submissions, rubric, out, shard, pool: workers.pool() };
+    Ok(summary::of_class(&class::grade(&spec, &Terminal)?, &spec.out, open))
 }

@@ -17,7 +17,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { out }: Arguments) -> anyhow::Result<Outcome> {
     match out {
-        Some(path) => crate::output::write_file(&path, HEADER.as_bytes())?,
+        Some(path) => aalab_store::write_file(&path, HEADER.as_bytes())?,
         None => anstream::print!("{HEADER}"),
     }
     Ok(Outcome::Passed)

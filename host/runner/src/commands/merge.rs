@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use aalab_engine::{class, matrix};
 use anyhow::ensure;
 
 use crate::exit::Outcome;
-use crate::{grading, matrix};
+use crate::summary;
 
 /// Join the shards of a run, or of a class, into one result
 #[derive(clap::Args)]
@@ -32,8 +33,16 @@ pub fn run(Arguments { parts, out, open }: Arguments) -> anyhow::Result<Outcome>
     for part in &parts {
         ensure!(part.is_dir(), "{} is not a folder", part.display());
     }
-    if parts.iter().any(|part| grading::publish::holds_grades(part)) {
-        return grading::publish::merge(&parts, &out, open);
+    if parts.iter().any(|part| class::holds_grades(part)) {
+        return Ok(summary::of_class(&class::merge(&parts, &out)?, &out, open));
     }
-    matrix::merge::merge(&parts, &out, open)
+    let results = matrix::merge(&parts, &out)?;
+    summary::of_run(&results);
+    if results.run.machines.len() > 1 {
+        log::warn!(
+            "the parts were timed on different machines, so their times are not ranked together"
+        );
+    }
+    summary::announce(&out, open);
+    Ok(Outcome::failed_if(results.has_failed()))
 }

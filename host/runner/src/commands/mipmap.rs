@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use aalab_engine::resampling::{Format, Sizes};
+use aalab_store::OutputFolder;
 use anstream::println;
 use anyhow::Result;
 
 use crate::exit::Outcome;
-use crate::output::OutputFolder;
-use crate::resampling::{Edges, Format, Request, ResamplingOptions, Sizes};
+use crate::flags::{EdgesFlag, FormatFlag, ResamplingFlags};
 
 /// Write a texture's mip levels, from level_0.png down to 1x1
 #[derive(clap::Args)]
@@ -26,21 +27,21 @@ pub struct Arguments {
     kernel: String,
     /// What lies beyond the texture
     #[arg(long, value_enum, default_value = "wrap")]
-    edges: Edges,
+    edges: EdgesFlag,
     /// Only exr keeps values above 1
     #[arg(long, value_enum, default_value = "png")]
-    format: Format,
+    format: FormatFlag,
     #[command(flatten)]
-    options: ResamplingOptions,
+    options: ResamplingFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { texture, out, kernel, edges, format, options } = arguments;
-    let request = Request { input: texture, sizes: Sizes::MipLevels, edges, format };
-    let levels = options.run(&kernel, request)?;
+    let format = Format::from(format);
+    let levels = options.resample(texture, &kernel, Sizes::MipLevels, edges, format)?;
     let (folder, extension) = (OutputFolder::open(&out, "mipmap")?, format.extension());
     for (level, bytes) in levels.iter().enumerate() {
-        folder.write(&format!("level_{level}.{extension}"), bytes)?;
+        folder.write(&format!("level_{level}.{extension}"), bytes.as_ref())?;
     }
     folder.commit()?;
     println!(

@@ -3,14 +3,15 @@
 use std::env::consts::{DLL_EXTENSION, DLL_PREFIX};
 use std::path::PathBuf;
 
-use aalab_scaffold::{Language, NewPlugin, Setting};
+use aalab_engine::catalogue::Catalogue;
+use aalab_scaffold::{Kind, Language, NewPlugin, Setting, parse_id};
+use aalab_worker::Pool;
+use aalab_worker::platform::quote;
 use anstream::println;
 use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
 
-use crate::catalogue::{Catalogue, PluginFolders};
 use crate::exit::Outcome;
-use crate::platform::quote;
-use crate::worker::WorkerOptions;
 
 /// Start a plugin of your own, in a folder that builds with no checkout of aalab
 #[derive(clap::Args)]
@@ -18,16 +19,23 @@ use crate::worker::WorkerOptions;
   aalab new-plugin sharp --kind filter
   aalab new-plugin spiral --kind sampler --lang c")]
 pub struct Arguments {
-    #[command(flatten)]
-    plugin: NewPlugin,
+    /// Lower-case letters, digits and hyphens
+    #[arg(value_parser = parse_id)]
+    id: String,
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Kind::NAMES))]
+    kind: String,
+    #[arg(long = "lang", ignore_case = true, default_value = "rust",
+          value_parser = PossibleValuesParser::new(Language::NAMES))]
+    language: String,
     /// The folder to create [default: the id]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
-pub fn run(Arguments { plugin, out }: Arguments) -> Result<Outcome> {
+pub fn run(Arguments { id, kind, language, out }: Arguments) -> Result<Outcome> {
+    let plugin = NewPlugin::new(id, &kind, &language)?;
     let id = &plugin.id;
-    let catalogue = Catalogue::discover(&PluginFolders::default(), &WorkerOptions::default())?;
+    let catalogue = Catalogue::discover(&[], &Pool::default())?;
     ensure!(catalogue.find(id).is_none(), "a bundled plugin has the id `{id}`; choose another");
     let folder = out.unwrap_or_else(|| id.into());
     plugin.write(&folder, Setting::Alone)?;

@@ -1,14 +1,16 @@
 //! `aalab plugins`.
 
-use aalab_loader::{Kind, PluginInfo};
-use anstream::{eprintln, println};
-use anyhow::{Result, anyhow};
+use aalab_engine::PluginFailure;
+use aalab_engine::catalogue::Catalogue;
+use aalab_loader::{PluginInfo, PluginKind};
+use anstream::println;
+use anyhow::Result;
 use clap::builder::styling::Style;
 use serde::Serialize;
 
-use crate::catalogue::{Catalogue, PluginFolders};
-use crate::exit::{Misbehaved, Outcome, RED, printable};
-use crate::worker::WorkerOptions;
+use crate::exit::Outcome;
+use crate::flags::{PluginFolders, WorkerFlags};
+use crate::terminal::{self, printable};
 
 const BOLD: Style = Style::new().bold();
 
@@ -28,21 +30,21 @@ pub struct Arguments {
     #[command(flatten)]
     folders: PluginFolders,
     #[command(flatten)]
-    workers: WorkerOptions,
+    workers: WorkerFlags,
 }
 
 #[derive(Serialize)]
 struct Entry<'a> {
     #[serde(flatten)]
     info: &'a PluginInfo,
-    kind: Kind,
+    kind: PluginKind,
     path: String,
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { ids, json, folders, workers } = arguments;
-    let catalogue = Catalogue::discover(&folders, &workers)?;
-    let wanted = ids.iter().map(|id| find(&catalogue, id)).collect::<Result<Vec<_>>>()?;
+    let catalogue = Catalogue::discover(&folders.folders, &workers.pool())?;
+    let wanted = ids.iter().map(|id| catalogue.require(id)).collect::<Result<Vec<_>>>()?;
     let entries: Vec<_> = (catalogue.plugins().into_iter())
         .filter(|(info, _)| wanted.is_empty() || wanted.contains(info))
         .map(|(info, library)| {
@@ -58,25 +60,8 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         entries.iter().for_each(describe);
     }
     let broken = if ids.is_empty() { &catalogue.broken[..] } else { &[] };
-    for library in broken {
-        let text = format!("{} {}\n{}", library.name, library.reason, library.log);
-        eprintln!("{RED}error:{RED:#} {}", printable(text.trim_end()));
-    }
+    broken.iter().map(PluginFailure::from).for_each(terminal::error);
     Ok(Outcome::failed_if(!broken.is_empty()))
-}
-
-/// The plugin of any kind that has this id.
-pub fn find<'a>(catalogue: &'a Catalogue, id: &str) -> Result<&'a PluginInfo> {
-    if let Some(broken) = catalogue.broken_library_of(id) {
-        let text = format!("{} {}\n{}", broken.name, broken.reason, broken.log);
-        return Err(Misbehaved(text.trim_end().to_owned()).into());
-    }
-    catalogue.find(&id.to_ascii_lowercase()).map(|(info, _)| info).ok_or_else(|| {
-        let ids = catalogue.plugins().into_iter().map(|(info, _)| info.id.as_str());
-        let hint =
-            aalab_scene::nearest_name(id, ids).map(|name| format!("; did you mean `{name}`?"));
-        anyhow!("there is no plugin `{id}`{}", hint.unwrap_or_default())
-    })
 }
 
 fn list(entries: &[Entry]) {

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use aalab_engine::matrix;
 
+use super::run::DEFAULT_OUT;
 use crate::exit::Outcome;
-use crate::matrix::{DEFAULT_OUT, merge, publish};
-use crate::output::OutputFolder;
+use crate::summary;
 
 /// Rebuild a report's pages from its results.json, with no rendering
 #[derive(clap::Args)]
@@ -26,20 +26,12 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { input, out, open }: Arguments) -> anyhow::Result<Outcome> {
-    let results = publish::read(&input)?;
+    let results = matrix::read(&input)?;
     let parent = input.parent().filter(|parent| !parent.as_os_str().is_empty());
     let folder = if input.is_dir() { &input } else { parent.unwrap_or(Path::new(".")) };
     let out = out.as_deref().unwrap_or(folder);
-    if out.canonicalize().ok() == Some(folder.canonicalize().context("cannot find the folder")?) {
-        let mut output = OutputFolder::open(out, "report")?;
-        output.keep_previous();
-        publish::write_pages(&results, output)?;
-    } else {
-        let output = publish::open(out)?;
-        merge::copy_files(&results, folder, &output)?;
-        publish::write(&results, output)?;
-    }
-    publish::summarise(&results);
-    publish::announce(out, open);
+    matrix::rebuild(&results, folder, out)?;
+    summary::of_run(&results);
+    summary::announce(out, open);
     Ok(Outcome::Passed)
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use aalab_engine::resampling::{Format, Sizes};
+use aalab_store::write_file;
 use anyhow::Result;
 
 use crate::exit::Outcome;
-use crate::output::write_file;
-use crate::resampling::{Edges, Format, Request, ResamplingOptions, Sizes};
-use crate::scene_options::parse_size;
+use crate::flags::{EdgesFlag, ResamplingFlags, parse_size};
 
 /// Shrink or enlarge an image by any ratio, with any kernel plugin
 #[derive(clap::Args)]
@@ -29,14 +29,14 @@ pub struct Arguments {
     kernel: String,
     /// What lies beyond the image
     #[arg(long, value_enum, default_value = "drop")]
-    edges: Edges,
+    edges: EdgesFlag,
     #[command(flatten)]
-    options: ResamplingOptions,
+    options: ResamplingFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { input, output, size, kernel, edges, options } = arguments;
-    let request = Request { input, sizes: Sizes::One(size), edges, format: Format::of(&output)? };
-    write_file(&output, &options.run(&kernel, request)?[0])?;
+    let files = options.resample(input, &kernel, Sizes::One(size), edges, Format::of(&output)?)?;
+    write_file(&output, files[0].as_ref())?;
     Ok(Outcome::Passed)
 }

@@ -1,17 +1,22 @@
 //! `aalab run`.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
+use aalab_engine::matrix::{self, FinishedRun, Inputs, RunSpec};
+use aalab_engine::truth;
+use aalab_results::{CellKey, Shard};
+use aalab_store::Cache;
+use aalab_worker::platform;
+use anstream::{eprintln, println};
 use anyhow::Result;
 
-use crate::catalogue::PluginFolders;
-use crate::exit::Outcome;
-use crate::matrix::{self, DEFAULT_OUT};
-use crate::scene_options::{SceneOptions, parse_size, parse_spp};
-use crate::shard::Shard;
-use crate::worker::WorkerOptions;
-use crate::{truth, watch};
+use crate::exit::{self, Outcome};
+use crate::flags::{PluginFolders, SceneFlags, WorkerFlags, parse_shard, parse_size, parse_spp};
+use crate::summary;
+use crate::terminal::Terminal;
 
+pub const DEFAULT_OUT: &str = "reports/latest";
 const MOST_SEEDS: i64 = 1024;
 
 /// Render every scene with every sampler and filter, score the cells and write the report
@@ -29,55 +34,55 @@ Examples:
 pub struct Arguments {
     /// Scene files, folders of them, or names of bundled scenes [default: every bundled scene]
     #[arg(value_name = "SCENE.json | DIR")]
-    pub scenes: Vec<PathBuf>,
+    scenes: Vec<PathBuf>,
     /// The samplers [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    pub sampler: Vec<String>,
+    sampler: Vec<String>,
     /// The texture filters [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    pub filter: Vec<String>,
+    filter: Vec<String>,
     /// Post-processes, each of which adds its cells to the plain ones
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    pub post: Vec<String>,
+    post: Vec<String>,
     /// Samples per pixel; several give convergence plots
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_spp, default_value = "4")]
-    pub spp: Vec<u32>,
+    spp: Vec<u32>,
     /// Renders of each cell; two or more split its error into bias and variance
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=MOST_SEEDS))]
-    pub seeds: u32,
+    seeds: u32,
     /// The pictures' size [default: 400x300]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
-    pub size: Option<(u32, u32)>,
+    size: Option<(u32, u32)>,
     /// The least samples per pixel of ground truth [default: 1024, or 8 times the largest --spp]
     #[arg(long, value_name = "N", value_parser = parse_truth_spp)]
-    pub truth_spp: Option<u32>,
+    truth_spp: Option<u32>,
     /// The folder for index.html, results.json and the images
     #[arg(long, short, value_name = "DIR", default_value = DEFAULT_OUT)]
-    pub out: PathBuf,
+    out: PathBuf,
     /// Fail if any cell is worse than in this earlier results.json
     #[arg(long, value_name = "FILE")]
-    pub baseline: Option<PathBuf>,
+    baseline: Option<PathBuf>,
     /// Do only part I of N, counting from 1, for `aalab merge` to join
-    #[arg(long, value_name = "I/N")]
-    pub shard: Option<Shard>,
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    shard: Option<Shard>,
     /// Render and time every cell again, even if it is cached
     #[arg(long)]
-    pub fresh: bool,
+    fresh: bool,
     /// Leave out the spectra, footprints and other figures of each plugin on its own
     #[arg(long)]
-    pub no_analysis: bool,
+    no_analysis: bool,
     /// Open the report in the browser
     #[arg(long)]
-    pub open: bool,
+    open: bool,
     /// Keep going, and run again whenever a scene, asset or plugin library changes
     #[arg(long, conflicts_with_all = ["shard", "fresh", "in_process"])]
     watch: bool,
     #[command(flatten)]
-    pub plugins: PluginFolders,
+    plugins: PluginFolders,
     #[command(flatten)]
-    pub scene: SceneOptions,
+    scene: SceneFlags,
     #[command(flatten)]
-    pub workers: WorkerOptions,
+    workers: WorkerFlags,
 }
 
 fn parse_truth_spp(text: &str) -> Result<u32, String> {
@@ -87,5 +92,95 @@ fn parse_truth_spp(text: &str) -> Result<u32, String> {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    if arguments.watch { watch::run(arguments) } else { matrix::run(&arguments) }
+    let (watch, mut open, spec) = (arguments.watch, arguments.open, arguments.spec()?);
+    if !watch {
+        return run_once(&spec, open);
+    }
+    loop {
+        // Taken first, so that a file saved during the run starts another.
+        let inputs = Inputs::now(&spec);
+        let result = run_once(&spec, open);
+        open &= result.is_err();
+        exit::report(result);
+        Cache::trim_shared();
+        eprintln!("Watching the scenes and plugins; Ctrl-C ends it");
+        inputs.wait_for_change();
+    }
+}
+
+fn run_once(spec: &RunSpec, open: bool) -> Result<Outcome> {
+    let clock = Instant::now();
+    let FinishedRun { results, rendered, cached } = matrix::run(spec, &Terminal)?;
+    summary::of_run(&results);
+    let total = results.cells.len();
+    let lost = match total - rendered - cached {
+        0 => String::new(),
+        lost => format!(", {lost} without a picture"),
+    };
+    let seconds = clock.elapsed().as_secs_f64();
+    let cells = if total == 1 { "cell" } else { "cells" };
+    println!("{total} {cells} in {seconds:.1} s: {rendered} rendered, {cached} cached{lost}");
+    if results.run.machines.len() > 1 {
+        log::warn!(
+            "some cached cells were timed on another machine; --fresh times them all on this one"
+        );
+    }
+    summary::announce(&spec.out, open);
+    Ok(Outcome::failed_if(results.has_failed()))
+}
+
+impl Arguments {
+    fn spec(self) -> Result<RunSpec> {
+        let size = self.size.unwrap_or(matrix::DEFAULT_SIZE);
+        let mut flags = vec!["--size".into(), format!("{}x{}", size.0, size.1)];
+        flags.extend(self.scene.words());
+        for folder in &self.plugins.folders {
+            flags.extend([
+                "--plugins".into(),
+                std::path::absolute(folder)?.to_string_lossy().into(),
+            ]);
+        }
+        flags.extend(self.workers.limit_words());
+        Ok(RunSpec {
+            scenes: self.scenes,
+            samplers: self.sampler,
+            filters: self.filter,
+            posts: self.post,
+            spp: self.spp,
+            seeds: self.seeds,
+            size,
+            truth_spp: self.truth_spp,
+            overrides: self.scene.overrides(),
+            plugin_folders: self.plugins.folders,
+            out: self.out,
+            baseline: self.baseline,
+            shard: self.shard,
+            fresh: self.fresh,
+            analyses_plugins: !self.no_analysis,
+            pool: self.workers.pool(),
+            command: own_command(),
+            cell_command: Box::new(move |key, scene| cell_command(key, scene, &flags)),
+        })
+    }
+}
+
+/// The command that renders a cell alone. `flags` are those that every cell has.
+fn cell_command(key: &CellKey, scene: &str, flags: &[String]) -> String {
+    let plugins = key.plugins().flat_map(|(kind, name)| [format!("--{kind}"), name.to_owned()]);
+    let words = ["render".to_owned(), scene.to_owned()].into_iter().chain(plugins);
+    platform::command_line(words.chain(["--spp".into(), key.spp.to_string()]).chain(flags.to_vec()))
+}
+
+/// This process's command line without what differs between the shards of a run.
+fn own_command() -> String {
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        match word.split('=').next() {
+            Some("--shard" | "--out" | "-o") if !word.contains('=') => drop(words.next()),
+            Some("--shard" | "--out" | "-o" | "--open" | "--watch") => {}
+            _ => kept.push(word),
+        }
+    }
+    platform::command_line(kept)
 }

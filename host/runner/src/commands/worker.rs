@@ -10,6 +10,6 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Outcome> {
-    crate::worker::serve(arguments.threads)?;
+    aalab_engine::serve(arguments.threads)?;
     Ok(Outcome::Passed)
 }

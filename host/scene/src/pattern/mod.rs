@@ -9,8 +9,8 @@ mod figure;
 use glam::Vec3;
 
 use crate::ColourSpace;
-use crate::hash::Digest;
-use crate::texture::linear_from_srgb;
+use crate::digest::Digest;
+use crate::texels::linear_from_srgb;
 pub(crate) use figure::{FIGURES, Figure};
 
 pub(crate) const MOST_COLOURS: usize = 8;

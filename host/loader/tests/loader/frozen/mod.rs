@@ -47,7 +47,7 @@ fn its_description_is_read_and_the_unknown_interface_skipped() {
 #[test]
 fn its_sampler_gets_every_setting() {
     let plugins = plugins();
-    let spec = spec(&plugins, Kind::Sampler, "echo:extra=3");
+    let spec = spec(&plugins, PluginKind::Sampler, "echo:extra=3");
     let Ok(Sampler::Point(sampler)) = plugins.sampler(&spec, SETTINGS) else { panic!() };
     assert_eq!((sampler.spp(), sampler.pairs()), (5, 2));
     let (mut x, mut y) = ([0.0], [0.0]);
@@ -62,10 +62,10 @@ fn its_sampler_gets_every_setting() {
 #[test]
 fn its_region_sampler_gets_colours_and_gives_weights() {
     let plugins = plugins();
-    let sampler = plugins.sampler(&spec(&plugins, Kind::Sampler, "centre"), SETTINGS);
+    let sampler = plugins.sampler(&spec(&plugins, PluginKind::Sampler, "centre"), SETTINGS);
     let Ok(Sampler::Region(sampler)) = sampler else { panic!() };
     let region = Region { x: 4, y: 4, width: 3, height: 1 };
-    let trace = RegionTrace::record(&sampler, region, 2, |[x, y]| x * y).unwrap();
+    let trace = RegionRun::record(&sampler, region, 2, |[x, y]| x * y).unwrap();
     assert_eq!(trace.positions, [[1.5, 0.5]]);
     assert_eq!(trace.weights, [0, 1, 2].map(|pixel| (0, pixel, 1.75)));
 }
@@ -73,7 +73,7 @@ fn its_region_sampler_gets_colours_and_gives_weights() {
 #[test]
 fn its_filter_resamples_with_its_kernel() {
     let plugins = plugins();
-    let filter = plugins.filter(&spec(&plugins, Kind::Filter, "mean")).unwrap();
+    let filter = plugins.filter(&spec(&plugins, PluginKind::Filter, "mean")).unwrap();
     let texels = [0.0, 0.25, 0.5, 0.75].map(|value| [value, 2.0 * value, 0.0, 1.0]).to_vec();
     let image = Image { width: 2, height: 2, texels };
     let prepared = filter.prepare(&image, [Wrap::Clamp, Wrap::Mirror], None).unwrap();
@@ -99,8 +99,9 @@ fn its_post_process_runs_at_either_stage() {
         guides: Some(Guides { depth: vec![0.0, 0.5], ..Default::default() }),
         ray_counts: None,
     };
-    let apply =
-        |text| plugins.post(&spec(&plugins, Kind::Post, text)).unwrap().apply(&frame).unwrap();
+    let apply = |text| {
+        plugins.post(&spec(&plugins, PluginKind::Post, text)).unwrap().apply(&frame).unwrap()
+    };
     assert_eq!(apply("deepen").pixels, [[0.0, 0.5, 2.0], [0.501, 0.5, 0.5]]);
     // On the screen 2 is clamped, and 0.5 is 0.21404 in linear light.
     let shown = apply("deepen:stage=display").pixels;

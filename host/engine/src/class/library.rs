@@ -1,0 +1,91 @@
+//! A submitted plugin library.
+
+use crate::catalogue::{Catalogue, describe};
+use crate::claim::Claim;
+use aalab_worker::{Pool, Worker};
+use anyhow::Result;
+use std::path::Path;
+
+use aalab_grade::{Cause, Finding, Judgement, Outcome, Policy, Technique};
+
+#[derive(Default)]
+pub struct SubmittedLibrary {
+    /// Its plugins that survived their trials, and so go on to the course's cases.
+    pub claims: Vec<Claim>,
+    pub outcomes: Vec<Outcome>,
+}
+
+impl SubmittedLibrary {
+    /// Loads the library, and tries each of its plugins on the project's own scenes.
+    pub fn run_trials(
+        path: &Path,
+        catalogue: &Catalogue,
+        policy: Policy,
+        worker: &mut Worker,
+        pool: &Pool,
+    ) -> Result<Self> {
+        // What another submission left in the process must not be laid to this one.
+        worker.restart();
+        let library = match describe(&[path.to_owned()], pool)?.remove(0) {
+            Ok(library) if !library.info.plugins.is_empty() => library,
+            Ok(_) => return Ok(Self::unloaded("holds no plugin", String::new())),
+            Err(broken) => return Ok(Self::unloaded(&broken.reason, broken.log)),
+        };
+        let catalogue = catalogue.overridden_by(library.clone());
+        let mut tried = Self::default();
+        for info in &library.info.plugins {
+            let named =
+                |judgement| Outcome { name: info.id.clone(), judgement, ..Outcome::default() };
+            let claim = match catalogue.resolve(info.kind(), &info.id) {
+                Ok(plugin_ref) => {
+                    Claim::new(&plugin_ref, info.technique.as_deref()).map_err(Judgement::ungraded)
+                }
+                Err(error) => {
+                    Err(Judgement::fail(Finding::new(Cause::Invalid, format!("{error:#}"))))
+                }
+            };
+            match claim {
+                Ok(claim) => tried.add(claim, policy, worker, pool)?,
+                Err(judgement) => tried.outcomes.push(named(judgement)),
+            }
+        }
+        Ok(tried)
+    }
+
+    fn unloaded(reason: &str, log: String) -> Self {
+        let outcome = Outcome {
+            name: "library".to_owned(),
+            shows: Technique::all().collect(),
+            judgement: Judgement::fail(Finding::new(Cause::Invalid, format!("the file {reason}"))),
+            log,
+            ..Outcome::default()
+        };
+        Self { claims: Vec::new(), outcomes: vec![outcome] }
+    }
+
+    fn add(
+        &mut self,
+        claim: Claim,
+        policy: Policy,
+        worker: &mut Worker,
+        pool: &Pool,
+    ) -> Result<()> {
+        let tried = claim.run_trials(policy, worker, pool.limits(0))?;
+        for trial in tried.trials {
+            let mut name = trial.name;
+            if self.outcomes.iter().any(|outcome| outcome.name == name) {
+                name = format!("{name}_{}", claim.plugin_ref.spec.id);
+            }
+            self.outcomes.push(Outcome {
+                name,
+                shows: trial.shows,
+                is_trial: true,
+                judgement: trial.judgement,
+                log: tried.failure_log.clone().unwrap_or_default(),
+                ..Outcome::default()
+            });
+        }
+        self.claims.extend(tried.failure_log.is_none().then_some(claim));
+        Ok(())
+    }
+}

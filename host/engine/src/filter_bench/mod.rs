@@ -1,0 +1,127 @@
+//! Times one texture filter on a fixed workload, through the plugin ABI, and scores it.
+
+mod truth;
+mod workload;
+
+use crate::catalogue::{Catalogue, PluginRef};
+use crate::failure;
+use crate::failure::{JobResult, PluginFailure};
+use aalab_loader::PluginKind;
+use aalab_store::Digest;
+use aalab_worker::{Job, Pool};
+use anyhow::Result;
+use std::path::Path;
+use std::path::PathBuf;
+use workload::{PIXELS, WIDTH};
+
+use aalab_loader::Wrap;
+use aalab_render::cpu_time::thread_seconds;
+use aalab_render::methods::{Fault, Lookups, PreparedTexture};
+use aalab_scene::{ColourSpace, Image, Texture};
+use serde::{Deserialize, Serialize};
+
+/// The best counts. The first also warms the CPU's caches.
+const PASSES: usize = 4;
+
+/// Measures one filter on one texture file.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Measure {
+    pub texture: PathBuf,
+    pub filter: PluginRef,
+}
+
+/// Times are CPU time on one thread.
+#[derive(Serialize, Deserialize)]
+pub struct Figures {
+    pub filter: String,
+    pub ns_per_lookup: f64,
+    pub rmse: f64,
+    pub prepare_s: f64,
+    pub memory_bytes: u64,
+}
+
+/// Measures the filters that are named, or all if none is. Gives the figures and the failures.
+pub fn run(
+    texture: &Path,
+    filters: &[String],
+    catalogue: &Catalogue,
+    pool: &Pool,
+) -> Result<(Vec<Figures>, Vec<PluginFailure>)> {
+    let (width, height) = Texture::load(texture)?.size();
+    let limits = pool.limits(PIXELS as u64 + u64::from(width) * u64::from(height));
+    let (mut names, mut failures) = (filters.to_vec(), Vec::new());
+    if names.is_empty() {
+        let all =
+            catalogue.plugins().into_iter().filter(|(info, _)| info.kind() == PluginKind::Filter);
+        names.extend(all.map(|(info, _)| info.id.clone()));
+        failures.extend(catalogue.broken.iter().map(PluginFailure::from));
+    }
+    let filters = names.iter().map(|text| catalogue.resolve(PluginKind::Filter, text));
+    let (mut worker, mut rows) = (pool.worker(), Vec::new());
+    for filter in filters.collect::<Result<Vec<_>>>()? {
+        let (subject, job) = (filter.subject(), Measure { texture: texture.to_owned(), filter });
+        match failure::attempt(&mut worker, &job, limits)?
+            .map_err(|failure| failure.about(&subject))
+        {
+            Ok(figures) => rows.push(figures),
+            Err(failure) if failure.status().is_fault() => failures.push(failure),
+            Err(declined) => log::warn!("skipped {}", declined.reason),
+        }
+    }
+    Ok((rows, failures))
+}
+
+/// What every filter's measurement shares.
+struct Workload {
+    image: Image,
+    lookups: [Vec<f32>; 8],
+    truth: Vec<[f32; 3]>,
+}
+
+impl Job for Measure {
+    type Output = JobResult<Figures>;
+
+    fn run(self) -> Self::Output {
+        let key = Digest::of(&self.texture);
+        let workload = aalab_worker::keep(key, || aalab_worker::untimed(|| self.workload()))?;
+        Ok(self.measure(&workload)?)
+    }
+}
+
+impl Measure {
+    fn workload(&self) -> anyhow::Result<Workload> {
+        let texture = Texture::load(&self.texture)?;
+        let image = texture.image(ColourSpace::Stored).into_owned();
+        let truth = truth::cached(&texture, &image)?;
+        Ok(Workload { image, lookups: workload::lookups(), truth })
+    }
+
+    fn measure(&self, workload: &Workload) -> Result<Figures, Fault> {
+        let filter = self.filter.load()?.filter(&self.filter.spec)?;
+        let prepared = filter.prepare(&workload.image, [Wrap::Repeat; 2], None)?;
+        let [mut red, mut green, mut blue] = [(); 3].map(|()| vec![0.0; PIXELS]);
+        let mut seconds = f64::INFINITY;
+        for _ in 0..PASSES {
+            let start = thread_seconds();
+            // One row is about as large a batch as the renderer makes.
+            for first in (0..PIXELS).step_by(WIDTH) {
+                let [u, v, du_dx, dv_dx, du_dy, dv_dy, x, y] =
+                    workload.lookups.each_ref().map(|field| &field[first..][..WIDTH]);
+                let lookups = Lookups { u, v, du_dx, dv_dx, du_dy, dv_dy, random: Some([x, y]) };
+                let rgb = [&mut red, &mut green, &mut blue].map(|all| &mut all[first..][..WIDTH]);
+                prepared.lookup(&lookups, rgb)?;
+                aalab_worker::progress();
+            }
+            seconds = seconds.min(thread_seconds() - start);
+        }
+        let colours: Vec<_> = (0..PIXELS).map(|i| [red[i], green[i], blue[i]]).collect();
+        Ok(Figures {
+            filter: self.filter.to_string(),
+            ns_per_lookup: seconds * 1e9 / PIXELS as f64,
+            rmse: aalab_metrics::float_rmse(&workload.truth, &colours, None)
+                .expect("the workload has pixels"),
+            prepare_s: prepared.seconds,
+            memory_bytes: prepared.memory_bytes,
+        })
+    }
+}

@@ -1,0 +1,26 @@
+//! The kinds of job that a worker accepts.
+
+use aalab_worker::handler;
+
+/// Makes this process a worker with this many threads, until its parent goes away.
+pub fn serve(threads: usize) -> anyhow::Result<()> {
+    let handlers = [
+        handler::<crate::bless::Audit>(),
+        handler::<crate::bless::Bless>(),
+        handler::<crate::catalogue::Describe>(),
+        handler::<crate::check::RunCheck>(),
+        handler::<crate::claim::RenderCase>(),
+        handler::<crate::claim::RunTrials>(),
+        handler::<crate::class::RunProgram>(),
+        handler::<crate::filter_bench::Measure>(),
+        handler::<crate::loaded_scene::OpenScene>(),
+        handler::<crate::matrix::Analyse>(),
+        handler::<crate::matrix::RenderCell>(),
+        handler::<crate::points::ListPoints>(),
+        handler::<crate::render::Explain>(),
+        handler::<crate::render::RenderFile>(),
+        handler::<crate::resampling::Resample>(),
+        handler::<crate::truth::PrepareTruth>(),
+    ];
+    aalab_worker::serve(threads, &handlers)
+}

@@ -1,0 +1,35 @@
+//! Does what each of aalab's commands asks, from a plain spec.
+//!
+//! The calling process plans, collects and writes. Plugin code runs only in the jobs of workers,
+//! so that a plugin's accident costs its own cells and nothing else. Nothing here reads a flag or
+//! prints: notices go to the `log` crate, and counts to a [`Progress`].
+
+pub mod bless;
+pub mod bundle;
+pub mod catalogue;
+pub mod check;
+mod claim;
+pub mod class;
+pub mod compare;
+mod failure;
+pub mod filter_bench;
+mod host;
+mod jobs;
+mod loaded_scene;
+pub mod matrix;
+mod overrides;
+mod picture_file;
+mod plugin_set;
+pub mod points;
+mod progress;
+pub mod render;
+pub mod resampling;
+mod scene_list;
+mod shard;
+pub mod truth;
+mod watchdog;
+
+pub use failure::{FailureKind, PluginFailure};
+pub use jobs::serve;
+pub use overrides::Overrides;
+pub use progress::Progress;

@@ -1,0 +1,80 @@
+//! Waiting for a change in the files that a run reads.
+
+use super::spec::RunSpec;
+use crate::catalogue::is_library;
+use crate::{bundle, scene_list};
+use aalab_store::{Digest, has_extension};
+use aalab_worker::platform;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+use walkdir::WalkDir;
+
+/// Files are polled, which works on shared and network folders too, where events do not arrive.
+const INTERVAL: Duration = Duration::from_millis(300);
+
+/// A run's scenes, assets and plugin libraries, as they were at one moment.
+pub struct Inputs<'a> {
+    spec: &'a RunSpec,
+    files: BTreeSet<PathBuf>,
+    seen: Digest,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn now(spec: &'a RunSpec) -> Self {
+        let files = scene_files(spec);
+        Self { spec, seen: state(spec, &files), files }
+    }
+
+    pub fn wait_for_change(self) {
+        let mut last = self.seen;
+        loop {
+            std::thread::sleep(INTERVAL);
+            let now = state(self.spec, &self.files);
+            // Two equal looks in a row mean that the editor or the linker has finished.
+            if std::mem::replace(&mut last, now) == now && now != self.seen {
+                return;
+            }
+        }
+    }
+}
+
+/// The scenes and their assets, with those that were looked for in vain.
+fn scene_files(spec: &RunSpec) -> BTreeSet<PathBuf> {
+    let mut files: BTreeSet<_> =
+        spec.scenes.iter().filter(|path| !path.is_dir()).cloned().collect();
+    for scene in scene_list::expand(&spec.scenes).unwrap_or_default() {
+        files.insert(scene.path.clone());
+        files.extend(
+            spec.overrides
+                .source(scene.path)
+                .load()
+                .map_or_else(|error| error.assets, |scene| scene.files),
+        );
+    }
+    files
+}
+
+/// Changes when any file that the run reads does, and when a scene or a library comes or goes.
+fn state(spec: &RunSpec, files: &BTreeSet<PathBuf>) -> Digest {
+    let under = |folder, depth| {
+        let entries = WalkDir::new(folder).max_depth(depth).sort_by_file_name();
+        entries.into_iter().flatten().map(walkdir::DirEntry::into_path)
+    };
+    let out = spec.out.canonicalize().ok();
+    let is_input = |path: &PathBuf| {
+        out.as_ref().is_none_or(|out| !path.canonicalize().is_ok_and(|path| path.starts_with(out)))
+    };
+    let scenes = spec.scenes.iter().flat_map(|folder| under(folder, usize::MAX));
+    let scenes = scenes.filter(|path| has_extension(path, "json") && is_input(path));
+    let own = spec.plugin_folders.iter().flat_map(|folder| under(folder, 1));
+    let bundled = bundle::plugins().unwrap_or_default();
+    let paths = scenes
+        .chain(own.filter(|path| is_library(path)))
+        .chain(bundled.libraries)
+        .chain(files.clone());
+    let stamp = |path: PathBuf| {
+        Some((platform::file_stamp(&path.metadata().ok()?), path.to_string_lossy().into_owned()))
+    };
+    Digest::of(&(paths.filter_map(stamp).collect::<BTreeSet<_>>(), bundled.failures))
+}

@@ -1,0 +1,88 @@
+//! Reports from stored results: joining the shards of a run, and making its pages anew.
+
+use crate::shard;
+use crate::shard::Part;
+use aalab_store::{Digest, OutputFolder};
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+
+use aalab_results::{Plugin, Results, Verdict};
+
+use super::publish;
+
+/// Joins the shards in `folders` into one report in `out`.
+pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {
+    let mut parts = Vec::new();
+    for folder in folders {
+        let content = publish::read(folder)?;
+        let (shard, whole) = (content.run.shard, Some(content.run.id.clone()));
+        parts.push(Part { folder, shard, whole, content });
+    }
+    let mismatch =
+        "parts of different runs: their scenes, flags, plugin libraries or builds of aalab differ";
+    shard::sort_and_check(&mut parts, mismatch)?;
+
+    let output = publish::open(out)?;
+    for part in &parts {
+        copy_files(&part.content, part.folder, &output)?;
+    }
+    let mut parts = parts.into_iter().map(|part| part.content);
+    let mut results = parts.next().context("there is nothing to merge")?;
+    results.run.shard = None;
+    for part in parts {
+        results.run.started = results.run.started.min(part.run.started);
+        results.run.machines.extend(part.run.machines);
+        results.scenes.extend(part.scenes);
+        results.cells.extend(part.cells);
+        results.regressions.extend(part.regressions);
+        results
+            .plugins
+            .iter_mut()
+            .zip(part.plugins)
+            .for_each(|(plugin, other)| absorb(plugin, other));
+        for broken in part.broken_libraries {
+            if results.broken_libraries.iter().all(|known| known.name != broken.name) {
+                results.broken_libraries.push(broken);
+            }
+        }
+    }
+    results.regressions.sort();
+    publish::settle(&mut results);
+    publish::write(&results, output)?;
+    Ok(results)
+}
+
+/// Makes the pages of the run in `folder` anew, there or in a whole copy in `out`.
+pub fn rebuild(results: &Results, folder: &Path, out: &Path) -> Result<()> {
+    if out.canonicalize().ok() == Some(folder.canonicalize().context("cannot find the folder")?) {
+        let mut output = OutputFolder::open(out, "report")?;
+        output.keep_previous();
+        return publish::write_pages(results, output);
+    }
+    let output = publish::open(out)?;
+    copy_files(results, folder, &output)?;
+    publish::write(results, output)
+}
+
+/// A plugin fails if it failed in any part, and has its figures from the part that made them.
+fn absorb(plugin: &mut Plugin, mut other: Plugin) {
+    if other.verdict == Verdict::Fail && plugin.verdict != Verdict::Fail {
+        std::mem::swap(plugin, &mut other);
+    }
+    plugin.sampler_analysis = plugin.sampler_analysis.take().or(other.sampler_analysis);
+    plugin.filter_analysis = plugin.filter_analysis.take().or(other.filter_analysis);
+    plugin.analysis_failure = plugin.analysis_failure.take().or(other.analysis_failure);
+}
+
+/// Brings the images that `results` names from `folder` into `output`.
+fn copy_files(results: &Results, folder: &Path, output: &OutputFolder) -> Result<()> {
+    for name in results.files() {
+        let bytes = shard::read_named_file(folder, name)?;
+        let digest = Digest::of_bytes(&bytes);
+        let is_whole =
+            publish::hash_in_name(name).is_none_or(|hash| digest.to_string().starts_with(hash));
+        ensure!(is_whole, "{} is damaged", folder.join(name).display());
+        output.write_hashed(name, &bytes, digest)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,252 @@
+//! A run: plan the cells, get their truth, render and score them, judge the plugins, and publish.
+
+mod baseline;
+mod cell;
+mod fault_isolator;
+mod inputs;
+mod merge;
+mod plan;
+mod plugin_analysis;
+mod plugin_verdicts;
+mod publish;
+mod spec;
+
+pub(crate) use cell::RenderCell;
+pub use inputs::Inputs;
+pub use merge::{merge, rebuild};
+pub(crate) use plugin_analysis::Analyse;
+pub use publish::read;
+pub use spec::RunSpec;
+
+use crate::Progress;
+use crate::catalogue::Catalogue;
+use crate::failure::PluginFailure;
+use aalab_store::{Cache, OutputFolder};
+use aalab_worker::Worker;
+use anyhow::{Context, Result};
+use fault_isolator::FaultIsolator;
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::SystemTime;
+
+use aalab_render::Footprints;
+use aalab_results::{Cell, ImageFiles, Machine, Measured, Results, Run, SceneGroup, SceneRecord};
+use aalab_scene::Integrator;
+
+use baseline::Baseline;
+use cell::CellRecord;
+use plan::{Plan, Render};
+use publish::{copy_image, file_stem};
+
+pub const DEFAULT_SIZE: (u32, u32) = (400, 300);
+const CELLS: &str = "cells";
+
+/// What came of one [`Render`].
+enum Finished {
+    Scored { measured: Box<Measured>, machine: Machine, was_cached: bool },
+    Unscored(PluginFailure),
+}
+
+/// What every step of a run works from.
+struct Matrix<'a> {
+    spec: &'a RunSpec,
+    plan: Plan,
+    isolator: FaultIsolator,
+    output: OutputFolder,
+}
+
+/// A run whose report has been written.
+pub struct FinishedRun {
+    pub results: Results,
+    /// How many cells were rendered, and how many came from the cache.
+    pub rendered: usize,
+    pub cached: usize,
+}
+
+pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
+    let started = SystemTime::now();
+    let catalogue = Catalogue::discover(&spec.plugin_folders, &spec.pool)?;
+    let plan = Plan::new(spec, &catalogue)?;
+    let header = header(spec, &plan, started);
+    let baseline = spec.baseline.as_deref().map(|path| Baseline::load(path, &header, &plan));
+    let baseline = baseline.transpose()?;
+    let output = publish::open(&spec.out)?;
+    let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
+
+    let scenes = matrix.prepare_truths()?;
+    let finished = matrix.render_all(progress)?;
+    let mut results = Results {
+        run: header,
+        plugins: plugin_verdicts::of_all(&matrix, &catalogue, progress)?,
+        broken_libraries: catalogue.broken.clone(),
+        ..Results::default()
+    };
+    let mut counts = [0; 2];
+    for (render, finished) in matrix.plan.renders.iter().zip(&finished) {
+        let cells = matrix.cells(render, finished, &scenes[&render.scene]);
+        if let Finished::Scored { machine, was_cached, .. } = finished {
+            counts[usize::from(*was_cached)] +=
+                cells.iter().filter(|cell| cell.measured.is_some()).count();
+            if !results.run.machines.contains(machine) {
+                results.run.machines.push(machine.clone());
+            }
+        }
+        results.cells.extend(cells);
+    }
+    results.scenes = scenes.into_values().collect();
+    publish::settle(&mut results);
+    results.regressions =
+        baseline.map(|baseline| baseline.regressions(&results)).unwrap_or_default();
+
+    publish::write(&results, matrix.output)?;
+    let [rendered, cached] = counts;
+    Ok(FinishedRun { results, rendered, cached })
+}
+
+fn header(spec: &RunSpec, plan: &Plan, started: SystemTime) -> Run {
+    let settings = plan.scenes[0].settings;
+    let variable = |name| std::env::var(name).ok();
+    let github = || {
+        let (server, repository) = (variable("GITHUB_SERVER_URL")?, variable("GITHUB_REPOSITORY")?);
+        Some(format!("{server}/{repository}/actions/runs/{}", variable("GITHUB_RUN_ID")?))
+    };
+    Run {
+        version: env!("CARGO_PKG_VERSION").into(),
+        id: plan.id.to_string(),
+        shard: spec.shard,
+        command: spec.command.clone(),
+        started: started.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs(),
+        ci_url: github().or_else(|| variable("CI_JOB_URL")),
+        width: settings.width,
+        height: settings.height,
+        spp: plan.spp.clone(),
+        seeds: spec.seeds,
+        pixel_kernel: plan.pixel_kernel.as_ref().map_or("box".into(), ToString::to_string),
+        footprints: match settings.footprints {
+            Footprints::Differentials => "differentials".into(),
+            Footprints::Cones => "cones".into(),
+        },
+        footprint_rule: "1/sqrt(spp)".into(),
+        machines: Vec::new(),
+    }
+}
+
+impl Matrix<'_> {
+    /// The scenes that this run or shard has cells of, by their place in the plan.
+    fn prepare_truths(&self) -> Result<BTreeMap<usize, SceneRecord>> {
+        let mut indices: Vec<usize> = self.plan.renders.iter().map(|render| render.scene).collect();
+        indices.dedup();
+        let pool = &self.spec.pool;
+        let mut worker = pool.worker();
+        let record = |index: usize| {
+            let scene = &self.plan.scenes[index];
+            let summary = match scene.truth.cached()? {
+                Some(summary) => summary,
+                None => {
+                    if let Some(spp) = scene.truth.spp_to_render() {
+                        log::info!("Rendering the ground truth of {} at {spp} spp", scene.name);
+                    }
+                    scene
+                        .truth
+                        .make(&mut worker, pool.limits(scene.facts.pixels(&scene.settings)))?
+                }
+            };
+            let stem = file_stem(&[&scene.name, "truth"]);
+            let copy = |extension, digest| {
+                copy_image(&self.output, &stem, extension, digest)?.context(cell::CACHE_VANISHED)
+            };
+            let record = SceneRecord {
+                name: scene.name.clone(),
+                description: scene.facts.description.clone(),
+                hash: scene.hash.to_string(),
+                group: match scene.settings.integrator {
+                    Integrator::Whitted => SceneGroup::Texture,
+                    Integrator::Path => SceneGroup::Path,
+                },
+                textured: scene.facts.is_textured,
+                minified_share: summary.minified_share,
+                truth: ImageFiles {
+                    image: copy("png", summary.image)?,
+                    pixels: copy("js", summary.pixels)?,
+                },
+                truth_spp: summary.spp,
+                truth_noise: summary.noise,
+            };
+            Ok((index, record))
+        };
+        indices.into_iter().map(record).collect()
+    }
+
+    fn render_all(&self, progress: &dyn Progress) -> Result<Vec<Finished>> {
+        let renders = &self.plan.renders;
+        let cells = renders.iter().map(|render| self.plan.filters_of(render).len()).sum();
+        progress.begin("cells", cells);
+        let is_abandoned = AtomicBool::new(false);
+        let finished = self.spec.pool.map(renders.iter().collect(), |worker, render| {
+            if is_abandoned.load(Relaxed) {
+                return None;
+            }
+            let finished = self.render(worker, render);
+            is_abandoned.fetch_or(finished.is_err(), Relaxed);
+            progress.advance(self.plan.filters_of(render).len());
+            Some(finished)
+        });
+        finished.into_iter().flatten().collect()
+    }
+
+    fn render(&self, worker: &mut Worker, render: &Render) -> Result<Finished> {
+        let job = match self.plan.job(render, self.spec.seeds) {
+            Ok(job) => job,
+            Err(failure) => return Ok(Finished::Unscored(failure)),
+        };
+        let (cache, key, stem) = (Cache::shared()?, job.key(), self.plan.file_stem(render));
+        let scored = |record: CellRecord, was_cached| -> Result<Option<Finished>> {
+            let measured = record.publish(&self.output, &stem)?.map(Box::new);
+            Ok(measured.map(|measured| Finished::Scored {
+                measured,
+                machine: record.machine,
+                was_cached,
+            }))
+        };
+        if !self.spec.fresh
+            && let Some(record) = cache.get(CELLS, key)
+            && let Some(finished) = scored(record, true)?
+        {
+            return Ok(finished);
+        }
+        let scene = &self.plan.scenes[render.scene];
+        let limits = self.spec.pool.limits(scene.facts.pixels(&scene.settings));
+        match self.isolator.attempt(worker, &job, limits, &scene.name)? {
+            Ok(record) => {
+                cache.put(CELLS, key, &record)?;
+                scored(record, false)?.context(cell::CACHE_VANISHED)
+            }
+            Err(failure) => Ok(Finished::Unscored(failure)),
+        }
+    }
+
+    /// The cells that share one render. Their verdicts are left to [`publish::settle`].
+    fn cells(&self, render: &Render, finished: &Finished, scene: &SceneRecord) -> Vec<Cell> {
+        let plan = &self.plan;
+        let cell = |filter: &plan::PlannedPlugin| {
+            let key = plan.key(render, filter);
+            let command = (self.spec.cell_command)(&key, &plan.scenes[render.scene].argument);
+            let mut cell = Cell { key, command, ..Cell::default() };
+            match (filter.loaded().as_ref(), finished) {
+                (Err(failure), _) | (_, Finished::Unscored(failure)) => {
+                    cell.status = failure.status();
+                    cell.reason = Some(failure.reason.clone());
+                    cell.blamed = failure.blamed.clone();
+                    cell.log = Some(failure.log.clone()).filter(|log| !log.is_empty());
+                }
+                (_, Finished::Scored { measured, .. }) => {
+                    cell.measured =
+                        Some(Measured { truth: scene.truth.image.clone(), ..(**measured).clone() });
+                }
+            }
+            cell
+        };
+        plan.filters_of(render).iter().map(cell).collect()
+    }
+}

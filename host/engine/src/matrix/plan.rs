@@ -1,0 +1,303 @@
+//! What a run will render, worked out and checked before anything is written.
+
+use super::publish;
+use super::spec::RunSpec;
+use crate::catalogue::{Catalogue, PluginRef};
+use crate::failure::PluginFailure;
+use crate::loaded_scene::{SceneFacts, SceneSource};
+use crate::plugin_set::PluginSet;
+use crate::scene_list::NamedScene;
+use crate::truth::PrepareTruth;
+use crate::truth::store::Store;
+use crate::{scene_list, shard, truth};
+use aalab_loader::{Domain, PluginKind, Spec};
+use aalab_render::Settings;
+use aalab_results::BrokenLibrary;
+use aalab_results::{CellKey, Shard};
+use aalab_scene::{Integrator, limits};
+use aalab_store::Digest;
+use anyhow::{Result, ensure};
+
+use super::cell::RenderCell;
+
+const MOST_CELLS: usize = 100_000;
+/// Ground truth takes at least this many times the samples of any cell.
+const TRUTH_MARGIN: u32 = 8;
+/// Scoring and encoding a cell cost about as much as tracing this many samples per pixel.
+const SCORING_COST: f64 = 4.0;
+/// The cost of a path-traced sample, in samples of the Whitted tracer.
+const PATH_COST: f64 = 6.0;
+
+pub struct Plan {
+    /// Shared by the shards of one run, and by no other run.
+    pub id: Digest,
+    pub scenes: Vec<PlannedScene>,
+    pub samplers: Vec<PlannedPlugin>,
+    pub filters: Vec<PlannedPlugin>,
+    pub posts: Vec<PlannedPlugin>,
+    pub pixel_kernel: Option<PluginRef>,
+    pub spp: Vec<u32>,
+    /// Those of this shard, by scene and then by filter, so that neighbours share their set-up.
+    pub renders: Vec<Render>,
+}
+
+pub struct PlannedScene {
+    pub name: String,
+    pub argument: String,
+    pub source: SceneSource,
+    pub facts: SceneFacts,
+    pub settings: Settings,
+    /// Of the scene with its settings.
+    pub hash: Digest,
+    pub truth: PrepareTruth,
+}
+
+/// A plugin in the matrix. One that did not build or load keeps its place, and fails there.
+pub struct PlannedPlugin {
+    pub name: String,
+    pub kind: PluginKind,
+    pub plugin_ref: Result<PluginRef, BrokenLibrary>,
+}
+
+impl PlannedPlugin {
+    pub fn loaded(&self) -> Result<&PluginRef, PluginFailure> {
+        let blamed = || Some(self.name.clone());
+        self.plugin_ref
+            .as_ref()
+            .map_err(|broken| PluginFailure { blamed: blamed(), ..broken.into() })
+    }
+}
+
+/// One distinct picture, by indices into the plan's lists.
+#[derive(Clone, Copy)]
+pub struct Render {
+    pub scene: usize,
+    pub sampler: usize,
+    /// `None` in a scene with no texture, where the cells of all filters share the picture.
+    pub filter: Option<usize>,
+    pub post: Option<usize>,
+    pub spp: u32,
+}
+
+impl Plan {
+    pub fn new(spec: &RunSpec, catalogue: &Catalogue) -> Result<Self> {
+        let samplers = planned_plugins(catalogue, PluginKind::Sampler, &spec.samplers)?;
+        let filters = planned_plugins(catalogue, PluginKind::Filter, &spec.filters)?;
+        let posts = match &spec.posts[..] {
+            [] => Vec::new(),
+            names => planned_plugins(catalogue, PluginKind::Post, names)?,
+        };
+        let pixel_kernel =
+            spec.overrides.kernel().map(|text| catalogue.resolve(PluginKind::Kernel, text));
+        let pixel_kernel = pixel_kernel.transpose()?;
+        let mut spp = spec.spp.clone();
+        spp.sort_unstable();
+        spp.dedup();
+        let named = scene_list::expand(&spec.scenes)?;
+        let factors = [named.len(), samplers.len(), filters.len(), posts.len() + 1, spp.len()];
+        let cells = factors.into_iter().fold(1, usize::saturating_mul);
+        ensure!(
+            cells <= MOST_CELLS,
+            "this run has {cells} cells, past the limit of {MOST_CELLS}; give it fewer scenes, plugins or sample counts"
+        );
+
+        let most_spp = spp.last().copied().unwrap_or(1);
+        let truth_spp = spec
+            .truth_spp
+            .unwrap_or((TRUTH_MARGIN * most_spp).clamp(truth::LEAST_SPP, limits::SPP));
+        let store = Store::open()?;
+        let plan_scene = |NamedScene { name, path, argument }| {
+            let mut source = spec.overrides.source(path);
+            let facts = SceneFacts::of(&source.load()?);
+            facts.notices.iter().for_each(|notice| log::warn!("{notice}"));
+            // A plugin may change its worker's working directory.
+            source.path = std::path::absolute(&source.path)?;
+            source.expected_hash = Some(facts.hash);
+            let settings = spec.overrides.apply(facts.settings(spec.size));
+            let truth =
+                PrepareTruth::new(&source, settings, pixel_kernel.clone(), truth_spp, &store)?;
+            let hash = picture_hash(facts.hash, settings);
+            Ok(PlannedScene { name, argument, source, facts, settings, hash, truth })
+        };
+        let scenes = named.into_iter().map(plan_scene).collect::<Result<Vec<_>>>()?;
+
+        let plugins = [&samplers, &filters, &posts].into_iter().flatten();
+        let plugins: Vec<_> =
+            plugins.map(|plugin| (&plugin.name, plugin.plugin_ref.as_ref().ok())).collect();
+        let pictures: Vec<_> =
+            scenes.iter().map(|scene| (&scene.name, scene.settings, scene.truth.key)).collect();
+        let switches = (spec.analyses_plugins, spec.baseline.is_some());
+        let id = Digest::of(&(plugins, pictures, &spp, spec.seeds, switches));
+        let mut plan =
+            Self { id, scenes, samplers, filters, posts, pixel_kernel, spp, renders: Vec::new() };
+        let by_scene: Vec<_> = (0..plan.scenes.len()).map(|scene| plan.renders_of(scene)).collect();
+        plan.renders = match spec.shard {
+            Some(shard) => plan.share(&by_scene, shard, spec.seeds),
+            None => by_scene.concat(),
+        };
+        Ok(plan)
+    }
+
+    pub fn plugins(&self) -> impl Iterator<Item = &PlannedPlugin> {
+        [&self.samplers, &self.filters, &self.posts].into_iter().flatten()
+    }
+
+    fn renders_of(&self, scene: usize) -> Vec<Render> {
+        let is_textured = self.scenes[scene].facts.is_textured;
+        let filters =
+            if is_textured { (0..self.filters.len()).map(Some).collect() } else { vec![None] };
+        let mut renders = Vec::new();
+        for filter in filters {
+            for sampler in 0..self.samplers.len() {
+                for post in std::iter::once(None).chain((0..self.posts.len()).map(Some)) {
+                    renders.extend(self.spp.iter().map(|&spp| Render {
+                        scene,
+                        sampler,
+                        filter,
+                        post,
+                        spp,
+                    }));
+                }
+            }
+        }
+        renders
+    }
+
+    /// One shard's renders. Each scene is spread over all shards, which evens out errors in its
+    /// estimated cost. If its truth must be rendered, it goes to as few shards as will do instead.
+    fn share(&self, by_scene: &[Vec<Render>], shard: Shard, seeds: u32) -> Vec<Render> {
+        let sample_cost = |scene: &PlannedScene| match scene.settings.integrator {
+            Integrator::Whitted => 1.0,
+            Integrator::Path => PATH_COST,
+        };
+        let cost = |render: &Render| {
+            SCORING_COST
+                + sample_cost(&self.scenes[render.scene]) * f64::from(render.spp) * f64::from(seeds)
+        };
+        let fair = by_scene.iter().flatten().map(cost).sum::<f64>() / f64::from(shard.count);
+        let mut batches: Vec<(f64, Vec<Render>)> = Vec::new();
+        for (scene, renders) in self.scenes.iter().zip(by_scene) {
+            let costs: Vec<f64> = renders.iter().map(cost).collect();
+            let (count, truth_cost) = match scene.truth.spp_to_render() {
+                Some(spp) => (
+                    (costs.iter().sum::<f64>() / fair).ceil() as u32,
+                    sample_cost(scene) * f64::from(spp),
+                ),
+                None => (shard.count, 0.0),
+            };
+            for batch in shard::partition(count.clamp(1, shard.count), &costs)
+                .iter()
+                .filter(|batch| !batch.is_empty())
+            {
+                let batch: Vec<_> = batch.iter().map(|index| renders[*index]).collect();
+                batches.push((truth_cost + batch.iter().map(cost).sum::<f64>(), batch));
+            }
+        }
+        let costs: Vec<_> = batches.iter().map(|(cost, _)| *cost).collect();
+        shard::select(shard, &costs)
+            .into_iter()
+            .flat_map(|batch| batches[batch].1.clone())
+            .collect()
+    }
+
+    /// The filters whose cells show this render.
+    pub fn filters_of(&self, render: &Render) -> &[PlannedPlugin] {
+        render.filter.map_or(&self.filters, |filter| &self.filters[filter..=filter])
+    }
+
+    /// The job for a render, unless one of its plugins did not build or load.
+    pub fn job(&self, render: &Render, seeds: u32) -> Result<RenderCell, PluginFailure> {
+        let loaded = |plugin: &PlannedPlugin| plugin.loaded().cloned();
+        let scene = &self.scenes[render.scene];
+        Ok(RenderCell {
+            source: scene.source.clone(),
+            settings: scene.settings,
+            plugin_set: PluginSet {
+                sampler: loaded(&self.samplers[render.sampler])?,
+                filter: render.filter.map(|filter| loaded(&self.filters[filter])).transpose()?,
+                pixel_kernel: self.pixel_kernel.clone(),
+                post: render.post.map(|post| loaded(&self.posts[post])).transpose()?,
+                spp: render.spp,
+            },
+            seeds,
+            truth: scene.truth.key,
+        })
+    }
+
+    /// The key of the cell that shows `render` under `filter`.
+    pub fn key(&self, render: &Render, filter: &PlannedPlugin) -> CellKey {
+        CellKey {
+            scene: self.scenes[render.scene].name.clone(),
+            sampler: self.samplers[render.sampler].name.clone(),
+            filter: filter.name.clone(),
+            post: render.post.map(|post| self.posts[post].name.clone()),
+            spp: render.spp,
+        }
+    }
+
+    /// The start of the names of a render's files.
+    pub fn file_stem(&self, render: &Render) -> String {
+        let spp = format!("{}spp", render.spp);
+        let mut parts = vec![&*self.scenes[render.scene].name, &self.samplers[render.sampler].name];
+        parts.extend(render.filter.map(|filter| &*self.filters[filter].name));
+        parts.extend(render.post.map(|post| &*self.posts[post].name));
+        parts.push(&spp);
+        publish::file_stem(&parts)
+    }
+}
+
+/// The plugins named, each once, or all of the kind if none is.
+fn planned_plugins(
+    catalogue: &Catalogue,
+    kind: PluginKind,
+    names: &[String],
+) -> Result<Vec<PlannedPlugin>> {
+    let mut names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
+    let is_default = names.is_empty();
+    if is_default {
+        let loaded = catalogue.plugins().into_iter().map(|(info, _)| (info.kind(), &*info.id));
+        let unbuilt = catalogue.unbuilt.iter().map(|(lost, _)| (lost.kind, &*lost.id));
+        names.extend(loaded.chain(unbuilt).filter(|(found, _)| *found == kind).map(|(_, id)| id));
+        names.sort_unstable();
+    }
+    let mut planned_plugins: Vec<PlannedPlugin> = Vec::new();
+    for name in names.into_iter().filter(|name| !name.is_empty()) {
+        let plugin_ref = match (catalogue.resolve(kind, name), lacking(catalogue, name)) {
+            (Ok(plugin_ref), _) => Ok(plugin_ref),
+            (Err(_), Some(broken)) => Err(broken.clone()),
+            // Nobody typed this name, so the fault lies in what the plugin says of itself.
+            (Err(error), None) if is_default && error.is::<aalab_loader::SpecError>() => {
+                Err(BrokenLibrary {
+                    name: name.to_owned(),
+                    reason: format!("cannot be used with its defaults: {error}"),
+                    ..BrokenLibrary::default()
+                })
+            }
+            (Err(error), None) => return Err(error),
+        };
+        let name = plugin_ref.as_ref().map_or(name.to_owned(), ToString::to_string);
+        if planned_plugins.iter().all(|earlier| earlier.name != name) {
+            planned_plugins.push(PlannedPlugin { name, kind, plugin_ref });
+        }
+    }
+    ensure!(!planned_plugins.is_empty(), "there is no {kind} to run");
+    Ok(planned_plugins)
+}
+
+/// The broken library that would have held this plugin, or a kernel that it needs.
+fn lacking<'a>(catalogue: &'a Catalogue, name: &str) -> Option<&'a BrokenLibrary> {
+    let Some((info, _)) = catalogue.find(&Spec::id_of(name)) else {
+        return catalogue.broken_library_of(name);
+    };
+    let mut kernels = info.parameters.iter().filter(|parameter| parameter.domain == Domain::Kernel);
+    kernels.find_map(|parameter| {
+        let given =
+            name.split(':').find_map(|part| part.strip_prefix(&parameter.name)?.strip_prefix('='));
+        catalogue.broken_library_of(given.unwrap_or(&parameter.default))
+    })
+}
+
+/// The hash of a scene with its settings, by which a baseline knows that it is the same picture.
+fn picture_hash(scene: Digest, settings: Settings) -> Digest {
+    Digest::of(&(scene, truth::settings_of(settings)))
+}

@@ -1,0 +1,37 @@
+//! What a run is asked to do.
+
+use crate::Overrides;
+use aalab_results::{CellKey, Shard};
+use aalab_worker::Pool;
+use std::path::PathBuf;
+
+pub struct RunSpec {
+    /// Scene files, folders of them, or names of bundled scenes. None means every bundled scene.
+    pub scenes: Vec<PathBuf>,
+    /// Each is `id[:key=value]...`. None means all of the kind.
+    pub samplers: Vec<String>,
+    pub filters: Vec<String>,
+    /// Each adds its cells to those with no post-process.
+    pub posts: Vec<String>,
+    pub spp: Vec<u32>,
+    pub seeds: u32,
+    pub size: (u32, u32),
+    /// The least samples per pixel of ground truth.
+    pub truth_spp: Option<u32>,
+    pub overrides: Overrides,
+    pub plugin_folders: Vec<PathBuf>,
+    pub out: PathBuf,
+    pub baseline: Option<PathBuf>,
+    pub shard: Option<Shard>,
+    /// Renders cells again even if they are cached.
+    pub fresh: bool,
+    pub analyses_plugins: bool,
+    pub pool: Pool,
+    /// The command that makes this run, for the report.
+    pub command: String,
+    /// Gives the command that renders one cell alone. The second argument names its scene from any
+    /// working directory.
+    pub cell_command: Box<CellCommand>,
+}
+
+type CellCommand = dyn Fn(&CellKey, &str) -> String + Sync;

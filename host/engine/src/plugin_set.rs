@@ -1,0 +1,175 @@
+//! The plugins of one render, and how a job puts them to work on a scene.
+
+use crate::catalogue::PluginRef;
+use crate::failure::{JobError, JobResult};
+use crate::loaded_scene::LoadedScene;
+use crate::watchdog::Watchdog;
+use aalab_store::{Cache, Digest};
+use anyhow::Result;
+use std::rc::Rc;
+
+use aalab_loader::{LevelCache, Prepared, SamplerSettings, TextureCache, Wrap};
+use aalab_render::cpu_time::thread_seconds;
+use aalab_render::methods::{Fault, Kernel, Methods, Needs, PreparedTexture, Sampler};
+use aalab_render::{Extras, Frame, Settings};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PluginSet {
+    pub sampler: PluginRef,
+    /// Needed unless the scene has no texture.
+    pub filter: Option<PluginRef>,
+    pub pixel_kernel: Option<PluginRef>,
+    pub post: Option<PluginRef>,
+    /// As requested.
+    pub spp: u32,
+}
+
+/// What became known of the plugins while they were set up.
+#[derive(Clone, Copy, Debug)]
+pub struct PluginFacts {
+    pub real_spp: u32,
+    /// Whether the sampler's weights replace the pixel kernel.
+    pub own_weights: bool,
+    pub prepare_seconds: f64,
+    /// Of the prepared textures.
+    pub memory_bytes: u64,
+}
+
+pub struct Rendered {
+    /// Its picture is the one after any post-process.
+    pub frame: Frame,
+    pub facts: PluginFacts,
+    pub post_seconds: f64,
+}
+
+/// A scene's textures as one filter prepared them.
+struct PreparedTextures {
+    textures: Vec<Prepared>,
+    needs: Needs,
+}
+
+impl PluginSet {
+    pub fn parts(&self) -> impl Iterator<Item = &PluginRef> {
+        [&self.filter, &self.pixel_kernel, &self.post].into_iter().flatten().chain([&self.sampler])
+    }
+
+    /// Such as "rendering with the filter `ewa` and the sampler `grid`".
+    pub fn subject(&self) -> String {
+        let subjects: Vec<_> = self.parts().map(PluginRef::subject).collect();
+        format!("rendering with {}", subjects.join(" and "))
+    }
+
+    /// Renders on this worker's threads. For jobs only.
+    pub fn render(
+        &self,
+        loaded: &LoadedScene,
+        settings: &Settings,
+        extras: Extras,
+    ) -> JobResult<Rendered> {
+        let post = self.post.as_ref().map(|post| post.load()?.post(&post.spec)).transpose()?;
+        let guides = extras.guides || post.as_ref().is_some_and(|post| post.needs_guides());
+        let (mut frame, facts) = self.with_methods(loaded, settings, |methods| {
+            aalab_render::render(
+                &loaded.world,
+                &loaded.scene.camera,
+                settings,
+                methods,
+                Extras { guides, ..extras },
+            )
+        })?;
+        let mut post_seconds = 0.0;
+        if let Some(post) = post {
+            let start = thread_seconds();
+            frame.picture = post.apply(&frame)?;
+            post_seconds = thread_seconds() - start;
+        }
+        Ok(Rendered { frame, facts, post_seconds })
+    }
+
+    /// Sets the plugins up and hands them to `work`, during which only calls to them are timed.
+    pub fn with_methods<T>(
+        &self,
+        loaded: &LoadedScene,
+        settings: &Settings,
+        work: impl FnOnce(&Methods) -> Result<T, Fault>,
+    ) -> Result<(T, PluginFacts), JobError> {
+        let Settings { width, height, seed, .. } = *settings;
+        let wanted = SamplerSettings { spp: self.spp, width, height, seed };
+        let sampler = self.sampler.load()?.sampler(&self.sampler.spec, wanted)?;
+        let kernel = self.pixel_kernel.as_ref().map(|kernel| kernel.load()?.kernel(&kernel.spec));
+        let kernel = kernel.transpose()?;
+        let prepared = self.prepare(loaded, settings)?;
+
+        let watchdog = Watchdog::default();
+        let textures: Vec<_> = prepared
+            .textures
+            .iter()
+            .map(|texture| watchdog.over(texture as &dyn PreparedTexture))
+            .collect();
+        let textures: Vec<_> =
+            textures.iter().map(|texture| texture as &dyn PreparedTexture).collect();
+        let kernel = kernel.as_ref().map(|kernel| watchdog.over(kernel as &dyn Kernel));
+        let methods = Methods {
+            sampler: match sampler.as_method() {
+                Sampler::Point(point) => Sampler::Point(&watchdog.over(point)),
+                Sampler::Region(region) => Sampler::Region(&watchdog.over(region)),
+            },
+            textures: &textures,
+            needs: prepared.needs,
+            pixel_kernel: kernel.as_ref().map(|kernel| kernel as &dyn Kernel),
+        };
+        let facts = PluginFacts {
+            real_spp: sampler.spp(),
+            own_weights: matches!(methods.sampler, Sampler::Region(_)),
+            prepare_seconds: prepared
+                .textures
+                .iter()
+                .fold(0.0, |sum, texture| sum + texture.seconds),
+            memory_bytes: (prepared.textures.iter())
+                .fold(0, |sum, texture| sum.saturating_add(texture.memory_bytes)),
+        };
+        Ok((watchdog.during(|| work(&methods))?, facts))
+    }
+
+    fn prepare(
+        &self,
+        loaded: &LoadedScene,
+        settings: &Settings,
+    ) -> JobResult<Rc<PreparedTextures>> {
+        let (textures, space) = (&loaded.scene.textures, settings.colour_space());
+        let plugin_ref = self.filter.as_ref().filter(|_| !textures.is_empty());
+        let keys: Vec<_> = textures
+            .iter()
+            .map(|texture| Digest::of(&(texture.content_hash(), space as u8)))
+            .collect();
+        aalab_worker::keep(Digest::of(&(plugin_ref, &keys)), || {
+            let Some(plugin_ref) = plugin_ref else {
+                assert!(textures.is_empty(), "a textured scene is given a filter");
+                return Ok(PreparedTextures { textures: Vec::new(), needs: Needs::NONE });
+            };
+            let filter = plugin_ref.load()?.filter(&plugin_ref.spec)?;
+            let store = &CachedLevels(Cache::shared()?);
+            let prepare = |(texture, key): (&aalab_scene::Texture, &Digest)| {
+                let image = aalab_worker::untimed(|| texture.image(space));
+                let cache = TextureCache { store, texture_key: &key.0 };
+                filter.prepare(&image, [Wrap::Repeat; 2], Some(cache))
+            };
+            let textures = textures.iter().zip(&keys).map(prepare).collect::<Result<_, _>>()?;
+            Ok(PreparedTextures { textures, needs: filter.needs() })
+        })
+    }
+}
+
+struct CachedLevels(&'static Cache);
+
+impl LevelCache for CachedLevels {
+    fn get(&self, key: &blake3::Hash) -> Option<Vec<u8>> {
+        self.0.get_bytes("levels", Digest(*key.as_bytes()))
+    }
+
+    fn put(&self, key: &blake3::Hash, bytes: &[u8]) {
+        // The filter has its level either way.
+        let _ = self.0.put_bytes("levels", Digest(*key.as_bytes()), bytes);
+    }
+}

@@ -1,0 +1,8 @@
+//! How far long work has come.
+
+/// Is told of each loaded of long work, one loaded at a time.
+pub trait Progress: Sync {
+    /// `what` is counted, in the plural.
+    fn begin(&self, what: &'static str, total: usize);
+    fn advance(&self, count: usize);
+}

@@ -1,0 +1,210 @@
+//! One picture from a scene or a config.
+
+mod explain;
+mod legend;
+mod view;
+
+pub(crate) use explain::Explain;
+pub use explain::ExplainedPixel;
+pub use view::View;
+
+use crate::catalogue::Catalogue;
+use crate::failure::{JobResult, PluginFailure};
+use crate::loaded_scene::{LoadedScene, OpenScene, SceneFacts, SceneSource};
+use crate::picture_file::Format;
+use crate::plugin_set::PluginSet;
+use crate::{Overrides, failure, scene_list};
+use aalab_store::{has_extension, write_file};
+use aalab_worker::{Job, Pool, Worker};
+use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+use aalab_loader::PluginKind;
+use aalab_render::{Extras, Settings};
+use aalab_scene::Config;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+/// The course's size.
+const DEFAULT_SIZE: (u32, u32) = (1024, 768);
+/// For a config with a lens and no supersampling, where one ray a pixel would show only noise.
+const LENS_SAMPLING: (&str, u32) = ("stratified", 64);
+
+/// What one render is asked to do. Where a field is `None`, a config or the default decides.
+pub struct RenderSpec {
+    /// A scene file, a config, or the name of a bundled scene.
+    pub input: PathBuf,
+    pub sampler: Option<String>,
+    pub filter: Option<String>,
+    pub post: Option<String>,
+    pub spp: Option<u32>,
+    pub size: Option<(u32, u32)>,
+    pub overrides: Overrides,
+    pub plugin_folders: Vec<PathBuf>,
+    pub pool: Pool,
+}
+
+/// A picture that has been written.
+pub struct Written {
+    pub path: PathBuf,
+    /// A line about it.
+    pub summary: String,
+    /// What the plugins printed.
+    pub log: String,
+}
+
+/// One picture's scene, settings and plugins.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RenderInput {
+    source: SceneSource,
+    settings: Settings,
+    plugin_set: PluginSet,
+}
+
+/// Renders and encodes a picture, so that only the file's bytes pass between processes.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RenderFile {
+    render_input: RenderInput,
+    view: Option<View>,
+    format: Format,
+}
+
+impl Job for RenderFile {
+    /// The file, and a line about it.
+    type Output = JobResult<(ByteBuf, String)>;
+
+    fn run(self) -> Self::Output {
+        let RenderInput { source, settings, plugin_set } = &self.render_input;
+        let loaded = LoadedScene::open(source)?;
+        let (picture, summary) = match self.view {
+            Some(view) => view.draw(&loaded, settings, plugin_set)?,
+            None => {
+                let frame = plugin_set.render(&loaded, settings, Extras::default())?.frame;
+                let rays = frame.rays as f64 / frame.picture.pixels.len() as f64;
+                let seconds = frame.timing.total();
+                (frame.picture, format!("{rays:.2} rays per pixel, {seconds:.3} CPU seconds"))
+            }
+        };
+        Ok((aalab_worker::untimed(|| self.format.encode(&picture))?.into(), summary))
+    }
+}
+
+/// Renders the picture, or a view of it, into `out` or else the file that its config names.
+pub fn to_file(spec: &RenderSpec, view: Option<View>, out: Option<PathBuf>) -> Result<Written> {
+    let config = spec.config()?;
+    let path = out.unwrap_or_else(|| spec.default_path(config.as_ref(), view));
+    let format = Format::of(&path)?;
+    let mut worker = spec.pool.worker();
+    let (render_input, facts) = spec.render_input(config.as_ref(), &mut worker)?;
+    refuse_inputs(&path, &facts)?;
+    let (limits, subject) =
+        (spec.pool.limits(facts.pixels(&render_input.settings)), render_input.plugin_set.subject());
+    let job = RenderFile { render_input, view, format };
+    let (file, summary) = failure::require(&mut worker, &job, limits, &subject)?;
+    write_file(&path, &file)?;
+    Ok(Written { path, summary, log: worker.log().to_owned() })
+}
+
+/// One pixel's samples, and what the plugins printed.
+pub fn explain(spec: &RenderSpec, pixel: (u32, u32)) -> Result<(ExplainedPixel, String)> {
+    let mut worker = spec.pool.worker();
+    let (render_input, facts) = spec.render_input(spec.config()?.as_ref(), &mut worker)?;
+    let (limits, subject) =
+        (spec.pool.limits(facts.pixels(&render_input.settings)), render_input.plugin_set.subject());
+    let explained =
+        failure::require(&mut worker, &Explain::new(render_input, pixel)?, limits, &subject)?;
+    Ok((explained, worker.log().to_owned()))
+}
+
+fn refuse_inputs(out: &Path, facts: &SceneFacts) -> Result<()> {
+    let Ok(target) = out.canonicalize() else { return Ok(()) };
+    let is_input =
+        facts.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == target));
+    ensure!(!is_input, "the scene reads {}, so the picture cannot be written there", out.display());
+    Ok(())
+}
+
+impl RenderSpec {
+    fn config(&self) -> Result<Option<Config>> {
+        let config =
+            has_extension(&self.input, "ini").then(|| Config::load(&self.input)).transpose()?;
+        config.iter().flat_map(|config| &config.notices).for_each(|notice| log::warn!("{notice}"));
+        Ok(config)
+    }
+
+    fn default_path(&self, config: Option<&Config>, view: Option<View>) -> PathBuf {
+        let stem = self.input.file_stem().unwrap_or_default().to_string_lossy();
+        // A view must not take the place of the picture that a config names.
+        let configured = config.and_then(|config| config.output.clone()).filter(|_| view.is_none());
+        configured
+            .unwrap_or_else(|| format!("{stem}-{}.png", view.map_or("render", View::name)).into())
+    }
+
+    /// Opens the scene in `worker`, and chooses the settings and the plugins.
+    fn render_input(
+        &self,
+        config: Option<&Config>,
+        worker: &mut Worker,
+    ) -> Result<(RenderInput, SceneFacts)> {
+        let mut source = self.overrides.source(match config {
+            Some(config) => config.find_scene()?,
+            None => scene_list::file_or_bundled(&self.input)?,
+        });
+        source.textures &= config.is_none_or(|config| config.texture);
+        let catalogue = Catalogue::discover(&self.plugin_folders, &self.pool)?;
+        let reader = format!("reading {}:", source.path.display());
+        let facts = failure::without_plugins(worker, &OpenScene(source.clone()), &reader)?;
+        facts.notices.iter().for_each(|notice| log::warn!("{notice}"));
+
+        let size = self.size.or(config.and_then(|config| config.size));
+        let bare = facts.settings(size.unwrap_or(DEFAULT_SIZE));
+        let settings = self.overrides.apply(config.map_or(bare, |config| bare.configured(config)));
+        let plugin_set = self.plugin_set(config, &settings, &facts, &catalogue)?;
+        Ok((RenderInput { source, settings, plugin_set }, facts))
+    }
+
+    fn plugin_set(
+        &self,
+        config: Option<&Config>,
+        settings: &Settings,
+        facts: &SceneFacts,
+        catalogue: &Catalogue,
+    ) -> Result<PluginSet> {
+        let (sampler, spp) = match config {
+            None => ("stratified", 4),
+            Some(config) if config.super_sample => (config.sampler(), config.spp()),
+            Some(_) if settings.depth_of_field => LENS_SAMPLING,
+            // Asking for samples switches supersampling on, with the config's pattern.
+            Some(config) if self.spp > Some(1) => (config.super_sampler_pattern.as_str(), 1),
+            Some(config) => (config.sampler(), config.spp()),
+        };
+        let filter = config.map_or("trilinear".into(), Config::filter);
+        let post = config.is_some_and(|config| config.post_process).then_some("edge-blend");
+        let choose = |kind, flag: &Option<String>, otherwise: &str, key| {
+            let chosen = catalogue.resolve(kind, flag.as_deref().unwrap_or(otherwise));
+            chosen.map_err(|error| match config {
+                Some(config) if flag.is_none() && !error.is::<PluginFailure>() => {
+                    config.error_at(key, format!("{error:#}")).into()
+                }
+                _ => error,
+            })
+        };
+        let names_filter = self.filter.is_some() || config.is_some_and(|config| config.texture);
+        let filter = (facts.is_textured || names_filter)
+            .then(|| choose(PluginKind::Filter, &self.filter, &filter, "texture-filter"));
+        let post = self
+            .post
+            .as_deref()
+            .or(post)
+            .map(|post| choose(PluginKind::Post, &self.post, post, "post-process"));
+        let pixel_kernel =
+            self.overrides.kernel().map(|kernel| catalogue.resolve(PluginKind::Kernel, kernel));
+        Ok(PluginSet {
+            sampler: choose(PluginKind::Sampler, &self.sampler, sampler, "super-sampler-pattern")?,
+            filter: filter.transpose()?.filter(|_| facts.is_textured),
+            pixel_kernel: pixel_kernel.transpose()?,
+            post: post.transpose()?,
+            spp: self.spp.unwrap_or(spp),
+        })
+    }
+}

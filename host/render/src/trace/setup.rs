@@ -1,0 +1,36 @@
+//! The fixed facts of a render.
+
+use aalab_scene::Camera;
+
+use super::CameraRays;
+use crate::methods::{Methods, Sampler};
+use crate::{Settings, World};
+
+/// What every wave of a render shares.
+pub struct Setup<'a> {
+    pub world: &'a World,
+    pub settings: &'a Settings,
+    pub methods: &'a Methods<'a>,
+    pub camera: CameraRays,
+    /// Whether rays carry differentials.
+    pub footprints: bool,
+    pub guides: bool,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(
+        world: &'a World,
+        camera: &Camera,
+        settings: &'a Settings,
+        methods: &'a Methods<'a>,
+    ) -> Self {
+        assert_eq!(methods.textures.len(), world.texture_sizes.len(), "one filter per texture");
+        let spp = match methods.sampler {
+            Sampler::Point(sampler) => sampler.spp(),
+            Sampler::Region(sampler) => sampler.spp(),
+        };
+        let camera = CameraRays::new(camera, settings, spp);
+        let footprints = methods.needs.footprint && !methods.textures.is_empty();
+        Self { world, settings, methods, camera, footprints, guides: false }
+    }
+}

@@ -1,0 +1,135 @@
+//! `aalab render`, and `aalab CONFIG.ini`.
+
+use std::path::PathBuf;
+
+use aalab_engine::render::{self, ExplainedPixel, RenderSpec, View, Written};
+use aalab_render::{ExplainedHit, ExplainedLookup, ExplainedSample};
+use anstream::{eprint, eprintln, println};
+use anyhow::Result;
+
+use crate::exit::Outcome;
+use crate::flags::{
+    PluginFolders, SceneFlags, WorkerFlags, choices, parse_pixel, parse_size, parse_spp,
+};
+use crate::terminal::printable;
+
+/// Render one picture from a scene or a CS1230 config
+#[derive(clap::Args)]
+#[command(after_help = "\
+A plugin P is named id[:key=value]...; `aalab plugins` lists them. Flags override a config.
+
+Examples:
+  aalab render scene.json --sampler sobol --spp 16 --filter ewa:max-anisotropy=16 --out a.png
+  aalab render config.ini --size 512x384
+  aalab render config.ini --view mip-level --out levels.png
+  aalab render config.ini --explain 512,400")]
+pub struct Arguments {
+    /// A scene's JSON file, a config's INI file, or the name of a bundled scene
+    #[arg(value_name = "SCENE.json | CONFIG.ini")]
+    input: PathBuf,
+    /// Where the samples go [default: stratified]
+    #[arg(long, value_name = "P")]
+    sampler: Option<String>,
+    /// The texture filter [default: trilinear]
+    #[arg(long, value_name = "P")]
+    filter: Option<String>,
+    /// A post-process
+    #[arg(long, value_name = "P")]
+    post: Option<String>,
+    /// Samples per pixel [default: 4]
+    #[arg(long, value_name = "N", value_parser = parse_spp)]
+    spp: Option<u32>,
+    /// The picture's size [default: 1024x768]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<(u32, u32)>,
+    /// A PNG, EXR, BMP or TGA file [default: the config's output, or SCENE-render.png]
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Draw this in place of the picture, with a legend below it
+    #[arg(long, value_enum)]
+    view: Option<ViewFlag>,
+    /// Print one pixel's samples, hits and texture look-ups, and write no file
+    #[arg(long, value_name = "X,Y", value_parser = parse_pixel, conflicts_with_all = ["view", "out"])]
+    explain: Option<(u32, u32)>,
+    /// Print the explanation as JSON
+    #[arg(long, requires = "explain")]
+    json: bool,
+    #[command(flatten)]
+    plugins: PluginFolders,
+    #[command(flatten)]
+    scene: SceneFlags,
+    #[command(flatten)]
+    workers: WorkerFlags,
+}
+
+choices!(ViewFlag for View {
+    /// log2 of the footprint's longer side, on the first texture that each pixel's centre ray meets
+    MipLevel,
+    /// The ratio of that footprint's axes
+    Anisotropy,
+    /// Camera rays traced through each pixel
+    Rays,
+});
+
+pub fn run(arguments: Arguments) -> Result<Outcome> {
+    let Arguments { input, sampler, filter, post, spp, size, out, view, .. } = arguments;
+    let (overrides, pool) = (arguments.scene.overrides(), arguments.workers.pool());
+    let plugin_folders = arguments.plugins.folders;
+    let spec =
+        RenderSpec { input, sampler, filter, post, spp, size, overrides, plugin_folders, pool };
+    if let Some(pixel) = arguments.explain {
+        let (pixel, log) = render::explain(&spec, pixel)?;
+        print_pixel(&pixel, arguments.json)?;
+        eprint!("{}", printable(&log));
+        return Ok(Outcome::Passed);
+    }
+    let Written { path, summary, log } = render::to_file(&spec, view.map(Into::into), out)?;
+    eprint!("{}", printable(&log));
+    eprintln!("Wrote {} ({summary})", printable(&path.display().to_string()));
+    Ok(Outcome::Passed)
+}
+
+fn print_pixel(pixel: &ExplainedPixel, as_json: bool) -> Result<()> {
+    if as_json {
+        println!("{}", serde_json::to_string(pixel)?);
+        return Ok(());
+    }
+    let ExplainedPixel { pixel: (x, y), colour, bytes, samples, .. } = pixel;
+    println!("Pixel {x},{y}: colour {}, stored as {bytes:?}", tuple(colour));
+    for (index, ExplainedSample { film_xy, weight, colour, hits }) in samples.iter().enumerate() {
+        println!(
+            "\nSample {index} at {}: weight {weight:.4}, colour {}",
+            tuple(film_xy),
+            tuple(colour)
+        );
+        if hits.is_empty() {
+            println!("  meets nothing");
+        }
+        hits.iter().for_each(|hit| print_hit(hit, &pixel.texture_sizes));
+    }
+    Ok(())
+}
+
+fn print_hit(hit: &ExplainedHit, texture_sizes: &[(u32, u32)]) {
+    let ray = if hit.bounce == 0 { "eye ray".into() } else { format!("bounce {}", hit.bounce) };
+    let shape = format!("{:?}", hit.shape).to_lowercase();
+    let (position, normal) = (tuple(&hit.position), tuple(&hit.normal));
+    println!("  {ray}: {shape} after {:.4}, at {position}, normal {normal}", hit.distance);
+    if let Some(ExplainedLookup { texture, uv, duv_dx, duv_dy, level, anisotropy }) = hit.lookup {
+        let (width, height) = texture_sizes[texture];
+        let texels = |[u, v]: [f32; 2]| tuple(&[u * width as f32, v * height as f32]);
+        println!(
+            "    texture {texture} ({width}x{height}): uv {}, texel {}",
+            tuple(&uv),
+            texels(uv)
+        );
+        println!("    derivatives in texels: d/dx {}, d/dy {}", texels(duv_dx), texels(duv_dy));
+        let magnified = if level < 0.0 { " (magnified, so level 0)" } else { "" };
+        println!("    mip level {level:.2}{magnified}, anisotropy {anisotropy:.2}");
+    }
+}
+
+fn tuple(values: &[f32]) -> String {
+    let numbers: Vec<_> = values.iter().map(|value| format!("{:.4}", value + 0.0)).collect();
+    format!("({})", numbers.join(", "))
+}

@@ -1,0 +1,31 @@
+//! The flags that several commands share.
+
+mod resampling;
+mod scene;
+mod values;
+mod workers;
+
+pub use resampling::{EdgesFlag, FormatFlag, ResamplingFlags};
+pub use scene::SceneFlags;
+pub use values::*;
+pub use workers::{PluginFolders, WorkerFlags};
+
+/// Declares the values of a flag, which stand for the variants of a library's enum by their names.
+macro_rules! choices {
+    ($visibility:vis $flag:ident for $plain:ty { $($(#[$meta:meta])* $variant:ident,)* }) => {
+        #[derive(Clone, Copy, Debug, clap::ValueEnum)]
+        $visibility enum $flag {
+            $($(#[$meta])* $variant,)*
+        }
+
+        impl From<$flag> for $plain {
+            fn from(flag: $flag) -> Self {
+                match flag {
+                    $($flag::$variant => Self::$variant,)*
+                }
+            }
+        }
+    };
+}
+
+pub(crate) use choices;

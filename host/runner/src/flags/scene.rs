@@ -1,0 +1,88 @@
+//! The flags that say how a scene is read and rendered, which `render` and `run` share.
+
+use aalab_engine::Overrides;
+use aalab_render::{Footprints, Lights};
+use aalab_scene::{Integrator, limits};
+use clap::ValueEnum;
+
+use super::choices;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Rendering")]
+pub struct SceneFlags {
+    /// The kernel that weighs samples into pixels [default: box, the mean of a pixel's own samples]
+    #[arg(long, value_name = "P")]
+    pub pixel_kernel: Option<String>,
+    /// How light is carried [default: what the scene says, or whitted]
+    #[arg(long, value_enum, ignore_case = true)]
+    integrator: Option<IntegratorFlag>,
+    /// Bounces after the eye ray [default: what the scene says, or 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(limits::DEPTH)))]
+    depth: Option<u32>,
+    /// Cast no shadows
+    #[arg(long)]
+    no_shadows: bool,
+    /// Read no textures; surfaces keep their diffuse colour
+    #[arg(long)]
+    no_textures: bool,
+    /// Which lights shine
+    #[arg(long, value_enum, ignore_case = true)]
+    lights: Option<LightsFlag>,
+    /// How a sample's extent on a texture is found [default: differentials]
+    #[arg(long, value_enum, ignore_case = true)]
+    footprints: Option<FootprintsFlag>,
+    /// Use the camera's aperture and focal length, as the path tracer's scenes do anyway
+    #[arg(long)]
+    depth_of_field: bool,
+    /// The same seed gives the same picture [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Leave out what a scene has that aalab does not know, in place of refusing the scene
+    #[arg(long)]
+    ignore_unknown: bool,
+}
+
+choices!(IntegratorFlag for Integrator { Whitted, Path, });
+choices!(LightsFlag for Lights { All, Directional, });
+choices!(FootprintsFlag for Footprints { Differentials, Cones, });
+
+impl SceneFlags {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            pixel_kernel: self.pixel_kernel.clone(),
+            integrator: self.integrator.map(Into::into),
+            depth: self.depth,
+            no_shadows: self.no_shadows,
+            no_textures: self.no_textures,
+            lights: self.lights.map(Into::into),
+            footprints: self.footprints.map(Into::into),
+            depth_of_field: self.depth_of_field,
+            seed: self.seed,
+            ignore_unknown: self.ignore_unknown,
+        }
+    }
+
+    /// The flags that were given, as words of a command.
+    pub fn words(&self) -> Vec<String> {
+        fn name(flag: Option<impl ValueEnum>) -> Option<String> {
+            Some(flag?.to_possible_value()?.get_name().to_owned())
+        }
+        let valued = [
+            ("--pixel-kernel", self.pixel_kernel.clone()),
+            ("--integrator", name(self.integrator)),
+            ("--depth", self.depth.map(|depth| depth.to_string())),
+            ("--lights", name(self.lights)),
+            ("--footprints", name(self.footprints)),
+            ("--seed", self.seed.map(|seed| seed.to_string())),
+        ];
+        let switches = [
+            ("--no-shadows", self.no_shadows),
+            ("--no-textures", self.no_textures),
+            ("--depth-of-field", self.depth_of_field),
+            ("--ignore-unknown", self.ignore_unknown),
+        ];
+        let valued = valued.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+        let switches = switches.into_iter().filter(|(_, is_on)| *is_on);
+        valued.flatten().chain(switches.map(|(flag, _)| flag.to_owned())).collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! The parent's handles on its workers.
+
+use std::time::Duration;
+
+use crate::job::{Job, Limits, MEGABYTE, WorkerError, WorkerErrorKind};
+use crate::process::Process;
+use crate::queue::Queue;
+
+/// How many workers there are, and what each may use. `None` asks for the default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pool {
+    /// In all workers together.
+    pub threads: Option<u16>,
+    pub timeout: Option<Duration>,
+    /// In megabytes.
+    pub memory_limit: Option<u32>,
+    /// Runs jobs in this process, with no limits.
+    pub in_process: bool,
+}
+
+impl Pool {
+    pub fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.map_or_else(cores, usize::from)
+    }
+
+    /// The limits of a job whose pictures and textures have this many pixels together.
+    pub fn limits(&self, pixels: u64) -> Limits {
+        let time = Duration::from_secs(15) + Duration::from_micros(5 * pixels);
+        let memory = 2048 * MEGABYTE + 256 * pixels;
+        Limits {
+            time: self.timeout.unwrap_or(time),
+            memory: self.memory_limit.map_or(memory, |limit| u64::from(limit) * MEGABYTE),
+        }
+    }
+
+    /// One worker that has all the threads.
+    pub fn worker(&self) -> Worker {
+        self.worker_with(self.threads())
+    }
+
+    pub fn worker_with(&self, threads: usize) -> Worker {
+        Worker { threads, in_process: self.in_process, process: None, log: String::new() }
+    }
+
+    /// Calls `work` on each item, on as many workers as there are threads, and gives the results in
+    /// order. A worker mostly gets neighbouring items, so what it keeps from one serves the next.
+    pub fn map<Item: Send, Output: Send>(
+        &self,
+        items: Vec<Item>,
+        work: impl Fn(&mut Worker, Item) -> Output + Sync,
+    ) -> Vec<Output> {
+        let count = if self.in_process { 1 } else { self.threads() }.min(items.len());
+        let queue = Queue::new(items, count);
+        let drain = |number: usize| {
+            let mut worker = self.worker_with((self.threads() + number) / count);
+            let items = std::iter::from_fn(|| queue.take(number));
+            items.map(|(index, item)| (index, work(&mut worker, item))).collect::<Vec<_>>()
+        };
+        let mut results: Vec<_> = std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                (0..count).map(|number| scope.spawn(move || drain(number))).collect();
+            let join = |thread: std::thread::ScopedJoinHandle<Vec<_>>| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            threads.into_iter().flat_map(join).collect()
+        });
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+/// A handle on one worker. The process starts with the first job, and ends with the handle.
+pub struct Worker {
+    threads: usize,
+    in_process: bool,
+    process: Option<Process>,
+    log: String,
+}
+
+impl Worker {
+    /// Runs a job and waits for its output.
+    pub fn run<J: Job>(&mut self, job: &J, limits: Limits) -> Result<J::Output, WorkerError> {
+        let not_started = |error: &dyn std::fmt::Display| WorkerError {
+            kind: WorkerErrorKind::NotStarted,
+            reason: format!("cannot start a worker: {error}"),
+            log: String::new(),
+        };
+        let encoded = rmp_serde::to_vec_named(job).map_err(|error| not_started(&error))?;
+        if self.in_process {
+            let _ = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build_global();
+            let job: J = rmp_serde::from_slice(&encoded).map_err(|error| not_started(&error))?;
+            return Ok(job.run());
+        }
+        let process = match self.process.take() {
+            Some(process) => process,
+            None => Process::start(self.threads).map_err(|error| not_started(&error))?,
+        };
+        let (process, reply, log) = process.run(std::any::type_name::<J>(), &encoded, limits)?;
+        let output = rmp_serde::from_slice(&reply).map_err(|error| WorkerError {
+            kind: WorkerErrorKind::Crashed,
+            reason: format!("garbled the worker's reply ({error})"),
+            log: log.clone(),
+        })?;
+        (self.process, self.log) = (Some(process), log);
+        Ok(output)
+    }
+
+    /// What the last job that gave an output printed.
+    pub fn log(&self) -> &str {
+        &self.log
+    }
+
+    /// Ends the process, so that the next job meets nothing that earlier ones left in memory.
+    pub fn restart(&mut self) {
+        self.process = None;
+    }
+}
