@@ -2,13 +2,11 @@
 # Grades the staff's images, then a class of 150: full marks, the memory and the cost of each folder.
 set -euo pipefail
 
-course=../shared/cs1230
-if [ ! -d $course/template_inis ]; then
-    echo "notice: no course data in $course, so the class is not graded"
-    exit 0
-fi
 # shellcheck source=.ci/install.sh
 source .ci/install.sh
+
+course=../shared/cs1230
+[ -d $course/template_inis ] || skip_step "no course data in $course"
 install_packages jq time libxml2-utils
 
 work=$(mktemp -d)

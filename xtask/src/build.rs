@@ -25,9 +25,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 /// Builds the program and the plugins, all of which must compile. Returns the program's path.
 pub fn everything() -> Result<PathBuf> {
     let program = program()?;
+    all_plugins()?;
+    Ok(program)
+}
+
+/// Builds the plugins, all of which must compile.
+pub fn all_plugins() -> Result<()> {
     let failed = plugins()?;
     ensure!(failed.is_empty(), "these plugins must compile first: {}", failed.join(", "));
-    Ok(program)
+    Ok(())
 }
 
 /// Builds the program with no plugin inside it. Its hash keys the cell cache, so it is built on its

@@ -4,8 +4,6 @@
 //! edit shows at once. With the feature `bundle` the program carries them all, and unpacks them into
 //! the cache. Either way they are plain files, and load exactly as a user's own do.
 
-use aalab_store::Cache;
-use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 use std::env::consts::DLL_EXTENSION;
 use std::fs;
@@ -13,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use aalab_loader::PluginKind;
+use aalab_store::Cache;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 /// A folder that the program carries.

@@ -1,15 +1,17 @@
 //! The contract checks of each plugin, one job at a time so that a crash is laid to its check.
 
-use crate::catalogue::{Catalogue, PluginRef, describe, is_library};
-use crate::failure;
-use crate::failure::{FailureKind, JobResult, PluginFailure};
+use std::path::{Path, PathBuf};
+
 use aalab_loader::Spec;
 use aalab_results::BrokenLibrary;
 use aalab_testbench::{PluginUnderTest, contract};
 use aalab_worker::{Job, Pool, Worker};
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+
+use crate::catalogue::{Catalogue, PluginRef, describe, is_library};
+use crate::failure;
+use crate::failure::{FailureKind, JobResult, PluginFailure};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -1,21 +1,22 @@
 //! A plugin's trials as the technique that it claims, run in a worker and cached.
 
-use crate::catalogue::PluginRef;
-use crate::failure::{FailureKind, JobResult, PluginFailure};
-use crate::loaded_scene::SceneSource;
-use crate::{bundle, failure, host};
+use std::path::PathBuf;
+
+use aalab_grade::{Case, Cause, Finding, Judgement, ModelScene, Policy};
+use aalab_scene::nearest_name;
 use aalab_store::{Cache, Digest};
 use aalab_testbench::PluginUnderTest;
 use aalab_testbench::technique::{Trial, expected, render_case};
 use aalab_worker::{Job, Limits, Worker};
 use anyhow::{Context, Result};
-use std::path::PathBuf;
-
-use aalab_grade::{Case, Cause, Finding, Judgement, ModelScene, Policy};
-use aalab_scene::nearest_name;
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+
+use crate::catalogue::PluginRef;
+use crate::failure::{FailureKind, JobResult, PluginFailure};
+use crate::loaded_scene::SceneSource;
+use crate::{bundle, failure, host};
 
 const TRIALS: &str = "trials";
 

@@ -1,10 +1,12 @@
 //! One picture file scored against another.
 
-use crate::picture_file;
+use std::path::Path;
+
 use aalab_metrics::{MapKind, Reference, Scorer, Scores};
 use aalab_store::OutputFolder;
 use anyhow::{Context, Result};
-use std::path::Path;
+
+use crate::picture_file;
 
 /// The maps of a comparison, by the names of their files.
 pub const MAPS: [(&str, MapKind); 3] =

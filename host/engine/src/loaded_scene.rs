@@ -1,14 +1,15 @@
 //! A scene inside a worker, where it stays from job to job, and what the main process knows of it.
 
-use crate::failure::{JobError, JobResult};
-use aalab_store::Digest;
-use aalab_worker::Job;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use aalab_render::{Settings, World};
 use aalab_scene::{LoadOptions, Scene, SceneError};
+use aalab_store::Digest;
+use aalab_worker::Job;
 use serde::{Deserialize, Serialize};
+
+use crate::failure::{JobError, JobResult};
 
 /// Where a scene comes from.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,11 +1,11 @@
 //! Pictures as files.
 
-use anyhow::{Result, bail};
 use std::io::Cursor;
 use std::path::Path;
 
 use aalab_render::Picture;
 use aalab_scene::{ColourSpace, ImageFile};
+use anyhow::{Result, bail};
 use exr::prelude as openexr;
 use exr::prelude::WritableImage;
 use image::{ImageFormat, RgbImage};

@@ -1,18 +1,19 @@
 //! The plugins of one render, and how a job puts them to work on a scene.
 
-use crate::catalogue::PluginRef;
-use crate::failure::{JobError, JobResult};
-use crate::loaded_scene::LoadedScene;
-use crate::watchdog::Watchdog;
-use aalab_store::{Cache, Digest};
-use anyhow::Result;
 use std::rc::Rc;
 
 use aalab_loader::{LevelCache, Prepared, SamplerSettings, TextureCache, Wrap};
 use aalab_render::cpu_time::thread_seconds;
 use aalab_render::methods::{Fault, Kernel, Methods, Needs, PreparedTexture, Sampler};
 use aalab_render::{Extras, Frame, Settings};
+use aalab_store::{Cache, Digest};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+
+use crate::catalogue::PluginRef;
+use crate::failure::{JobError, JobResult};
+use crate::loaded_scene::LoadedScene;
+use crate::watchdog::Watchdog;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PluginSet {

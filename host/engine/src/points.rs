@@ -1,8 +1,7 @@
 //! Where a sampler puts one pixel's samples.
 
-use crate::catalogue::PluginRef;
-use crate::failure;
-use crate::failure::JobError;
+use std::collections::BTreeMap;
+
 use aalab_loader::RegionRun;
 use aalab_loader::{Sampler, SamplerSettings};
 use aalab_render::methods::Fault;
@@ -10,7 +9,10 @@ use aalab_render::methods::{PointSampler, Region, RegionSampler, SampleIds};
 use aalab_worker::{Job, Pool};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+
+use crate::catalogue::PluginRef;
+use crate::failure;
+use crate::failure::JobError;
 
 /// Asks a sampler for one pixel's samples.
 #[derive(Serialize, Deserialize)]

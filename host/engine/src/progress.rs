@@ -1,6 +1,6 @@
 //! How far long work has come.
 
-/// Is told of each loaded of long work, one loaded at a time.
+/// Is told of each stage of long work, one stage at a time.
 pub trait Progress: Sync {
     /// `what` is counted, in the plural.
     fn begin(&self, what: &'static str, total: usize);

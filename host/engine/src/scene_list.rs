@@ -1,13 +1,14 @@
 //! From the scenes that a user names to scene files.
 
-use crate::bundle;
-use aalab_store::has_extension;
-use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use aalab_store::has_extension;
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::IgnoredAny;
 use walkdir::WalkDir;
+
+use crate::bundle;
 
 pub struct NamedScene {
     /// The file's stem, after as many of its folders as make it unique.

@@ -1,9 +1,10 @@
 //! Splitting work between machines, and joining it again.
 
+use std::path::Path;
+
 use aalab_results::Shard;
 use aalab_store::{Digest, stays_inside};
 use anyhow::{Context, Result, ensure};
-use std::path::Path;
 
 /// The indices of a shard's items, in order. Every shard must be given the same costs.
 pub fn select(shard: Shard, costs: &[f64]) -> Vec<usize> {

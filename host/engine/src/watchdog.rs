@@ -1,6 +1,5 @@
 //! Tells a hung plugin from a long render: the job's clock runs only while a call is stuck.
 
-use anyhow::Result;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -10,6 +9,7 @@ use aalab_render::methods::{
     Fault, Kernel, Lookups, PointSampler, PreparedTexture, Region, RegionSampler, RegionState,
     SampleIds,
 };
+use anyhow::Result;
 
 const INTERVAL: Duration = Duration::from_millis(110);
 

@@ -13,9 +13,8 @@ mod pixel_error;
 mod ssim;
 
 pub use aalab_results::Scores;
-use image::{GrayImage, RgbImage};
-
 use convolution::Plane;
+use image::{GrayImage, RgbImage};
 pub use maps::{Legend, MapKind, palette, palette_png};
 pub use pixel_error::{PixelErrors, float_rmse, pixel_errors};
 

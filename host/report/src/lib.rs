@@ -15,7 +15,6 @@ pub mod text;
 mod wording;
 
 use aalab_results::Results;
-
 pub use assets::STYLESHEET;
 pub use ranking::Rankings;
 pub use summary::{markdown_summary, terminal_summary};

@@ -13,6 +13,8 @@ mod strata;
 mod table;
 
 use aalab_plugin_api::{SampleId, SampleIds};
+#[doc(hidden)]
+pub use aalab_simd::dispatch;
 pub use colour::*;
 pub use effort::*;
 pub use hash::*;
@@ -20,9 +22,6 @@ pub use shuffle::*;
 pub use sobol::*;
 pub use strata::*;
 pub use table::*;
-
-#[doc(hidden)]
-pub use aalab_simd::dispatch;
 
 /// [`SampleIds::fill`], compiled for each instruction set: `fill!(ids, x, y, |id| point)`. It is a
 /// macro because a closure that is not inlined stays scalar.

@@ -3,9 +3,8 @@
 //! Probes are queued, and fetched a few dozen vectors at a time. Fetching each at once is about
 //! twice as slow: its loads fill the CPU's scheduler while they wait for their addresses.
 
-use fearless_simd::prelude::*;
-
 use aalab_plugin_api::Lookups;
+use fearless_simd::prelude::*;
 
 use crate::batch::{Batch, Runner};
 use crate::encoding::Format;

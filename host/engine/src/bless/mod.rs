@@ -2,15 +2,15 @@
 
 mod truth;
 
+use aalab_store::write_file;
+use aalab_testbench::technique::expected;
+use aalab_worker::Pool;
+use anyhow::{Result, ensure};
 pub(crate) use truth::{Audit, Bless};
 
 use crate::loaded_scene::{SceneFacts, SceneSource};
 use crate::truth::store::Store;
 use crate::{bundle, failure, matrix, picture_file, scene_list};
-use aalab_store::write_file;
-use aalab_testbench::technique::expected;
-use aalab_worker::Pool;
-use anyhow::{Result, ensure};
 
 /// Which references to make anew.
 pub struct BlessSpec {

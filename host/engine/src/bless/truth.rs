@@ -1,17 +1,19 @@
 //! The jobs that make a stored truth, and that tell whether one is stale.
 
+use std::path::PathBuf;
+
+use aalab_render::{Picture, Settings, Truth};
+use aalab_store::Digest;
+use aalab_worker::Job;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
 use crate::picture_file::Format;
 use crate::truth;
 use crate::truth::store::FORMAT;
 use crate::truth::store::Record;
-use aalab_render::{Picture, Settings, Truth};
-use aalab_store::Digest;
-use aalab_worker::Job;
-use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
-use std::path::PathBuf;
 
 const BLESSED_SPP: u32 = 2048;
 /// Values are multiples of this, which halves the files and adds an RMS error of 0.00002.

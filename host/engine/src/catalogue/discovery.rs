@@ -1,11 +1,5 @@
 //! Asking libraries what they hold. Loading runs code, so a worker does it, and the answer is cached.
 
-use crate::failure::{FailureKind, JobResult, PluginFailure};
-use crate::{failure, host};
-use aalab_render::methods::{Fault, FaultKind};
-use aalab_store::{Cache, Digest, has_extension};
-use aalab_worker::{Job, Pool, Worker, platform};
-use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 use std::env::consts::DLL_EXTENSION;
 use std::path::{Path, PathBuf};
@@ -13,8 +7,15 @@ use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use aalab_loader::{Library, LibraryInfo};
+use aalab_render::methods::{Fault, FaultKind};
 use aalab_results::BrokenLibrary;
+use aalab_store::{Cache, Digest, has_extension};
+use aalab_worker::{Job, Pool, Worker, platform};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+
+use crate::failure::{FailureKind, JobResult, PluginFailure};
+use crate::{failure, host};
 
 const COPIES: &str = "libraries";
 /// A file younger than this could change again without a change in its stamp.

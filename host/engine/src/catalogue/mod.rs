@@ -3,18 +3,18 @@
 mod discovery;
 mod plugin_ref;
 
-use crate::bundle;
-use crate::failure::PluginFailure;
-use aalab_scene::nearest_name;
-use aalab_worker::Pool;
-use anyhow::{Context, Result, anyhow, bail};
 use std::path::{Path, PathBuf};
 
 use aalab_loader::{PluginInfo, PluginKind, Spec, SpecError};
 use aalab_results::BrokenLibrary;
-
+use aalab_scene::nearest_name;
+use aalab_worker::Pool;
+use anyhow::{Context, Result, anyhow, bail};
 pub use discovery::{Describe, LibraryFile, describe, is_library};
 pub use plugin_ref::PluginRef;
+
+use crate::bundle;
+use crate::failure::PluginFailure;
 
 /// The libraries that loaded, and those that did not build or load.
 #[derive(Clone, Default)]
@@ -152,7 +152,7 @@ impl Catalogue {
 
     /// The description of a plugin that this catalogue resolved.
     pub fn info(&self, plugin_ref: &PluginRef) -> &PluginInfo {
-        self.find(&plugin_ref.spec.id).expect("the plugin_ref is of this catalogue").0
+        self.find(&plugin_ref.spec.id).expect("the plugin is of this catalogue").0
     }
 }
 

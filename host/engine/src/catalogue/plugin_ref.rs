@@ -1,12 +1,12 @@
 //! One plugin with its settings, in the form that travels to a worker.
 
-use aalab_store::{Cache, Digest};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
 
 use aalab_loader::{Library, PluginKind, Plugins, Spec};
 use aalab_render::methods::{Fault, FaultKind};
+use aalab_store::{Cache, Digest};
 use serde::{Deserialize, Serialize};
 
 use super::discovery::copy_of;

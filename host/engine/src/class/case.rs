@@ -1,14 +1,15 @@
 //! What every submission's image of one course case is held against.
 
-use crate::host;
-use aalab_store::{Cache, Digest};
-use anyhow::{Result, anyhow};
 use std::path::{Path, PathBuf};
 
 use aalab_grade::course::{CourseCase, read_image};
 use aalab_grade::{Case, Judgement, Matcher, ModelScene, Policy};
 use aalab_scene::Scene;
+use aalab_store::{Cache, Digest};
+use anyhow::{Result, anyhow};
 use image::RgbImage;
+
+use crate::host;
 
 const MATCHERS: &str = "matchers";
 

@@ -1,12 +1,13 @@
 //! A submitted plugin library.
 
-use crate::catalogue::{Catalogue, describe};
-use crate::claim::Claim;
-use aalab_worker::{Pool, Worker};
-use anyhow::Result;
 use std::path::Path;
 
 use aalab_grade::{Cause, Finding, Judgement, Outcome, Policy, Technique};
+use aalab_worker::{Pool, Worker};
+use anyhow::Result;
+
+use crate::catalogue::{Catalogue, describe};
+use crate::claim::Claim;
 
 #[derive(Default)]
 pub struct SubmittedLibrary {

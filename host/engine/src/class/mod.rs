@@ -7,28 +7,27 @@ mod program;
 mod publish;
 mod roster;
 
-pub(crate) use program::RunProgram;
-pub use publish::{holds_grades, merge};
-
-use crate::catalogue::Catalogue;
-use crate::claim::Claim;
-use crate::{Progress, host, shard};
-use aalab_results::Shard;
-use aalab_store::{Digest, OutputFolder};
-use aalab_worker::{Limits, Pool, Worker};
-use anyhow::{Result, ensure};
-use case::{CaseMatcher, Gradable};
 use std::path::Path;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use aalab_grade::course::{self, CourseCase, Handed};
 use aalab_grade::{Case, Cause, Finding, Judgement, Outcome, Rubric, export};
+use aalab_results::Shard;
 use aalab_results::{ClassShard, GRADES_FORMAT, Grades, Verdict};
-
+use aalab_store::{Digest, OutputFolder};
+use aalab_worker::{Limits, Pool, Worker};
+use anyhow::{Result, ensure};
+use case::{CaseMatcher, Gradable};
 use library::SubmittedLibrary;
 use program::ProgramFiles;
+pub(crate) use program::RunProgram;
+pub use publish::{holds_grades, merge};
 use roster::Entry;
+
+use crate::catalogue::Catalogue;
+use crate::claim::Claim;
+use crate::{Progress, host, shard};
 
 /// The default time for one whole image: this much, and so much more for each camera ray.
 const TIME_FOR_A_CASE: Duration = Duration::from_secs(30);

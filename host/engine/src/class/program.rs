@@ -2,9 +2,6 @@
 //!
 //! A worker starts it, so that it and all that it starts end with the worker, however aalab ends.
 
-use aalab_store::{MEGABYTE, stays_inside};
-use aalab_worker::{CappedLog, Job, Limits, Worker, WorkerErrorKind, platform};
-use anyhow::{Context, Result};
 use std::fs;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
@@ -14,6 +11,9 @@ use std::time::{Duration, Instant};
 
 use aalab_grade::course::{CourseCase, read_image};
 use aalab_grade::{Cause, Finding};
+use aalab_store::{MEGABYTE, stays_inside};
+use aalab_worker::{CappedLog, Job, Limits, Worker, WorkerErrorKind, platform};
+use anyhow::{Context, Result};
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 

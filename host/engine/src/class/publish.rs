@@ -1,14 +1,15 @@
 //! From grades to the output folder, and joining a class's shards.
 
-use crate::shard;
-use crate::shard::Part;
-use aalab_results::Shard;
-use aalab_store::OutputFolder;
-use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 use aalab_grade::export::{self, GRADES_FILE};
+use aalab_results::Shard;
 use aalab_results::{ClassShard, GRADES_FORMAT, Grades};
+use aalab_store::OutputFolder;
+use anyhow::{Context, Result, ensure};
+
+use crate::shard;
+use crate::shard::Part;
 
 /// Opens the folder, and refuses at once if another's file is in the way.
 pub fn open(folder: &Path) -> Result<OutputFolder> {

@@ -1,8 +1,9 @@
 //! The submissions of a class, by name.
 
-use anyhow::{Result, bail};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
 
 /// One folder, library or program.
 pub struct Entry {

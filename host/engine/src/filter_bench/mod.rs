@@ -3,22 +3,23 @@
 mod truth;
 mod workload;
 
-use crate::catalogue::{Catalogue, PluginRef};
-use crate::failure;
-use crate::failure::{JobResult, PluginFailure};
-use aalab_loader::PluginKind;
-use aalab_store::Digest;
-use aalab_worker::{Job, Pool};
-use anyhow::Result;
 use std::path::Path;
 use std::path::PathBuf;
-use workload::{PIXELS, WIDTH};
 
+use aalab_loader::PluginKind;
 use aalab_loader::Wrap;
 use aalab_render::cpu_time::thread_seconds;
 use aalab_render::methods::{Fault, Lookups, PreparedTexture};
 use aalab_scene::{ColourSpace, Image, Texture};
+use aalab_store::Digest;
+use aalab_worker::{Job, Pool};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use workload::{PIXELS, WIDTH};
+
+use crate::catalogue::{Catalogue, PluginRef};
+use crate::failure;
+use crate::failure::{JobResult, PluginFailure};
 
 /// The best counts. The first also warms the CPU's caches.
 const PASSES: usize = 4;

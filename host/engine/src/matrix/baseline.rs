@@ -1,10 +1,10 @@
 //! `--baseline`: what has become worse since an earlier run.
 
-use anyhow::{Result, ensure};
 use std::collections::HashMap;
 use std::path::Path;
 
 use aalab_results::{Accuracy, Cell, Measured, Results, Run, Verdict};
+use anyhow::{Result, ensure};
 
 use super::plan::Plan;
 use super::publish;

@@ -1,21 +1,21 @@
 //! One cell's job. It renders, scores and encodes in the worker, so no pixels pass between processes.
 
-use crate::failure::{JobError, JobResult};
-use crate::loaded_scene::{LoadedScene, SceneSource};
-use crate::plugin_set::{PluginSet, Rendered};
-use crate::truth::{GroundTruth, IMAGES};
-use crate::{host, picture_file};
-use aalab_store::{Cache, Digest, OutputFolder};
-use aalab_worker::Job;
-use anyhow::{Context, Result};
 use std::cell::RefCell;
 
 use aalab_metrics::{Reference, Scorer};
 use aalab_render::{Extras, Settings};
 use aalab_results::{AccuracyMeter, Machine, Measured, RayMap, TimeSplit, images};
+use aalab_store::{Cache, Digest, OutputFolder};
+use aalab_worker::Job;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::publish::copy_image;
+use crate::failure::{JobError, JobResult};
+use crate::loaded_scene::{LoadedScene, SceneSource};
+use crate::plugin_set::{PluginSet, Rendered};
+use crate::truth::{GroundTruth, IMAGES};
+use crate::{host, picture_file};
 
 pub const CACHE_VANISHED: &str = "the cache was removed or damaged during the run; run again";
 

@@ -1,20 +1,20 @@
-//! KnownFailure out whose fault a failed cell is.
+//! Finds out whose fault a failed cell is.
 //!
 //! A crash or a hang does not say who caused it. So each plugin of the cell is tried in a new
 //! process with partners that are shown to work on that scene, and only what fails again is blamed.
 
+use std::sync::{Mutex, MutexGuard};
+
+use aalab_loader::PluginKind;
+use aalab_store::Digest;
+use aalab_worker::{Limits, Worker};
+use anyhow::Result;
+
+use super::cell::{CellRecord, RenderCell};
 use crate::catalogue::{Catalogue, PluginRef};
 use crate::failure;
 use crate::failure::{FailureKind, PluginFailure};
 use crate::plugin_set::PluginSet;
-use aalab_store::Digest;
-use aalab_worker::{Limits, Worker};
-use anyhow::Result;
-use std::sync::{Mutex, MutexGuard};
-
-use aalab_loader::PluginKind;
-
-use super::cell::{CellRecord, RenderCell};
 
 /// Simple samplers and filters. There are spares, since the plugin being edited may be one of them.
 const PARTNERS: [(&str, &str); 3] =
@@ -42,7 +42,7 @@ struct KnownFailure {
 pub struct FaultIsolator {
     partners: Vec<(PluginRef, PluginRef)>,
     known_failures: Mutex<Vec<KnownFailure>>,
-    /// Held while a failure is isolated, so that pool that meet the same one isolate it once.
+    /// Held while a failure is isolated, so that workers that meet the same one isolate it once.
     isolating: Mutex<()>,
 }
 

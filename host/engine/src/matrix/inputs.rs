@@ -1,14 +1,16 @@
 //! Waiting for a change in the files that a run reads.
 
-use super::spec::RunSpec;
-use crate::catalogue::is_library;
-use crate::{bundle, scene_list};
-use aalab_store::{Digest, has_extension};
-use aalab_worker::platform;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
+
+use aalab_store::{Digest, has_extension};
+use aalab_worker::platform;
 use walkdir::WalkDir;
+
+use super::spec::RunSpec;
+use crate::catalogue::is_library;
+use crate::{bundle, scene_list};
 
 /// Files are polled, which works on shared and network folders too, where events do not arrive.
 const INTERVAL: Duration = Duration::from_millis(300);

@@ -1,14 +1,14 @@
 //! Reports from stored results: joining the shards of a run, and making its pages anew.
 
-use crate::shard;
-use crate::shard::Part;
-use aalab_store::{Digest, OutputFolder};
-use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 use aalab_results::{Plugin, Results, Verdict};
+use aalab_store::{Digest, OutputFolder};
+use anyhow::{Context, Result, ensure};
 
 use super::publish;
+use crate::shard;
+use crate::shard::Part;
 
 /// Joins the shards in `folders` into one report in `out`.
 pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {

@@ -11,20 +11,6 @@ mod plugin_verdicts;
 mod publish;
 mod spec;
 
-pub(crate) use cell::RenderCell;
-pub use inputs::Inputs;
-pub use merge::{merge, rebuild};
-pub(crate) use plugin_analysis::Analyse;
-pub use publish::read;
-pub use spec::RunSpec;
-
-use crate::Progress;
-use crate::catalogue::Catalogue;
-use crate::failure::PluginFailure;
-use aalab_store::{Cache, OutputFolder};
-use aalab_worker::Worker;
-use anyhow::{Context, Result};
-use fault_isolator::FaultIsolator;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -33,11 +19,24 @@ use std::time::SystemTime;
 use aalab_render::Footprints;
 use aalab_results::{Cell, ImageFiles, Machine, Measured, Results, Run, SceneGroup, SceneRecord};
 use aalab_scene::Integrator;
-
+use aalab_store::{Cache, OutputFolder};
+use aalab_worker::Worker;
+use anyhow::{Context, Result};
 use baseline::Baseline;
 use cell::CellRecord;
+pub(crate) use cell::RenderCell;
+use fault_isolator::FaultIsolator;
+pub use inputs::Inputs;
+pub use merge::{merge, rebuild};
 use plan::{Plan, Render};
+pub(crate) use plugin_analysis::Analyse;
+pub use publish::read;
 use publish::{copy_image, file_stem};
+pub use spec::RunSpec;
+
+use crate::Progress;
+use crate::catalogue::Catalogue;
+use crate::failure::PluginFailure;
 
 pub const DEFAULT_SIZE: (u32, u32) = (400, 300);
 const CELLS: &str = "cells";

@@ -1,5 +1,14 @@
 //! What a run will render, worked out and checked before anything is written.
 
+use aalab_loader::{Domain, PluginKind, Spec};
+use aalab_render::Settings;
+use aalab_results::BrokenLibrary;
+use aalab_results::{CellKey, Shard};
+use aalab_scene::{Integrator, limits};
+use aalab_store::Digest;
+use anyhow::{Result, ensure};
+
+use super::cell::RenderCell;
 use super::publish;
 use super::spec::RunSpec;
 use crate::catalogue::{Catalogue, PluginRef};
@@ -10,15 +19,6 @@ use crate::scene_list::NamedScene;
 use crate::truth::PrepareTruth;
 use crate::truth::store::Store;
 use crate::{scene_list, shard, truth};
-use aalab_loader::{Domain, PluginKind, Spec};
-use aalab_render::Settings;
-use aalab_results::BrokenLibrary;
-use aalab_results::{CellKey, Shard};
-use aalab_scene::{Integrator, limits};
-use aalab_store::Digest;
-use anyhow::{Result, ensure};
-
-use super::cell::RenderCell;
 
 const MOST_CELLS: usize = 100_000;
 /// Ground truth takes at least this many times the samples of any cell.

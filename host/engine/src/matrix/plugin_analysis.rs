@@ -1,8 +1,5 @@
 //! The analysis of one sampler or filter, measured in a worker and cached.
 
-use crate::catalogue::PluginRef;
-use crate::failure::JobResult;
-use crate::{failure, host};
 use aalab_loader::PluginKind;
 use aalab_results::{FilterAnalysis, Plugin, SamplerAnalysis};
 use aalab_store::{Cache, Digest};
@@ -11,6 +8,10 @@ use aalab_testbench::analysis::{analyse_filter, analyse_sampler};
 use aalab_worker::{Job, Pool, Worker};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+
+use crate::catalogue::PluginRef;
+use crate::failure::JobResult;
+use crate::{failure, host};
 
 const ANALYSES: &str = "analyses";
 

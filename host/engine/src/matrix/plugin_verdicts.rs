@@ -1,8 +1,5 @@
 //! What is found out about each plugin on its own: its verdict and its analysis.
 
-use crate::Progress;
-use crate::catalogue::{Catalogue, PluginRef};
-use crate::claim::Claim;
 use aalab_grade::Policy;
 use aalab_loader::Spec;
 use aalab_results::{Check, ImageFiles, Parameter, Plugin, Verdict, images};
@@ -15,6 +12,9 @@ use image::RgbImage;
 use super::Matrix;
 use super::plan::PlannedPlugin;
 use super::publish::file_stem;
+use crate::Progress;
+use crate::catalogue::{Catalogue, PluginRef};
+use crate::claim::Claim;
 
 /// Every plugin of the plan, in its order.
 pub(super) fn of_all(

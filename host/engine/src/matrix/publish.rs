@@ -1,11 +1,12 @@
 //! From results to the report's folder.
 
-use crate::truth::IMAGES;
-use aalab_store::{Cache, Digest, OutputFolder};
-use anyhow::{Context, Result};
 use std::path::Path;
 
 use aalab_results::{Cell, PluginKind, Results, Status, Verdict};
+use aalab_store::{Cache, Digest, OutputFolder};
+use anyhow::{Context, Result};
+
+use crate::truth::IMAGES;
 
 pub const RESULTS: &str = "results.json";
 

@@ -1,9 +1,11 @@
 //! What a run is asked to do.
 
-use crate::Overrides;
+use std::path::PathBuf;
+
 use aalab_results::{CellKey, Shard};
 use aalab_worker::Pool;
-use std::path::PathBuf;
+
+use crate::Overrides;
 
 pub struct RunSpec {
     /// Scene files, folders of them, or names of bundled scenes. None means every bundled scene.

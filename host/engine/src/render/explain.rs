@@ -1,13 +1,13 @@
 //! One pixel explained: its samples, their hits and their texture look-ups.
 
-use crate::failure::JobResult;
-use crate::loaded_scene::LoadedScene;
 use aalab_render::{ExplainedSample, Picture, Settings};
 use aalab_worker::Job;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::RenderInput;
+use crate::failure::JobResult;
+use crate::loaded_scene::LoadedScene;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Explain {

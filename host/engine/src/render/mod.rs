@@ -4,8 +4,18 @@ mod explain;
 mod legend;
 mod view;
 
+use std::path::{Path, PathBuf};
+
+use aalab_loader::PluginKind;
+use aalab_render::{Extras, Settings};
+use aalab_scene::Config;
+use aalab_store::{has_extension, write_file};
+use aalab_worker::{Job, Pool, Worker};
+use anyhow::{Result, ensure};
 pub(crate) use explain::Explain;
 pub use explain::ExplainedPixel;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 pub use view::View;
 
 use crate::catalogue::Catalogue;
@@ -14,16 +24,6 @@ use crate::loaded_scene::{LoadedScene, OpenScene, SceneFacts, SceneSource};
 use crate::picture_file::Format;
 use crate::plugin_set::PluginSet;
 use crate::{Overrides, failure, scene_list};
-use aalab_store::{has_extension, write_file};
-use aalab_worker::{Job, Pool, Worker};
-use anyhow::{Result, ensure};
-use std::path::{Path, PathBuf};
-
-use aalab_loader::PluginKind;
-use aalab_render::{Extras, Settings};
-use aalab_scene::Config;
-use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
 /// The course's size.
 const DEFAULT_SIZE: (u32, u32) = (1024, 768);

@@ -1,12 +1,12 @@
 //! Pictures of what the renderer did: mip level, anisotropy and rays per pixel.
 
-use crate::failure::{JobError, JobResult};
-use crate::loaded_scene::LoadedScene;
-use crate::plugin_set::PluginSet;
 use aalab_render::{Extras, Picture, Settings};
 use serde::{Deserialize, Serialize};
 
 use super::legend::{self, Scale};
+use crate::failure::{JobError, JobResult};
+use crate::loaded_scene::LoadedScene;
+use crate::plugin_set::PluginSet;
 
 /// Twice the limit that graphics hardware has, and the top of the scale.
 const MOST_ANISOTROPY: f32 = 32.0;

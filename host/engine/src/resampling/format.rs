@@ -1,11 +1,11 @@
 //! Writes a resampled image, keeping as much of the original's depth and alpha as a format can.
 
-use anyhow::{Context, Result, ensure};
 use std::io::Cursor;
 use std::path::Path;
 
 use aalab_render::Picture;
 use aalab_scene::{ColourSpace, Image, linear_from_srgb};
+use anyhow::{Context, Result, ensure};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageFormat, Rgba32FImage};
 use serde::{Deserialize, Serialize};

@@ -2,20 +2,20 @@
 
 mod format;
 
-pub use format::Format;
-
-use crate::catalogue::PluginRef;
-use crate::failure;
-use crate::failure::JobResult;
-use aalab_worker::{Job, Pool};
-use anyhow::Result;
 use std::path::PathBuf;
 
 use aalab_loader::Wrap;
 use aalab_loader::resample::{self, level_sizes, resample};
 use aalab_scene::{Image, ImageFile, linear_from_srgb};
+use aalab_worker::{Job, Pool};
+use anyhow::Result;
+pub use format::Format;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+
+use crate::catalogue::PluginRef;
+use crate::failure;
+use crate::failure::JobResult;
 
 /// What lies beyond an image.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -2,20 +2,21 @@
 
 pub(crate) mod store;
 
-use crate::catalogue::PluginRef;
-use crate::failure::JobResult;
-use crate::loaded_scene::{LoadedScene, SceneSource};
-use crate::watchdog::Watchdog;
-use crate::{failure, host};
-use aalab_store::{Cache, Digest};
-use aalab_worker::{Job, Limits, Worker};
-use anyhow::{Context, Result};
 use std::path::PathBuf;
 
 use aalab_render::methods::Kernel;
 use aalab_render::{Footprints, Picture, Settings, Truth};
 use aalab_results::images;
+use aalab_store::{Cache, Digest};
+use aalab_worker::{Job, Limits, Worker};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+
+use crate::catalogue::PluginRef;
+use crate::failure::JobResult;
+use crate::loaded_scene::{LoadedScene, SceneSource};
+use crate::watchdog::Watchdog;
+use crate::{failure, host};
 
 pub const LEAST_SPP: u32 = 1024;
 /// The cache's kind for every file that a report shows.

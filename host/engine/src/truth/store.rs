@@ -1,12 +1,13 @@
 //! `references/truth`: for each bundled scene an EXR, and a record of how it was made.
 
-use crate::{bundle, picture_file};
-use aalab_store::{Digest, has_extension, write_file};
-use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 use aalab_render::{Settings, Truth};
+use aalab_store::{Digest, has_extension, write_file};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+
+use crate::{bundle, picture_file};
 
 pub const FORMAT: u32 = 1;
 

@@ -12,18 +12,18 @@ mod vote;
 use std::collections::HashMap;
 
 use aalab_results::Verdict;
-use image::RgbImage;
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-
-use crate::model::ModelScene;
-use crate::{Case, Cause, Finding, Judgement, evidence};
 use candidate::{Candidate, TOLERANCE};
 use correction::ImageCorrection;
 use hypotheses::{Hypothesis, Meaning};
+use image::RgbImage;
 use probes::Probes;
 use ranges::{Ranges, count_misses};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use vote::{is_faintly_rather, is_rather};
+
+use crate::model::ModelScene;
+use crate::{Case, Cause, Finding, Judgement, evidence};
 
 /// The share of lit probes that a right image may miss: those on a seam, a silhouette or a texel's
 /// border, which go either way with the arithmetic.

@@ -12,7 +12,7 @@ use super::probes::Bounced;
 use super::ranges::Ranges;
 use crate::model::{Colour, ModelScene, Pattern, Sampling, Texturing};
 
-/// Matcher errors allowed. A normal variable goes past this 6 times in 10 million.
+/// Standard errors allowed. A normal variable goes past this 6 times in 10 million.
 const STANDARD_ERRORS: f32 = 5.0;
 /// Allowed on top, for what the model leaves out: a share of a spread, and a correlation.
 const SPREAD_ALLOWANCE: f32 = 0.08;

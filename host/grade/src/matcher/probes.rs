@@ -125,7 +125,7 @@ impl Probes {
                     }
                 }
             }
-            // A few corrections do not meet the extremes of a fine texture.
+            // So few renders miss the extremes of a fine texture, so each range is widened.
             for [least, most] in &mut brackets {
                 for channel in 0..3 {
                     let margin = 0.3 * (most[channel] - least[channel]);

@@ -7,14 +7,12 @@ mod group_cells;
 mod pareto;
 
 use aalab_results::{Cell, Results, SceneGroup};
-use serde::Serialize;
-
 pub use board::{Board, Entry, SLACK, Unranked};
-pub use curve::{Cost, Score};
-pub use pareto::ParetoPoint;
-
 use comparison::{Comparison, Ranked};
+pub use curve::{Cost, Score};
 use group_cells::GroupCells;
+pub use pareto::ParetoPoint;
+use serde::Serialize;
 
 /// Everything that is ranked in a run.
 #[derive(Clone, Debug, Serialize)]

@@ -6,12 +6,12 @@
 mod bake;
 mod figure;
 
+pub(crate) use figure::{FIGURES, Figure};
 use glam::Vec3;
 
 use crate::ColourSpace;
 use crate::digest::Digest;
 use crate::texels::linear_from_srgb;
-pub(crate) use figure::{FIGURES, Figure};
 
 pub(crate) const MOST_COLOURS: usize = 8;
 

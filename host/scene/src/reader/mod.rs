@@ -13,14 +13,14 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use assets::Assets;
 use glam::{DVec3, Vec3};
+use group::Templates;
+pub use schema::SCENE_SCHEMA;
 
 use crate::error::excerpt;
 use crate::json::{self, Node};
 use crate::{Integrator, Material, Notice, Scene, SceneError, hash, limits, nearest_name};
-use assets::Assets;
-use group::Templates;
-pub use schema::SCENE_SCHEMA;
 
 /// How to read a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

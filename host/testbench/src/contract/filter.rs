@@ -1,12 +1,12 @@
 //! The checks of `filter/1`.
 
+use aalab_loader::{Filter, Prepared, Wrap};
 use aalab_render::methods::{Fault, Lookups, PreparedTexture};
 use aalab_scene::Image;
 
 use super::purity::{self, Workload, call_all, expect};
 use super::{Check, each_case, noise};
 use crate::PluginUnderTest;
-use aalab_loader::{Filter, Prepared, Wrap};
 
 pub(super) const CHECKS: &[Check] = &[
     ("writes every colour, finite and in range", usual_lookups),

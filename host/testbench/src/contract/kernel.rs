@@ -1,11 +1,11 @@
 //! The checks of `kernel/1`.
 
+use aalab_loader::Kernel;
 use aalab_render::methods::{Fault, Kernel as _};
 
 use super::Check;
 use super::purity::{self, Workload, call_all};
 use crate::PluginUnderTest;
-use aalab_loader::Kernel;
 
 pub(super) const CHECKS: &[Check] = &[
     ("writes every weight, finite, with an integral above zero", positive_integral),

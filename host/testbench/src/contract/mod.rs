@@ -10,10 +10,10 @@ mod purity;
 mod region;
 mod sampler;
 
+use aalab_loader::{Domain, Interface, float_mode};
 use aalab_render::methods::{Fault, FaultKind};
 
 use crate::PluginUnderTest;
-use aalab_loader::{Domain, Interface, float_mode};
 
 /// A promise in words, and its test. The first of each interface is the basic one on output.
 type Check = (&'static str, fn(PluginUnderTest) -> Result<(), Fault>);
@@ -34,7 +34,7 @@ fn checks(interface: Interface) -> impl Iterator<Item = &'static Check> {
     own.iter().chain(COMMON)
 }
 
-/// The checks of an interface, each as a promise whose plugin is the plugin.
+/// The checks of an interface, each as a promise whose subject is the plugin.
 pub fn names(interface: Interface) -> impl Iterator<Item = &'static str> {
     checks(interface).map(|(name, _)| *name)
 }

@@ -1,12 +1,12 @@
 //! The checks of `region-sampler/1`.
 
+use aalab_loader::RegionRun;
+use aalab_loader::{RegionSampler, Sampler, SamplerSettings};
 use aalab_render::methods::{Fault, Region, RegionSampler as _};
 
 use super::sampler::{label, settings};
 use super::{Check, each_case, noise, purity};
 use crate::PluginUnderTest;
-use aalab_loader::RegionRun;
-use aalab_loader::{RegionSampler, Sampler, SamplerSettings};
 
 pub(super) const CHECKS: &[Check] = &[
     ("asks for sound positions, comes to an end, and weighs every pixel", usual_counts),

@@ -1,12 +1,12 @@
 //! The checks of `sampler/1`.
 
+use aalab_loader::{PointSampler, Sampler, SamplerSettings};
 use aalab_plugin_api::abi;
 use aalab_render::methods::{Fault, PointSampler as _, SampleIds};
 
 use super::purity::{self, Workload, call_all};
 use super::{Check, each_case, noise};
 use crate::PluginUnderTest;
-use aalab_loader::{PointSampler, Sampler, SamplerSettings};
 
 pub(super) const CHECKS: &[Check] = &[
     ("writes every point, within [0, 1)", usual_counts),

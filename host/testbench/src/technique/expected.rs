@@ -6,16 +6,15 @@
 
 use std::path::Path;
 
+use aalab_grade::Filtering;
+use aalab_grade::matcher::hypotheses::usual_texturing;
+use aalab_grade::model::{ModelScene, Pattern, Sampling, Texturing};
+use aalab_grade::{Case, Technique, course};
 use aalab_loader::PluginKind;
 use aalab_render::Settings;
 use aalab_scene::{LoadOptions, Scene};
 use image::RgbImage;
 use serde::Serialize;
-
-use aalab_grade::Filtering;
-use aalab_grade::matcher::hypotheses::usual_texturing;
-use aalab_grade::model::{ModelScene, Pattern, Sampling, Texturing};
-use aalab_grade::{Case, Technique, course};
 
 /// The folder under `references/`.
 pub const FOLDER: &str = "expected";

@@ -1,5 +1,8 @@
 //! The trials of a plugin, and the verdict that they add up to.
 
+use aalab_grade::matcher::hypotheses::usual_texturing;
+use aalab_grade::model::{ModelScene, Pattern, Sampling, Texturing};
+use aalab_grade::{Case, Cause, Finding, Judgement, Matcher, Policy, Technique, evidence};
 use aalab_loader::PluginKind;
 use aalab_plugin_api::{SamplerSettings, Wrap};
 use aalab_render::methods::{Fault, PreparedTexture, Sampler};
@@ -10,9 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::direct;
 use super::expected::Expected;
 use crate::PluginUnderTest;
-use aalab_grade::matcher::hypotheses::usual_texturing;
-use aalab_grade::model::{ModelScene, Pattern, Sampling, Texturing};
-use aalab_grade::{Case, Cause, Finding, Judgement, Matcher, Policy, Technique, evidence};
 
 /// How far, in pixels, a picture's edges may lie from the ideal picture's on average.
 const MOST_DRIFT: f64 = 0.15;

@@ -8,11 +8,11 @@ mod unix;
 pub use unix::*;
 #[cfg(windows)]
 mod windows;
-#[cfg(windows)]
-pub use windows::*;
-
 use std::fs::File;
 use std::io;
+
+#[cfg(windows)]
+pub use windows::*;
 
 /// A command line that runs this program with these arguments, for the user's shell.
 pub fn command_line(arguments: impl IntoIterator<Item = impl AsRef<str>>) -> String {

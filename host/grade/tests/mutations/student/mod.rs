@@ -10,7 +10,6 @@ use aalab_scene::{Child, ColourSpace, Config, Group, LightKind, Material, Scene}
 use glam::{Affine3A, DAffine3, Vec2, Vec3, vec2};
 use image::{Rgb, RgbImage};
 use rayon::prelude::*;
-
 use shapes::{Ray, Solid};
 use texture::Texture;
 

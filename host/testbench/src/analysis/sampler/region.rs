@@ -1,12 +1,12 @@
 //! The figures of a shared or adaptive scheme, from running it on pictures with known answers.
 
+use aalab_loader::RegionRun;
 use aalab_render::methods::{Fault, Region, RegionSampler, Sampler};
 use aalab_results::{Pattern, SamplerAnalysis};
 
 use super::convergence::{Integrand, Trials, curve};
 use super::{pattern_point, with_instance};
 use crate::PluginUnderTest;
-use aalab_loader::RegionRun;
 
 const COUNTS: [u32; 4] = [16, 64, 256, 1024];
 const SEEDS: u64 = 2;

@@ -1,12 +1,12 @@
 //! Feeds a texture filter look-ups by hand.
 
+use aalab_grade::model::random_stream;
 use aalab_plugin_api::Wrap;
 use aalab_render::methods::{Fault, Lookups, Needs, PreparedTexture};
 use aalab_scene::Image;
 use rand::RngExt;
 
 use crate::PluginUnderTest;
-use aalab_grade::model::random_stream;
 
 /// The results that are averaged for a filter that takes random numbers.
 const DRAWS: usize = 256;

@@ -1,6 +1,12 @@
 //! Nearest, bilinear and mipmapped filters against the model: each level's content, and the level
 //! that a footprint gets.
 
+use aalab_grade::Filtering;
+use aalab_grade::matcher::hypotheses::{box_prefilter, no_interpolation, right_lookups};
+use aalab_grade::model::{
+    Edges, Levels, ModelTexture, Prefilter, Pyramid, PyramidOptions, Texturing, random_stream,
+};
+use aalab_grade::{Cause, Finding, Judgement, Policy, Technique};
 use aalab_render::methods::Fault;
 use aalab_scene::Image;
 use rand::RngExt;
@@ -8,12 +14,6 @@ use rand::RngExt;
 use super::Tested;
 use super::bench::{Bench, Lookup, image_of, rms};
 use crate::PluginUnderTest;
-use aalab_grade::Filtering;
-use aalab_grade::matcher::hypotheses::{box_prefilter, no_interpolation, right_lookups};
-use aalab_grade::model::{
-    Edges, Levels, ModelTexture, Prefilter, Pyramid, PyramidOptions, Texturing, random_stream,
-};
-use aalab_grade::{Cause, Finding, Judgement, Policy, Technique};
 
 /// Not square, so that a mix-up of width and height shows, and the chain outlasts one side.
 const SIZE: [u32; 2] = [64, 32];

@@ -8,11 +8,11 @@ mod points;
 mod regions;
 mod responses;
 
+use aalab_grade::Filtering;
+use aalab_grade::{Judgement, Policy};
 use aalab_render::methods::Fault;
 
 use crate::PluginUnderTest;
-use aalab_grade::Filtering;
-use aalab_grade::{Judgement, Policy};
 
 /// A test's name and result.
 pub type Tested = (&'static str, Result<Judgement, Fault>);

@@ -1,11 +1,11 @@
 //! Point samplers: strata, uniformity, independence and spacing of the film positions.
 
+use aalab_grade::{Cause, Finding, Judgement};
 use aalab_plugin_api::SamplerSettings;
 use aalab_render::methods::{Fault, FaultKind, SampleIds, Sampler};
 
 use super::Tested;
 use crate::PluginUnderTest;
-use aalab_grade::{Cause, Finding, Judgement};
 
 /// The side of the block of pixels that is sampled.
 const SIDE: usize = 32;

@@ -1,11 +1,11 @@
 //! Shared and adaptive samplers, run on colours that are a function of the film position.
 
+use aalab_grade::{Cause, Finding, Judgement};
+use aalab_loader::RegionRun;
 use aalab_plugin_api::SamplerSettings;
 use aalab_render::methods::{Fault, Region, Sampler};
 
 use crate::PluginUnderTest;
-use aalab_grade::{Cause, Finding, Judgement};
-use aalab_loader::RegionRun;
 
 const SIDE: u32 = 16;
 const PIXELS: f32 = (SIDE * SIDE) as f32;

@@ -2,11 +2,11 @@
 
 use std::f32::consts::{PI, TAU};
 
+use aalab_grade::{Cause, Finding, Judgement};
 use aalab_render::methods::Fault;
 
 use super::bench::{Bench, Lookup, image_of};
 use crate::PluginUnderTest;
-use aalab_grade::{Cause, Finding, Judgement};
 
 /// Samples of a kernel for each texel, and how many texels they reach on each side.
 const STEPS: i32 = 8;
