@@ -51,7 +51,9 @@ def resolve(modules: dict[Module, str], importer: Module, path: list[str]) -> Mo
             found = (*found, part)
         else:
             below = sorted((name for name in modules if name[: len(found)] == found), key=len)
-            return next((name for name in below if part in DEFINITION.findall(modules[name])), found)
+            return next(
+                (name for name in below if part in DEFINITION.findall(modules[name])), found
+            )
     return found
 
 

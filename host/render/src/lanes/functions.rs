@@ -86,6 +86,16 @@ impl<S: Simd> Real<S> {
     }
 }
 
+pub const BELOW_ONE: f32 = 1.0 - f32::EPSILON / 2.0;
+
+/// Makes a choice with a uniform number, and stretches what is left of it back over [0, 1).
+#[inline(always)]
+pub fn split<S: Simd>(x: Real<S>, chance: Real<S>) -> (Mask<S>, Real<S>) {
+    let chosen = x.lt(chance);
+    let rest = chosen.select(x, x - chance) / chosen.select(chance, 1.0 - chance);
+    (chosen, rest.clamp(0.0, BELOW_ONE))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -114,14 +124,4 @@ mod tests {
     fn series_match_the_standard_library() {
         dispatch!(simd => check(simd));
     }
-}
-
-pub const BELOW_ONE: f32 = 1.0 - f32::EPSILON / 2.0;
-
-/// Makes a choice with a uniform number, and stretches what is left of it back over [0, 1).
-#[inline(always)]
-pub fn split<S: Simd>(x: Real<S>, chance: Real<S>) -> (Mask<S>, Real<S>) {
-    let chosen = x.lt(chance);
-    let rest = chosen.select(x, x - chance) / chosen.select(chance, 1.0 - chance);
-    (chosen, rest.clamp(0.0, BELOW_ONE))
 }
