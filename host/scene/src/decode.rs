@@ -1,131 +1,133 @@
 //! Image files, known by their content, with the size checked before any pixel is decoded.
 
+mod openexr;
+mod structure;
+
+use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{
-    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgba, Rgba32FImage,
-};
+use image::error::UnsupportedErrorKind;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+pub(crate) use openexr::DISPLAY_VALUES;
 
 use crate::{SceneError, files, limits};
 
-/// Orientation tags and colour profiles are ignored, as in the course's loader.
-pub(crate) fn load(path: &Path) -> Result<DynamicImage, SceneError> {
+/// A file's own numbers, and its tags. No tag has been applied to them.
+pub(crate) struct Decoded {
+    pub pixels: DynamicImage,
+    pub orientation: Orientation,
+    /// Whether the numbers are linear light, and not values for a screen.
+    pub is_linear: bool,
+    pub icc_profile: Option<Vec<u8>>,
+    pub chromaticities: Option<[[f32; 2]; 4]>,
+}
+
+pub(crate) fn load(path: &Path) -> Result<Decoded, SceneError> {
     let bytes = files::read_bytes(path, limits::ASSET_BYTES)?;
     decode(&bytes, path).map_err(|cause| SceneError::new(path, None, cause))
 }
 
-fn decode(bytes: &[u8], path: &Path) -> Result<DynamicImage, String> {
+/// The stored width and height, from the header alone.
+pub(crate) fn size(path: &Path) -> Option<(u32, u32)> {
+    // A pipe could block.
+    path.is_file().then_some(())?;
+    let reader = ImageReader::open(path).ok()?.with_guessed_format().ok()?;
+    match reader.format()? {
+        ImageFormat::OpenExr => openexr::size(reader.into_inner()),
+        _ => reader.into_dimensions().ok(),
+    }
+}
+
+fn decode(bytes: &[u8], path: &Path) -> Result<Decoded, String> {
     let format = format_of(bytes, path)?;
-    let name = format.extensions_str()[0].to_uppercase().replace("JPG", "JPEG");
-    let damaged = |error: ImageError| match error {
-        ImageError::Unsupported(error) => format!("this kind of {name} cannot be read: {error}"),
-        ImageError::Limits(_) => {
+    if format == ImageFormat::OpenExr {
+        return openexr::decode(bytes);
+    }
+    let name = name_of(format);
+    if let Some(kind) = structure::unsupported_kind(format, bytes) {
+        return Err(unsupported(&name, kind));
+    }
+    let refusal = |error: ImageError| match (error, structure::rare_kind(format, bytes)) {
+        (ImageError::Limits(_), _) => {
             format!("the {name} is past the limit of {} pixels", limits::TEXELS)
         }
-        error => format!("the {name} is damaged or cut short ({})", error.to_string().trim()),
+        (_, Some(kind)) => unsupported(&name, kind),
+        (ImageError::Unsupported(error), _) => match error.kind() {
+            UnsupportedErrorKind::GenericFeature(feature) => unsupported(&name, feature),
+            _ => unsupported(&name, error),
+        },
+        (error, _) => damaged(&name, error),
     };
-    if format == ImageFormat::OpenExr
-        && let Some(grey) = luminance_exr(bytes)?
-    {
-        return Ok(grey);
-    }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut allowance = Limits::no_limits();
     allowance.max_alloc = Some(16 * limits::TEXELS);
     reader.limits(allowance);
-    let decoder = reader.into_decoder().map_err(damaged)?;
+    let mut decoder = reader.into_decoder().map_err(refusal)?;
     let (width, height) = decoder.dimensions();
     limits::check_size(width, height, limits::TEXTURE_SIDE, limits::TEXELS)?;
-    let is_whole = match format {
-        ImageFormat::Jpeg => jpeg_reaches_its_end(bytes),
-        ImageFormat::Png => png_reaches_its_end(bytes),
-        _ => true,
-    };
-    if !is_whole {
+    if structure::is_cut_short(format, bytes) {
         return Err(format!("the {name} is cut short"));
     }
-    DynamicImage::from_decoder(decoder).map_err(damaged)
+    // Viewers show a picture whose tags they cannot read, so a bad tag is no error.
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let icc_profile = decoder.icc_profile().ok().flatten();
+    let pixels = DynamicImage::from_decoder(decoder).map_err(refusal)?;
+    Ok(Decoded { pixels, orientation, is_linear: false, icc_profile, chromaticities: None })
 }
+
+fn unsupported(name: &str, kind: impl Display) -> String {
+    format!("this kind of {name} is unsupported ({kind})")
+}
+
+fn damaged(name: &str, error: impl Display) -> String {
+    format!("the {name} is damaged or cut short ({})", error.to_string().trim())
+}
+
+fn name_of(format: ImageFormat) -> String {
+    match format {
+        ImageFormat::WebP => "WebP".to_owned(),
+        ImageFormat::Hdr => "Radiance HDR".to_owned(),
+        _ => format!("{format:?}").to_uppercase(),
+    }
+}
+
+/// Formats that `image` does not know by name: each one's signature, and where it starts.
+const OTHER_FORMATS: [(&str, usize, &[u8]); 12] = [
+    ("HEIF", 4, b"ftyphei"),
+    ("HEIF", 4, b"ftypmif1"),
+    ("JPEG XL", 0, b"\xff\x0a"),
+    ("JPEG XL", 4, b"JXL \r\n"),
+    ("JPEG 2000", 0, b"\xff\x4f\xff\x51"),
+    ("JPEG 2000", 4, b"jP  \r\n"),
+    ("KTX", 0, b"\xabKTX "),
+    ("PFM", 0, b"PF\n"),
+    ("PFM", 0, b"Pf\n"),
+    ("Photoshop", 0, b"8BPS"),
+    ("Radiance HDR", 0, b"#?RGBE"),
+    ("TIFF", 0, b"II+\0"),
+];
 
 fn format_of(bytes: &[u8], path: &Path) -> Result<ImageFormat, String> {
     const READABLE: &str = "PNG, JPEG, GIF, BMP, TGA, WebP or EXR";
+    let refuse = |name: &str| Err(format!("{name} images are unsupported; use {READABLE}"));
     // TGA has no signature at its start, and its header can pass for an icon's.
-    let is_tga = bytes.ends_with(b"TRUEVISION-XFILE.\0")
-        || ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Tga);
-    match image::guess_format(bytes) {
+    let is_named_tga = ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Tga);
+    let is_tga = (is_named_tga || bytes.ends_with(b"TRUEVISION-XFILE.\0"))
+        && structure::starts_as_tga(bytes);
+    let other = OTHER_FORMATS.iter().find(|(_, start, signature)| {
+        bytes.get(*start..).is_some_and(|rest| rest.starts_with(signature))
+    });
+    match (image::guess_format(bytes), other) {
         _ if bytes.is_empty() => Err("the file is empty".to_owned()),
-        Ok(format) if format.reading_enabled() => Ok(format),
+        (Ok(format), _) if format.reading_enabled() => Ok(format),
         _ if is_tga => Ok(ImageFormat::Tga),
-        Ok(format) => Err(format!("{format:?} images cannot be read; use {READABLE}")),
-        Err(_) if bytes.starts_with(b"version https://git-lfs") => {
+        (Ok(format), _) => refuse(&name_of(format)),
+        (_, Some((name, ..))) => refuse(name),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
             Err("this is a Git LFS pointer, not the image; run git lfs pull".to_owned())
         }
-        Err(_) => Err(format!("this is not a {READABLE} image")),
+        _ => Err(format!("this is not a {READABLE} image")),
     }
-}
-
-/// An EXR with a Y channel in place of R, G and B, which `image` does not read.
-fn luminance_exr(bytes: &[u8]) -> Result<Option<DynamicImage>, String> {
-    use exr::prelude::{MetaData, ReadChannels, ReadLayers, ReadSpecificChannel, Vec2};
-    let damaged = |error| format!("the EXR is damaged or cut short ({error})");
-    let metadata = MetaData::read_from_buffered(bytes, false).map_err(damaged)?;
-    for header in &metadata.headers {
-        // The stored pixels may reach far beyond the picture, so their size needs its own check.
-        let [width, height] = [header.layer_size.0, header.layer_size.1].map(|side| side as u32);
-        limits::check_size(width, height, limits::TEXTURE_SIDE, limits::TEXELS)?;
-    }
-    let channels = || metadata.headers.iter().flat_map(|header| &header.channels.list);
-    let has = |name: &str| channels().any(|channel| channel.name == *name);
-    if has("R") || has("RY") || !has("Y") {
-        return Ok(None);
-    }
-    let image = exr::prelude::read()
-        .no_deep_data()
-        .largest_resolution_level()
-        .specific_channels()
-        .required("Y")
-        .optional("A", 1.0)
-        .collect_pixels(
-            |Vec2(width, height), _| Rgba32FImage::new(width as u32, height as u32),
-            |pixels, Vec2(x, y), (grey, alpha): (f32, f32)| {
-                pixels.put_pixel(x as u32, y as u32, Rgba([grey, grey, grey, alpha]));
-            },
-        )
-        .first_valid_layer()
-        .all_attributes()
-        .from_buffered(Cursor::new(bytes))
-        .map_err(damaged)?;
-    let pixels = DynamicImage::from(image.layer_data.channel_data.pixels);
-    Ok(Some(if has("A") { pixels } else { pixels.into_rgb32f().into() }))
-}
-
-/// The decoder pads a short JPEG with grey, so look for its end marker (ITU-T T.81, B.1.1).
-/// Segments are stepped over by their length, since a thumbnail inside one has an end of its own.
-fn jpeg_reaches_its_end(mut rest: &[u8]) -> bool {
-    while let Some(start) = rest.iter().position(|&byte| byte == 0xff) {
-        rest = &rest[start + 1..];
-        match *rest {
-            [0xd9, ..] => return true,
-            [0x00 | 0x01 | 0xd0..=0xd8 | 0xff, ..] => {}
-            [_, high, low, ..] => {
-                let length = usize::from(u16::from_be_bytes([high, low]));
-                rest = rest.get(1 + length..).unwrap_or_default();
-            }
-            _ => break,
-        }
-    }
-    false
-}
-
-/// Steps from chunk to chunk: a length, a type, the data and a checksum.
-fn png_reaches_its_end(bytes: &[u8]) -> bool {
-    let mut rest = bytes.get(8..).unwrap_or_default();
-    while let Some(&[a, b, c, d, ref kind @ .., _, _, _, _]) = rest.first_chunk::<12>() {
-        if kind == b"IEND" {
-            return true;
-        }
-        rest = rest[12..].get(u32::from_be_bytes([a, b, c, d]) as usize..).unwrap_or_default();
-    }
-    false
 }

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use image::{ColorType, DynamicImage};
+use image::metadata::Orientation;
+use image::{ColorType, DynamicImage, Rgba32FImage};
 
-use crate::{SceneError, decode, limits};
+use crate::decode::{self, Decoded};
+use crate::{SceneError, limits};
 
-/// Interleaved RGBA texels with straight alpha, row 0 on top.
+/// Interleaved RGBA texels, row 0 on top.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
     pub width: u32,
@@ -18,9 +20,18 @@ pub struct Image {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ImageFile {
     pub image: Image,
-    /// 8 or 16 for whole numbers, which are sRGB; 32 for floating point, which is linear.
+    /// 8 or 16 for whole numbers, whose alpha is straight. 32 for floating point, where the colours
+    /// are already multiplied by alpha, and one at alpha 0 is light that covers nothing.
     pub bits: u8,
     pub has_alpha: bool,
+    /// True of floating point, unless it is marked as [`Self::DISPLAY_VALUES`]. The rest is sRGB.
+    pub is_linear: bool,
+    /// How a viewer would turn the pixels.
+    pub orientation: Orientation,
+    /// An embedded RGB profile. It is not applied.
+    pub icc_profile: Option<Vec<u8>>,
+    /// The CIE x and y of an EXR's red, green, blue and white. They are not applied.
+    pub chromaticities: Option<[[f32; 2]; 4]>,
 }
 
 /// The space in which a renderer wants its texels.
@@ -40,18 +51,56 @@ impl Image {
 }
 
 impl ImageFile {
+    /// The header attribute of an EXR whose values go to the screen as they are.
+    pub const DISPLAY_VALUES: &str = decode::DISPLAY_VALUES;
+
     /// As [`Image::load`], and tells how the file stores its pixels.
     pub fn load(path: &Path) -> Result<Self, SceneError> {
-        let decoded = decode::load(path)?;
-        let colour = decoded.color();
-        let mut image = floats_of(decoded, path)?;
-        if colour == ColorType::Rgba32F {
-            // EXR stores colours multiplied by alpha.
-            for texel in image.texels.iter_mut().filter(|texel| texel[3] > 1e-6) {
-                *texel = [texel[0] / texel[3], texel[1] / texel[3], texel[2] / texel[3], texel[3]];
-            }
+        let Decoded { pixels, orientation, is_linear, icc_profile, chromaticities } =
+            decode::load(path)?;
+        let colour = pixels.color();
+        // Grey and CMYK pixels have become RGB, which their profiles do not describe.
+        let is_of_rgb = |profile: &Vec<u8>| profile.get(16..20) == Some(b"RGB ");
+        Ok(Self {
+            image: floats_of(pixels, path)?,
+            bits: bits_of(colour),
+            has_alpha: colour.has_alpha(),
+            is_linear,
+            orientation,
+            icc_profile: icc_profile.filter(is_of_rgb),
+            chromaticities,
+        })
+    }
+
+    /// As [`Self::load`], with the pixels as a viewer shows them.
+    pub fn load_upright(path: &Path) -> Result<Self, SceneError> {
+        let mut file = Self::load(path)?;
+        file.turn_upright();
+        Ok(file)
+    }
+
+    /// Applies the orientation to the pixels, and clears it.
+    pub fn turn_upright(&mut self) {
+        let orientation = std::mem::replace(&mut self.orientation, Orientation::NoTransforms);
+        if orientation == Orientation::NoTransforms {
+            return;
         }
-        Ok(Self { image, bits: bits_of(colour), has_alpha: colour.has_alpha() })
+        let Image { width, height, texels } = &mut self.image;
+        let stored =
+            Rgba32FImage::from_raw(*width, *height, std::mem::take(texels).into_flattened());
+        let mut pixels = DynamicImage::from(stored.expect("a texel for each pixel"));
+        pixels.apply_orientation(orientation);
+        (*width, *height) = (pixels.width(), pixels.height());
+        *texels = pixels.into_rgba32f().as_chunks().0.to_vec();
+    }
+
+    /// The stored width and height, if the file's header can be read.
+    pub fn size(path: &Path) -> Option<(u32, u32)> {
+        decode::size(path)
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.bits == 32
     }
 }
 

@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use image::RgbImage;
 
+use crate::decode::{self, Decoded};
 use crate::digest::Digest;
 use crate::texels::{bits_of, floats_of};
-use crate::{ColourSpace, Image, Pattern, SceneError, decode, linear_from_srgb};
+use crate::{ColourSpace, Image, Pattern, SceneError, linear_from_srgb};
 
 /// A texture that a scene uses. Clones share its texels.
 #[derive(Clone, Debug)]
@@ -33,9 +34,9 @@ enum Source {
 }
 
 impl Texture {
-    /// Reads an image file and drops its alpha, as the course does.
+    /// Reads an image file and ignores its alpha and orientation, as the course does.
     pub fn load(path: &Path) -> Result<Self, SceneError> {
-        let decoded = decode::load(path)?;
+        let Decoded { pixels: decoded, is_linear, .. } = decode::load(path)?;
         let bits = bits_of(decoded.color());
         let mut digest = Digest::new("texture");
         digest.words(&[decoded.width(), decoded.height(), bits.into()]);
@@ -47,7 +48,10 @@ impl Texture {
             let mut image = floats_of(decoded, path)?;
             image.texels.iter_mut().for_each(|texel| texel[3] = 1.0);
             digest.floats(image.texels.as_flattened());
-            Source::Floats { image, is_linear: bits == 32 }
+            if bits == 32 && !is_linear {
+                digest.bytes(decode::DISPLAY_VALUES.as_bytes());
+            }
+            Source::Floats { image, is_linear }
         };
         Ok(Self { source: Arc::new(source), content_hash: digest.finish() })
     }

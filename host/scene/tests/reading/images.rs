@@ -115,7 +115,7 @@ fn a_file_cut_short_is_refused_or_has_every_pixel() {
     }
 }
 
-fn segment(marker: u8, body: &[u8]) -> Vec<u8> {
+pub fn segment(marker: u8, body: &[u8]) -> Vec<u8> {
     [&[0xff, marker][..], &(body.len() as u16 + 2).to_be_bytes(), body].concat()
 }
 

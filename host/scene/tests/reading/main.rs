@@ -2,6 +2,7 @@
 
 mod configs;
 mod course;
+mod image_kinds;
 mod images;
 mod limits;
 mod meshes;
