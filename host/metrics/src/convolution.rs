@@ -55,6 +55,10 @@ impl Plane {
     pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
         (0..self.height).map(|y| self.row(y))
     }
+
+    pub fn mean(&self) -> f64 {
+        self.rows().map(row_sum).sum::<f64>() / (self.width * self.height) as f64
+    }
 }
 
 /// The weights of a one-dimensional filter, from `-radius` to `radius`.

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use aalab_simd::dispatch;
 use image::RgbImage;
 
-use crate::convolution::{Plane, RowFilter, Taps, gaussian, row_sum};
+use crate::convolution::{Plane, RowFilter, Taps, gaussian};
 use crate::elementary::{cube_root, power};
 use crate::pixel_rows;
 
@@ -78,39 +78,51 @@ static MODEL: LazyLock<Model> = LazyLock::new(|| {
 });
 
 /// What the observer perceives of the reference.
+#[derive(Default)]
 pub struct Prepared([Plane; PERCEPTS]);
 
 impl Prepared {
     pub fn new(image: &RgbImage, planes: &mut [Plane; 3]) -> Self {
-        let mut percepts =
-            [(); PERCEPTS].map(|()| Plane::new(image.width() as usize, image.height() as usize));
-        perceive(image, planes, |y, rows| {
-            for (plane, row) in percepts.iter_mut().zip(rows.rows()) {
+        let mut prepared = Self::default();
+        opponent_planes(image, planes);
+        prepared.fill(planes);
+        prepared
+    }
+
+    /// Takes a new reference, as the planes that [`opponent_row`] gives.
+    pub fn fill(&mut self, opponents: &[Plane; 3]) {
+        self.0.iter_mut().for_each(|plane| plane.resize(opponents[0].width, opponents[0].height));
+        perceive(opponents, |y, rows| {
+            for (plane, row) in self.0.iter_mut().zip(rows.rows()) {
                 plane.row_mut(y).copy_from_slice(row);
             }
         });
-        Self(percepts)
     }
 
     /// Mean FLIP. `map` receives it for each pixel.
     pub fn compare(&self, test: &RgbImage, planes: &mut [Plane; 3], map: &mut Plane) -> f64 {
-        map.resize(test.width() as usize, test.height() as usize);
+        opponent_planes(test, planes);
+        self.fill_map(planes, map);
+        map.mean()
+    }
+
+    /// Each pixel's FLIP, for a test image as the planes that [`opponent_row`] gives.
+    pub fn fill_map(&self, opponents: &[Plane; 3], map: &mut Plane) {
+        map.resize(opponents[0].width, opponents[0].height);
         let (level, largest_distance) = (aalab_simd::level(), MODEL.largest_distance);
-        perceive(test, planes, |y, rows| {
+        perceive(opponents, |y, rows| {
             let reference = self.0.each_ref().map(|plane| plane.row(y));
             let test = std::array::from_fn(|percept| rows.row(percept));
             dispatch!(level, _ => error_row(reference, test, largest_distance, map.row_mut(y)));
         });
-        map.rows().map(row_sum).sum::<f64>() / (map.width * map.height) as f64
     }
 }
 
-/// Calls `visit` for each row of `image`, with a plane that has one row per percept.
-fn perceive(image: &RgbImage, planes: &mut [Plane; 3], mut visit: impl FnMut(usize, &Plane)) {
+/// Calls `visit` for each row of an image, with a plane that has one row per percept.
+fn perceive(opponents: &[Plane; 3], mut visit: impl FnMut(usize, &Plane)) {
     let (model, level) = (&*MODEL, aalab_simd::level());
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    opponent_planes(image, planes);
-    let [luminance, red_green, blue_yellow] = &*planes;
+    let [luminance, red_green, blue_yellow] = opponents;
+    let (width, height) = (luminance.width, luminance.height);
     let mut filter = RowFilter::new(width);
     let mut colour = [(); 4].map(|()| filter.output_row());
     let mut features = [(); 4].map(|()| filter.output_row());
@@ -140,7 +152,6 @@ fn perceive(image: &RgbImage, planes: &mut [Plane; 3], mut visit: impl FnMut(usi
     }
 }
 
-/// Y, X - Y and Y - Z: the paper's YCxCz without its scale factors, which filtering ignores.
 fn opponent_planes(image: &RgbImage, planes: &mut [Plane; 3]) {
     let (linear, level) = (&MODEL.linear, aalab_simd::level());
     for plane in planes.iter_mut() {
@@ -157,8 +168,10 @@ fn opponent_planes(image: &RgbImage, planes: &mut [Plane; 3]) {
     }
 }
 
+/// Turns linear RGB into Y, X - Y and Y - Z: the paper's YCxCz without its scale factors, which
+/// filtering ignores.
 #[inline(always)]
-fn opponent_row(first: &mut [f32], second: &mut [f32], third: &mut [f32]) {
+pub fn opponent_row(first: &mut [f32], second: &mut [f32], third: &mut [f32]) {
     for ((first, second), third) in first.iter_mut().zip(second).zip(third) {
         let [x, y, z] = transform(&TO_XYZ, [*first, *second, *third]);
         (*first, *second, *third) = (y, x - y, y - z);

@@ -1,20 +1,22 @@
 //! How far one image is from another: SSIM, FLIP, pixel errors, and maps of each.
 //!
 //! A [`Reference`] is filtered once and compared with many images; a [`Scorer`] owns the buffers
-//! for that, so keep one per thread. Values run from 0 to 1. The inner loops are compiled for each
+//! for that, so keep one per thread. Bytes count from 0 to 1. The inner loops are compiled for each
 //! SIMD level and chosen at run time; none fuses a multiply with an add, so every level gives the
 //! same bits.
 
 mod convolution;
 mod elementary;
 mod flip;
+mod floats;
+mod hdr_flip;
 mod maps;
 mod pixel_error;
 mod ssim;
 
 pub use aalab_results::Scores;
 use convolution::Plane;
-use image::{GrayImage, RgbImage};
+use image::{GrayImage, Rgb32FImage, RgbImage};
 pub use maps::{Legend, MapKind, palette, palette_png};
 pub use pixel_error::{PixelErrors, float_rmse, pixel_errors};
 
@@ -25,6 +27,14 @@ pub enum MetricError {
     Empty,
     #[error("the reference is {}x{} but the test image is {}x{}", reference.0, reference.1, test.0, test.1)]
     SizesDiffer { reference: (u32, u32), test: (u32, u32) },
+}
+
+/// The scores that only floating-point images have.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct FloatScores {
+    /// The mean of `(test - reference)² / (reference² + 0.01)`.
+    pub relmse: f64,
+    pub hdr_flip: f64,
 }
 
 /// An image with everything that does not depend on the test image worked out.
@@ -63,6 +73,7 @@ pub struct Scorer {
     error_map: Plane,
     ssim_map: Plane,
     flip_map: Plane,
+    hdr_flip_map: Plane,
 }
 
 impl Scorer {
@@ -90,10 +101,42 @@ impl Scorer {
         })
     }
 
+    /// Follows [`Self::score`] for a pair that also exists as finite floats, the reference first.
+    ///
+    /// It replaces SSIM and the pixel errors, in `scores` and in the maps, with those of `values`.
+    /// `light` is the same pair in linear light.
+    pub fn score_floats(
+        &mut self,
+        values: [&Rgb32FImage; 2],
+        light: [&Rgb32FImage; 2],
+        scores: &mut Scores,
+    ) -> Result<FloatScores, MetricError> {
+        let [reference, test] = values;
+        for other in [test, light[0], light[1]] {
+            pixel_error::check_sizes(reference, other)?;
+        }
+        PixelErrors {
+            rmse: scores.rmse,
+            psnr: scores.psnr,
+            max_error: scores.max_error,
+            within2: scores.within2,
+        } = floats::pixel_errors(reference, test, &mut self.error_map);
+        scores.ssim = floats::ssim(reference, test, &mut self.ssim_map);
+        Ok(FloatScores {
+            relmse: floats::relmse(reference, test),
+            hdr_flip: hdr_flip::compare(
+                light[0],
+                light[1],
+                &mut self.planes,
+                &mut self.hdr_flip_map,
+            ),
+        })
+    }
+
     /// One map of the last pair scored, as a palette PNG on the scale of [`MapKind::legend`].
     ///
     /// # Panics
-    /// If nothing has been scored yet.
+    /// If no pair has been scored that has this map.
     pub fn map_png(&self, kind: MapKind) -> Vec<u8> {
         maps::encode(self.map(kind), kind)
     }
@@ -103,6 +146,7 @@ impl Scorer {
             MapKind::Error => &self.error_map,
             MapKind::Ssim => &self.ssim_map,
             MapKind::Flip => &self.flip_map,
+            MapKind::HdrFlip => &self.hdr_flip_map,
         }
     }
 }
@@ -123,6 +167,10 @@ fn luma(image: &RgbImage) -> GrayImage {
 }
 
 fn pixels(image: &RgbImage) -> &[[u8; 3]] {
+    &image.as_chunks().0[..image.width() as usize * image.height() as usize]
+}
+
+fn float_pixels(image: &Rgb32FImage) -> &[[f32; 3]] {
     &image.as_chunks().0[..image.width() as usize * image.height() as usize]
 }
 

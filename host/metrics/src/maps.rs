@@ -16,6 +16,7 @@ pub enum MapKind {
     /// 1 - SSIM; negative SSIM takes the last colour.
     Ssim,
     Flip,
+    HdrFlip,
 }
 
 /// What a page needs to draw a map's colour bar.
@@ -35,6 +36,7 @@ impl MapKind {
             Self::Error => ("Largest channel error", ["0", "0.06", "0.25", "0.56", "1"]),
             Self::Ssim => ("SSIM", ["1", "0.75", "0.5", "0.25", "0"]),
             Self::Flip => ("FLIP", ["0", "0.25", "0.5", "0.75", "1"]),
+            Self::HdrFlip => return Legend { title: "HDR-FLIP", ..Self::Flip.legend() },
         };
         Legend { title, colours: palette(), labels }
     }

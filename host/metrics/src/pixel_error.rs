@@ -1,7 +1,7 @@
 //! Errors that look at one pixel at a time.
 
 use aalab_simd::dispatch;
-use image::RgbImage;
+use image::{ImageBuffer, Pixel, RgbImage};
 
 use crate::convolution::Plane;
 use crate::{MetricError, pixel_rows, pixels};
@@ -81,14 +81,17 @@ pub fn float_rmse(reference: &[[f32; 3]], test: &[[f32; 3]], mask: Option<&[bool
     (count > 0).then(|| (sum / count as f64).sqrt())
 }
 
-pub fn check_sizes(reference: &RgbImage, test: &RgbImage) -> Result<(), MetricError> {
+pub fn check_sizes<P: Pixel>(
+    reference: &ImageBuffer<P, Vec<P::Subpixel>>,
+    test: &ImageBuffer<P, Vec<P::Subpixel>>,
+) -> Result<(), MetricError> {
     if reference.dimensions() != test.dimensions() {
         return Err(MetricError::SizesDiffer {
             reference: reference.dimensions(),
             test: test.dimensions(),
         });
     }
-    if pixels(test).is_empty() { Err(MetricError::Empty) } else { Ok(()) }
+    if test.width() == 0 || test.height() == 0 { Err(MetricError::Empty) } else { Ok(()) }
 }
 
 /// Fills `map` with each pixel's largest channel error.

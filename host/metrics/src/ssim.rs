@@ -10,11 +10,18 @@ use crate::convolution::{Plane, RowFilter, Taps, row_sum};
 use crate::pixel_rows;
 
 const RADIUS: usize = 5;
-const SIGMA: f64 = 1.5;
-const C1: f32 = (0.01 * 255.0) * (0.01 * 255.0);
-const C2: f32 = (0.03 * 255.0) * (0.03 * 255.0);
+pub const SIGMA: f64 = 1.5;
+pub const K1: f64 = 0.01;
+pub const K2: f64 = 0.03;
+const C1: f32 = (K1 as f32 * 255.0) * (K1 as f32 * 255.0);
+const C2: f32 = (K2 as f32 * 255.0) * (K2 as f32 * 255.0);
 /// Taken off every value before it is squared, to keep digits in the variances.
 const CENTRE: f32 = 128.0;
+
+/// The window's radius along a side of `size` pixels.
+pub fn radius(size: usize) -> usize {
+    RADIUS.min((size - 1) / 2)
+}
 
 /// The reference's local mean (less `CENTRE`) and variance, per channel.
 pub struct Prepared {
@@ -26,8 +33,7 @@ pub struct Prepared {
 impl Prepared {
     pub fn new(image: &RgbImage, planes: &mut [Plane; 3]) -> Self {
         let (width, height) = (image.width() as usize, image.height() as usize);
-        let [across, down] =
-            [width, height].map(|size| Taps::gaussian(RADIUS.min((size - 1) / 2), SIGMA));
+        let [across, down] = [width, height].map(|size| Taps::gaussian(radius(size), SIGMA));
         let mut filter = RowFilter::new(width);
         let (mut means, mut squares) = (filter.output_row(), filter.output_row());
         let moments = [0, 1, 2].map(|channel| {

@@ -1,9 +1,10 @@
-"""Holds `aalab compare` to scikit-image's SSIM and NVIDIA's LDR-FLIP.
+"""Holds `aalab compare` to scikit-image's SSIM and NVIDIA's LDR-FLIP and HDR-FLIP.
 
 Usage: peers.py AALAB [FOLDER]...
 
 The pairs are scikit-image's bundled photographs under five distortions, and neighbouring PNGs of
-equal size found under each FOLDER.
+equal size found under each FOLDER. The float pairs are a photograph stretched over many stops, and
+the EXRs under each FOLDER, each under four distortions.
 """
 
 import json
@@ -16,13 +17,18 @@ from pathlib import Path
 
 import flip_evaluator
 import numpy as np
+import OpenEXR
+from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageFilter
 from skimage import data, metrics
 
 TOLERANCES = {"ssim": 1e-4, "flip": 1e-3, "psnr": 1e-6, "rmse": 1e-9}
+FLOAT_TOLERANCES = {"ssim": 1e-6, "hdr_flip": 1e-4, "psnr": 1e-6, "rmse": 1e-6, "relmse": 1e-6}
 PAIRS_PER_FOLDER = 8
 
 Pair = tuple[str, Image.Image, Image.Image]
+Floats = NDArray[np.float32]
+Scores = dict[str, float]
 
 
 def photograph_pairs() -> Iterator[Pair]:
@@ -46,8 +52,21 @@ def folder_pairs(folder: Path) -> list[Pair]:
     return pairs[:: max(1, len(pairs) // PAIRS_PER_FOLDER)]
 
 
-def peer_scores(reference: Image.Image, test: Image.Image) -> dict[str, float]:
-    first, second = (np.asarray(image, np.float64) / 255 for image in (reference, test))
+def float_pairs(folders: list[Path]) -> Iterator[tuple[str, Floats, Floats]]:
+    bright = (500 * (data.astronaut()[::4, ::4] / 255) ** 6).astype(np.float32)
+    images = {"bright": bright, "on black": np.pad(bright[:48, :48], [(24, 24), (24, 24), (0, 0)])}
+    for path in sorted(path for folder in folders for path in folder.rglob("*.exr"))[::4]:
+        images[path.stem] = OpenEXR.File(str(path)).channels()["RGB"].pixels[::2, ::2]
+    random = np.random.default_rng(1)
+    for name, image in images.items():
+        fireflies = 1e4 * (random.random(image.shape) < 1e-3)
+        yield f"{name}, noisy", image, (image * random.gamma(8, 1 / 8, image.shape)).astype("f4")
+        yield f"{name}, fireflies", image, (image + fireflies).astype("f4")
+        yield f"{name}, a row off", image, np.roll(image, 1, axis=0)
+        yield f"{name}, a stop up", image, 2 * image
+
+
+def plain_scores(first: NDArray[np.float64], second: NDArray[np.float64]) -> Scores:
     ssim = metrics.structural_similarity(
         first,
         second,
@@ -57,13 +76,8 @@ def peer_scores(reference: Image.Image, test: Image.Image) -> dict[str, float]:
         sigma=1.5,
         use_sample_covariance=False,
     )
-    singles = (first.astype(np.float32), second.astype(np.float32))
-    # The package's own mean is a running sum in single precision, which drifts by 2e-3 on large
-    # images that differ a lot, so take the mean of its map.
-    flip_map = flip_evaluator.evaluate(*singles, "LDR", applyMagma=False)[0]
     scores = {
         "ssim": float(ssim),
-        "flip": float(flip_map.mean(dtype=np.float64)),
         "rmse": float(np.sqrt(metrics.mean_squared_error(first, second))),
     }
     if scores["rmse"] > 0:
@@ -71,36 +85,67 @@ def peer_scores(reference: Image.Image, test: Image.Image) -> dict[str, float]:
     return scores
 
 
-def our_scores(aalab: str, reference: Image.Image, test: Image.Image) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [f"{folder}/reference.png", f"{folder}/test.png"]
-        reference.save(paths[0], compress_level=1)
-        test.save(paths[1], compress_level=1)
-        scores: dict[str, float] = json.loads(
-            subprocess.check_output([aalab, "compare", *paths, "--json"])
-        )
+def flip(first: NDArray[np.float64], second: NDArray[np.float64], dynamic_range: str) -> float:
+    singles = (np.ascontiguousarray(image, np.float32) for image in (first, second))
+    # The package's own mean is a running sum in single precision, which drifts by 2e-3 on large
+    # images that differ a lot, so take the mean of its map.
+    flip_map = flip_evaluator.evaluate(*singles, dynamic_range, applyMagma=False)[0]
+    return float(flip_map.mean(dtype=np.float64))
+
+
+def our_scores(aalab: str, paths: list[str]) -> Scores:
+    scores: Scores = json.loads(subprocess.check_output([aalab, "compare", *paths, "--json"]))
     return scores
 
 
-def main() -> int:
-    aalab, *folders = sys.argv[1:]
-    pairs = list(photograph_pairs())
-    for folder in folders:
-        pairs += folder_pairs(Path(folder))
-    worst = dict.fromkeys(TOLERANCES, 0.0)
-    failed = False
-    for name, *images in pairs:
-        reference, test = (image.convert("RGB") for image in images)
-        ours = our_scores(aalab, reference, test)
-        for metric, expected in peer_scores(reference, test).items():
-            gap = abs(ours[metric] - expected)
+def of_bytes(aalab: str, folder: str, pair: list[Image.Image]) -> tuple[Scores, Scores]:
+    """Our scores, and the peers'."""
+    images = [image.convert("RGB") for image in pair]
+    paths = [f"{folder}/reference.png", f"{folder}/test.png"]
+    for image, path in zip(images, paths, strict=True):
+        image.save(path, compress_level=1)
+    first, second = (np.asarray(image, np.float64) / 255 for image in images)
+    peers = plain_scores(first, second) | {"flip": flip(first, second, "LDR")}
+    return our_scores(aalab, paths), peers
+
+
+def of_floats(aalab: str, folder: str, pair: list[Floats]) -> tuple[Scores, Scores]:
+    paths = [f"{folder}/reference.exr", f"{folder}/test.exr"]
+    for image, path in zip(pair, paths, strict=True):
+        OpenEXR.File({}, {"RGB": np.ascontiguousarray(image)}).write(path)
+    first, second = (image.astype(np.float64) for image in pair)
+    peers = plain_scores(first, second) | {
+        "hdr_flip": flip(first, second, "HDR"),
+        "relmse": float(np.mean((second - first) ** 2 / (first**2 + 0.01))),
+    }
+    return our_scores(aalab, paths), peers
+
+
+def agree(kind: str, scored: list[tuple[str, Scores, Scores]], tolerances: Scores) -> bool:
+    worst = dict.fromkeys(tolerances, 0.0)
+    has_failed = False
+    for name, ours, peers in scored:
+        for metric, expected in peers.items():
+            # The errors of floats have no upper bound.
+            scale = max(1.0, expected) if metric in ("rmse", "relmse") else 1.0
+            gap = abs(ours[metric] - expected) / scale
             worst[metric] = max(worst[metric], gap)
-            if not gap <= TOLERANCES[metric]:
+            if not gap <= tolerances[metric]:
                 print(f"{name}: {metric} is {ours[metric]}, but the peer gives {expected}")
-                failed = True
+                has_failed = True
     gaps = ", ".join(f"{metric} {gap:.1e}" for metric, gap in worst.items())
-    print(f"Largest gaps over {len(pairs)} pairs: {gaps}")
-    return int(failed)
+    print(f"Largest gaps over {len(scored)} {kind} pairs: {gaps}")
+    return not has_failed
+
+
+def main() -> int:
+    aalab, folders = sys.argv[1], [Path(folder) for folder in sys.argv[2:]]
+    pairs = [*photograph_pairs(), *(pair for folder in folders for pair in folder_pairs(folder))]
+    with tempfile.TemporaryDirectory() as scratch:
+        whole = [(name, *of_bytes(aalab, scratch, pair)) for name, *pair in pairs]
+        floats = [(name, *of_floats(aalab, scratch, pair)) for name, *pair in float_pairs(folders)]
+    verdicts = [agree("8-bit", whole, TOLERANCES), agree("float", floats, FLOAT_TOLERANCES)]
+    return int(not all(verdicts))
 
 
 if __name__ == "__main__":
