@@ -18,6 +18,7 @@ mod jobs;
 mod loaded_scene;
 pub mod matrix;
 mod overrides;
+pub mod own_input;
 mod picture_file;
 mod plugin_set;
 pub mod points;
