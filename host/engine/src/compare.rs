@@ -2,32 +2,88 @@
 
 use std::path::Path;
 
-use aalab_metrics::{MapKind, Reference, Scorer, Scores};
+pub use aalab_metrics::FloatScores;
+use aalab_metrics::{MapKind, MetricError, Reference, Scorer, Scores};
+use aalab_scene::{ImageFile, linear_from_srgb};
 use aalab_store::OutputFolder;
 use anyhow::{Context, Result};
+use image::{Rgb32FImage, RgbImage};
 
-use crate::picture_file;
+use crate::{own_input, picture_file};
 
 /// The maps of a comparison, by the names of their files.
-pub const MAPS: [(&str, MapKind); 3] =
-    [("error.png", MapKind::Error), ("ssim.png", MapKind::Ssim), ("flip.png", MapKind::Flip)];
+const MAPS: [(&str, MapKind); 4] = [
+    ("error.png", MapKind::Error),
+    ("ssim.png", MapKind::Ssim),
+    ("flip.png", MapKind::Flip),
+    ("hdr_flip.png", MapKind::HdrFlip),
+];
 
-/// Scores `test`, and writes the [`MAPS`] into `maps` if that folder is given.
-pub fn compare(reference: &Path, test: &Path, maps: Option<&Path>) -> Result<Scores> {
-    let load = |path| picture_file::load(path).map(|picture| picture_file::to_rgb(&picture));
-    let (reference_image, test_image) = (load(reference)?, load(test)?);
+/// How far one file is from another.
+pub struct Comparison {
+    pub scores: Scores,
+    /// Present if both files hold floats. SSIM and the pixel errors are then of those floats.
+    pub float_scores: Option<FloatScores>,
+}
+
+impl Comparison {
+    /// The maps that it has, by the names of their files.
+    pub fn maps(&self) -> impl Iterator<Item = (&'static str, MapKind)> {
+        MAPS.into_iter()
+            .filter(|(_, kind)| *kind != MapKind::HdrFlip || self.float_scores.is_some())
+    }
+}
+
+/// Scores `test`, and writes its maps into `maps` if that folder is given.
+pub fn compare(reference: &Path, test: &Path, maps: Option<&Path>) -> Result<Comparison> {
+    if let Some(folder) = maps {
+        for input in [reference, test] {
+            own_input::refuse_in(input, folder, |name| MAPS.iter().any(|map| map.0 == name))?;
+        }
+    }
+    let files = [ImageFile::load_upright(reference)?, ImageFile::load_upright(test)?];
     let mut scorer = Scorer::default();
-    let scores = Reference::new(reference_image)
-        .and_then(|reference| scorer.score(&reference, &test_image))
-        .with_context(|| {
-            format!("cannot compare {} with {}", reference.display(), test.display())
-        })?;
+    let comparison = score(files, &mut scorer).with_context(|| {
+        format!("cannot compare {} with {}", reference.display(), test.display())
+    })?;
     if let Some(folder) = maps {
         let output = OutputFolder::open(folder, "maps")?;
-        for (name, kind) in MAPS {
+        for (name, kind) in comparison.maps() {
             output.write(name, &scorer.map_png(kind))?;
         }
         output.commit()?;
     }
-    Ok(scores)
+    Ok(comparison)
+}
+
+fn score(mut files: [ImageFile; 2], scorer: &mut Scorer) -> Result<Comparison, MetricError> {
+    // Beside a file with straight alpha, an EXR's colours are made straight too.
+    if files.iter().any(|file| file.has_alpha && !file.is_float()) {
+        for file in files.iter_mut().filter(|file| file.is_float()) {
+            picture_file::straighten_light(&mut file.image);
+        }
+    }
+    let [reference, test] = files.each_ref().map(bytes_of);
+    let mut scores = scorer.score(&Reference::new(reference)?, &test)?;
+    if !files.iter().all(ImageFile::is_float) {
+        return Ok(Comparison { scores, float_scores: None });
+    }
+    let light = files.each_ref().map(|file| floats_of(file, !file.is_linear));
+    // Display values are compared as they are, unless the other file holds linear light.
+    let shown = (files.iter().all(|file| !file.is_linear))
+        .then(|| files.each_ref().map(|file| floats_of(file, false)));
+    let values = shown.as_ref().unwrap_or(&light);
+    let float_scores = scorer.score_floats(values.each_ref(), light.each_ref(), &mut scores)?;
+    Ok(Comparison { scores, float_scores: Some(float_scores) })
+}
+
+fn bytes_of(file: &ImageFile) -> RgbImage {
+    picture_file::to_rgb(&picture_file::picture_of(file))
+}
+
+fn floats_of(ImageFile { image, .. }: &ImageFile, decodes_srgb: bool) -> Rgb32FImage {
+    let colours = image.texels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);
+    let values = colours.map(|value| if decodes_srgb { linear_from_srgb(value) } else { value });
+    Rgb32FImage::from_raw(image.width, image.height, values.collect())
+        .expect("three values a pixel")
 }

@@ -4,16 +4,15 @@ use std::io::Cursor;
 use std::path::Path;
 
 use aalab_render::Picture;
-use aalab_scene::{ColourSpace, ImageFile};
+use aalab_scene::{ColourSpace, Image, ImageFile};
 use anyhow::{Result, bail};
+use exr::meta::attribute::Chromaticities;
 use exr::prelude as openexr;
-use exr::prelude::WritableImage;
-use image::{ImageFormat, RgbImage};
+use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Vec2, WritableImage};
+use image::codecs::bmp::BmpEncoder;
+use image::codecs::tga::TgaEncoder;
+use image::{ImageEncoder, RgbImage};
 use serde::{Deserialize, Serialize};
-
-/// An EXR is linear by convention. This header attribute marks one that holds the Whitted
-/// tracer's values, which go to the screen as they are.
-const DISPLAY_VALUES: &str = "aalabDisplayValues";
 
 /// The formats that renders are written in. All are lossless, as a test of aliasing needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,16 +40,27 @@ impl Format {
     }
 
     pub fn encode(self, picture: &Picture) -> Result<Vec<u8>> {
-        let format = match self {
-            Self::Png => return Ok(png(&to_rgb(picture))),
-            Self::Exr => return encode_exr(picture),
-            Self::Bmp => ImageFormat::Bmp,
-            Self::Tga => ImageFormat::Tga,
-        };
-        let mut file = Cursor::new(Vec::new());
-        to_rgb(picture).write_to(&mut file, format)?;
-        Ok(file.into_inner())
+        let mut file = Vec::new();
+        match self {
+            Self::Png => file = png(&to_rgb(picture)),
+            Self::Exr => {
+                let is_linear = picture.space == ColourSpace::Linear;
+                let header = ExrHeader { is_linear, ..ExrHeader::default() };
+                file = header.encode((picture.width, picture.height), |index| {
+                    let [red, green, blue] = picture.pixels[index];
+                    [red, green, blue, 1.0]
+                })?;
+            }
+            Self::Bmp => to_rgb(picture).write_with_encoder(BmpEncoder::new(&mut file))?,
+            Self::Tga => to_rgb(picture).write_with_encoder(tga_encoder(&mut file))?,
+        }
+        Ok(file)
     }
+}
+
+/// It does not compress: `image` lets runs cross rows, which TGA 2.0 forbids and Pillow refuses.
+pub fn tga_encoder(file: &mut Vec<u8>) -> impl ImageEncoder {
+    TgaEncoder::new(file).disable_rle()
 }
 
 pub fn to_rgb(picture: &Picture) -> RgbImage {
@@ -62,43 +72,87 @@ pub fn png(image: &RgbImage) -> Vec<u8> {
     aalab_results::images::render_png(image.width(), image.height(), image)
 }
 
-fn encode_exr(picture: &Picture) -> Result<Vec<u8>> {
-    let size = (picture.width as usize, picture.height as usize);
-    let channels = openexr::SpecificChannels::rgb(|openexr::Vec2(x, y)| {
-        <(f32, f32, f32)>::from(picture.pixels[y * size.0 + x])
-    });
-    let mut image =
-        openexr::Image::from_encoded_channels(size, openexr::Encoding::SMALL_LOSSLESS, channels);
-    if picture.space == ColourSpace::Stored {
-        let attributes = &mut image.layer_data.attributes.other;
-        attributes.insert(DISPLAY_VALUES.into(), openexr::AttributeValue::I32(1));
-    }
-    let mut file = Cursor::new(Vec::new());
-    image.write().non_parallel().to_buffered(&mut file)?;
-    Ok(file.into_inner())
+/// What an EXR says about its pixels. The fields are those of [`ImageFile`].
+#[derive(Clone, Copy, Default)]
+pub struct ExrHeader {
+    pub is_linear: bool,
+    pub has_alpha: bool,
+    pub chromaticities: Option<[[f32; 2]; 4]>,
 }
 
-/// Reads any image that a texture could be, and drops its alpha.
+impl ExrHeader {
+    /// `pixel` gives the RGBA at an index, counted row by row.
+    pub fn encode(
+        self,
+        (width, height): (u32, u32),
+        pixel: impl Fn(usize) -> [f32; 4],
+    ) -> Result<Vec<u8>> {
+        let size = (width as usize, height as usize);
+        let names = &["R", "G", "B", "A"][..if self.has_alpha { 4 } else { 3 }];
+        let channel = |(channel, name): (usize, &&str)| {
+            let samples = (0..size.0 * size.1).map(|index| pixel(index)[channel]);
+            AnyChannel::new(*name, FlatSamples::F32(samples.collect()))
+        };
+        let channels = AnyChannels::sort(names.iter().enumerate().map(channel).collect());
+        let mut image = openexr::Image::from_encoded_channels(
+            size,
+            openexr::Encoding::SMALL_LOSSLESS,
+            channels,
+        );
+        if !self.is_linear {
+            let attributes = &mut image.layer_data.attributes.other;
+            attributes.insert(ImageFile::DISPLAY_VALUES.into(), openexr::AttributeValue::I32(1));
+        }
+        image.attributes.chromaticities = self.chromaticities.map(|coordinates| {
+            let [red, green, blue, white] = coordinates.map(|[x, y]| Vec2(x, y));
+            Chromaticities { red, green, blue, white }
+        });
+        let mut file = Cursor::new(Vec::new());
+        image.write().non_parallel().to_buffered(&mut file)?;
+        Ok(file.into_inner())
+    }
+}
+
+/// Reads any image that a texture could be, upright, and ignores its alpha.
 pub fn load(path: &Path) -> Result<Picture> {
-    let ImageFile { image, bits, .. } = ImageFile::load(path)?;
-    let holds_display_values = || {
-        let headers = openexr::MetaData::read_from_file(path, false).map(|file| file.headers);
-        let name = openexr::Text::from(DISPLAY_VALUES);
-        headers.iter().flatten().any(|header| header.own_attributes.other.contains_key(&name))
-    };
-    let is_linear = bits == 32 && !holds_display_values();
+    Ok(picture_of(&ImageFile::load_upright(path)?))
+}
+
+pub fn picture_of(ImageFile { image, bits, is_linear, .. }: &ImageFile) -> Picture {
     // Bytes are taken by truncation, so 16-bit values are put on the nearest byte first.
-    let convert = |value: f32| if bits == 16 { (255.0 * value).round() / 255.0 } else { value };
-    Ok(Picture {
+    let convert = |value: f32| if *bits == 16 { (255.0 * value).round() / 255.0 } else { value };
+    let mut picture = without_alpha(image, *is_linear);
+    picture.pixels.as_flattened_mut().iter_mut().for_each(|value| *value = convert(*value));
+    picture
+}
+
+pub fn without_alpha(image: &Image, is_linear: bool) -> Picture {
+    Picture {
         width: image.width,
         height: image.height,
         space: if is_linear { ColourSpace::Linear } else { ColourSpace::Stored },
-        pixels: image
-            .texels
-            .iter()
-            .map(|&[red, green, blue, _]| [red, green, blue].map(convert))
-            .collect(),
-    })
+        pixels: image.texels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect(),
+    }
+}
+
+/// Divides colours by alpha. Negative lobes can take alpha outside 0 to 1, so it is then clamped.
+pub fn straighten(image: &mut Image) {
+    for [red, green, blue, alpha] in &mut image.texels {
+        let is_visible = *alpha > 1e-6;
+        for value in [red, green, blue] {
+            *value = if is_visible { *value / *alpha } else { 0.0 };
+        }
+        *alpha = alpha.clamp(0.0, 1.0);
+    }
+}
+
+/// As [`straighten`], for an EXR's pixels on their way to whole numbers. Those hold no colour
+/// brighter than its alpha, so a flame or a glow gets just the alpha that carries its light.
+pub fn straighten_light(image: &mut Image) {
+    for [red, green, blue, alpha] in &mut image.texels {
+        *alpha = alpha.max(red.max(*green).max(*blue).min(1.0));
+    }
+    straighten(image);
 }
 
 #[test]

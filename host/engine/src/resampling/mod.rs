@@ -1,21 +1,23 @@
 //! What `aalab resize` and `aalab mipmap` share: an image file through a kernel, with its alpha.
 
 mod format;
+mod orientation;
 
 use std::path::PathBuf;
 
 use aalab_loader::Wrap;
 use aalab_loader::resample::{self, level_sizes, resample};
-use aalab_scene::{Image, ImageFile, linear_from_srgb};
+use aalab_scene::{Image, ImageFile};
 use aalab_worker::{Job, Pool};
 use anyhow::Result;
 pub use format::Format;
+use image::metadata::Orientation;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::catalogue::PluginRef;
-use crate::failure;
 use crate::failure::JobResult;
+use crate::{failure, picture_file};
 
 /// What lies beyond an image.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -39,6 +41,8 @@ pub struct Treatment {
     /// Filters in linear light, not on the file's own numbers.
     pub linear: bool,
     pub drop_alpha: bool,
+    /// Neither turns the pixels by the file's EXIF orientation nor passes the tag on.
+    pub ignore_orientation: bool,
     pub precision: Precision,
 }
 
@@ -62,12 +66,14 @@ impl Request {
     /// Gives one encoded file for each size.
     pub fn run(self, kernel: PluginRef, pool: &Pool) -> Result<Vec<ByteBuf>> {
         // Only the limits depend on this. What is wrong with a file, the job will say.
-        let reader =
-            image::ImageReader::open(&self.input).and_then(|file| file.with_guessed_format());
-        let source =
-            reader.ok().and_then(|reader| reader.into_dimensions().ok()).unwrap_or_default();
+        let source = ImageFile::size(&self.input).unwrap_or_default();
         let target = if let Sizes::One(size) = self.sizes { size } else { source };
-        let pixels = u64::from(source.0.max(target.0)) * u64::from(source.1.max(target.1));
+        let covering = |(width, height): (u32, u32)| {
+            u64::from(width.max(target.0)) * u64::from(height.max(target.1))
+        };
+        // The source may be turned on its side.
+        let turned = if let Sizes::One(_) = self.sizes { (source.1, source.0) } else { source };
+        let pixels = covering(source).max(covering(turned));
         let limits = pool.limits(pixels.min(aalab_scene::limits::TEXELS));
 
         let subject = kernel.subject();
@@ -92,19 +98,25 @@ impl Job for Resample {
 
     fn run(self) -> Self::Output {
         let Self { request: Request { input, sizes, edges, format, treatment }, kernel } = self;
-        let file =
+        let mut original =
             aalab_worker::untimed(|| ImageFile::load(&input)).map_err(anyhow::Error::from)?;
-        let ImageFile { mut image, bits, has_alpha } = file;
-        let has_alpha = has_alpha && !treatment.drop_alpha;
-        for texel in &mut image.texels {
-            if treatment.linear && bits != 32 {
-                texel[..3].iter_mut().for_each(|value| *value = linear_from_srgb(*value));
-            }
-            texel[3] = if has_alpha { texel[3] } else { 1.0 };
+        if treatment.ignore_orientation {
+            original.orientation = Orientation::NoTransforms;
         }
-        let layout = format::Layout { bits, has_alpha, is_linear: treatment.linear || bits == 32 };
-        let encode =
-            |image| aalab_worker::untimed(|| format.encode(image, layout)).map(ByteBuf::from);
+        aalab_worker::untimed(|| orientation::settle(&mut original, sizes, format))?;
+        let mut image =
+            Image { texels: std::mem::take(&mut original.image.texels), ..original.image };
+        if treatment.drop_alpha {
+            original.has_alpha = false;
+            image.texels.iter_mut().for_each(|texel| texel[3] = 1.0);
+        }
+        if treatment.linear && !original.is_linear {
+            format::decode_srgb(&mut image);
+        }
+        let is_linear = treatment.linear || original.is_linear;
+        let encode = |image| {
+            aalab_worker::untimed(|| format.encode(image, is_linear, &original)).map(ByteBuf::from)
+        };
         let (mut files, sizes) = match sizes {
             Sizes::One(size) => (Vec::new(), vec![size]),
             Sizes::MipLevels => {
@@ -113,7 +125,10 @@ impl Job for Resample {
         };
 
         // Weighted by alpha, the colour hidden under a transparent texel cannot bleed out.
-        premultiply(&mut image);
+        // An EXR is weighted already.
+        if !original.is_float() {
+            format::premultiply(&mut image);
+        }
         let kernel = kernel.load()?.kernel(&kernel.spec)?;
         let wrap = match edges {
             Edges::Wrap => Some(Wrap::Repeat),
@@ -128,26 +143,11 @@ impl Job for Resample {
         for (width, height) in sizes {
             let options = resample::Options { width, height, wrap: [wrap; 2], precision };
             let mut result = resample(&image, &kernel, &options)?;
-            unpremultiply(&mut result);
+            if !original.is_float() {
+                picture_file::straighten(&mut result);
+            }
             files.push(encode(result)?);
         }
         Ok(files)
-    }
-}
-
-fn premultiply(image: &mut Image) {
-    for [red, green, blue, alpha] in &mut image.texels {
-        [red, green, blue].into_iter().for_each(|value| *value *= *alpha);
-    }
-}
-
-/// Negative lobes can take alpha outside 0 to 1, so it is clamped after the division.
-fn unpremultiply(image: &mut Image) {
-    for [red, green, blue, alpha] in &mut image.texels {
-        let is_visible = *alpha > 1e-6;
-        for value in [red, green, blue] {
-            *value = if is_visible { *value / *alpha } else { 0.0 };
-        }
-        *alpha = alpha.clamp(0.0, 1.0);
     }
 }

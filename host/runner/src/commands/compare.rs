@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use aalab_engine::compare::{MAPS, compare};
-use aalab_results::{METRICS, Shown, Source, Unit};
+use aalab_engine::compare::{FloatScores, compare};
+use aalab_results::{METRICS, Source, Unit};
 use anstream::println;
 use serde::Serializer;
 
@@ -12,39 +12,53 @@ use crate::exit::Outcome;
 /// Score one picture against another
 #[derive(clap::Args)]
 #[command(after_help = "\
-Both pictures are taken to 8 bits, and alpha is dropped. Values run from 0 to 1.
+Two EXR files are compared as floats, and also get relMSE and HDR-FLIP. Any other pair is taken to
+8 bits, with values from 0 to 1. Alpha is not compared.
 
 Examples:
   aalab compare staff.png mine.png
-  aalab compare staff.png mine.png --json --maps maps")]
+  aalab compare staff.png mine.png --json --maps maps
+  aalab compare converged.exr noisy.exr")]
 pub struct Arguments {
     reference: PathBuf,
     test: PathBuf,
     /// Print the scores as JSON
     #[arg(long)]
     json: bool,
-    /// Also write error.png, ssim.png and flip.png into this folder
+    /// Also write error.png, ssim.png, flip.png and, for floats, hdr_flip.png into this folder
     #[arg(long, value_name = "DIR")]
     maps: Option<PathBuf>,
 }
 
 pub fn run(Arguments { reference, test, json, maps }: Arguments) -> anyhow::Result<Outcome> {
-    let scores = compare(&reference, &test, maps.as_deref())?;
-    let rows = METRICS.iter().filter_map(|metric| match metric.source {
-        Source::Scores { json_key, read } => Some((json_key, metric.shown?, read(&scores))),
-        Source::Cell(_) => None,
-    });
+    let comparison = compare(&reference, &test, maps.as_deref())?;
+    let row = |metric: &aalab_results::Metric| match (metric.source, metric.shown?) {
+        (Source::Scores { json_key, read }, shown) => {
+            Some((json_key, shown.label, shown.unit, read(&comparison.scores)))
+        }
+        (Source::Cell(_), _) => None,
+    };
+    let mut rows: Vec<_> = METRICS.iter().filter_map(row).collect();
+    if let Some(FloatScores { relmse, hdr_flip }) = comparison.float_scores {
+        rows.push(("relmse", "relMSE", Unit::Mean, Some(relmse)));
+        rows.push(("hdr_flip", "HDR-FLIP", Unit::Mean, Some(hdr_flip)));
+    }
     if json {
         let mut text = Vec::new();
         serde_json::Serializer::new(&mut text)
-            .collect_map(rows.map(|(key, _, value)| (key, value)))?;
+            .collect_map(rows.into_iter().map(|(key, _, _, value)| (key, value)))?;
         println!("{}", String::from_utf8_lossy(&text));
         return Ok(Outcome::Passed);
     }
-    for (_, Shown { label, unit, .. }, value) in rows {
-        println!("{label:14} {}", value.map_or("infinite".into(), |value| in_words(value, unit)));
+    let is_of_floats = comparison.float_scores.is_some();
+    for (key, label, unit, value) in rows {
+        let unit = if is_of_floats && unit == Unit::Level { Unit::Mean } else { unit };
+        let is_clipped = is_of_floats && matches!(key, "flip" | "block_ssim_luma");
+        let remark = if is_clipped { " (clipped to 8 bits)" } else { "" };
+        let value = value.map_or("infinite".into(), |value| in_words(value, unit));
+        println!("{label:14} {value}{remark}");
     }
-    for (name, kind) in MAPS.iter().filter(|_| maps.is_some()) {
+    for (name, kind) in comparison.maps().filter(|_| maps.is_some()) {
         let legend = kind.legend();
         println!("{name}: {}, from black to yellow: {}", legend.title, legend.labels.join(", "));
     }
@@ -56,6 +70,8 @@ fn in_words(value: f64, unit: Unit) -> String {
         Unit::Decibels => format!("{value:.2} dB"),
         Unit::Level => format!("{value:.6} ({:.0} of 255)", 255.0 * value),
         Unit::Share => format!("{:.3}% of pixels", 100.0 * value),
+        // Floats can differ by less than six decimals show.
+        Unit::Mean if value > 0.0 && value < 1e-6 => format!("{value:.2e}"),
         Unit::Mean | Unit::Count | Unit::Seconds => format!("{value:.6}"),
     }
 }

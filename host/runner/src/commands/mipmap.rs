@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use aalab_engine::own_input;
 use aalab_engine::resampling::{Format, Sizes};
 use aalab_store::OutputFolder;
 use anstream::println;
@@ -38,6 +39,11 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { texture, out, kernel, edges, format, options } = arguments;
     let format = Format::from(format);
+    // Levels of an earlier chain are removed, whatever their format.
+    own_input::refuse_in(&texture, &out, |name| {
+        let level = name.strip_prefix("level_").and_then(|rest| rest.split_once('.'));
+        level.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
+    })?;
     let levels = options.resample(texture, &kernel, Sizes::MipLevels, edges, format)?;
     let (folder, extension) = (OutputFolder::open(&out, "mipmap")?, format.extension());
     for (level, bytes) in levels.iter().enumerate() {

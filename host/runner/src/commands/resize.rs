@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use aalab_engine::own_input;
 use aalab_engine::resampling::{Format, Sizes};
 use aalab_store::write_file;
 use anyhow::Result;
@@ -11,11 +12,13 @@ use crate::flags::{EdgesFlag, ResamplingFlags, parse_size};
 
 /// Shrink or enlarge an image by any ratio, with any kernel plugin
 #[derive(clap::Args)]
-#[command(after_help = "As for textures, an EXIF orientation is ignored.
+#[command(
+    after_help = "A photograph keeps its EXIF orientation. --size may have its upright or its stored shape.
 
 Examples:
   aalab resize photo.jpg small.png --size 320x240 --linear
-  aalab resize sprite.png large.png --size 512x512 --kernel box")]
+  aalab resize sprite.png large.png --size 512x512 --kernel box"
+)]
 pub struct Arguments {
     #[arg(value_name = "IN")]
     input: PathBuf,
@@ -36,6 +39,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { input, output, size, kernel, edges, options } = arguments;
+    own_input::refuse(&input, &output, "choose another name")?;
     let files = options.resample(input, &kernel, Sizes::One(size), edges, Format::of(&output)?)?;
     write_file(&output, files[0].as_ref())?;
     Ok(Outcome::Passed)

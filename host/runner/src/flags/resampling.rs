@@ -37,6 +37,9 @@ pub struct ResamplingFlags {
     /// Ignore alpha, as a scene's textures do
     #[arg(long)]
     drop_alpha: bool,
+    /// Ignore an EXIF orientation, as a scene's textures do
+    #[arg(long)]
+    ignore_orientation: bool,
     #[arg(long, value_enum, default_value = "float")]
     precision: PrecisionFlag,
     #[command(flatten)]
@@ -55,10 +58,11 @@ impl ResamplingFlags {
         edges: EdgesFlag,
         format: Format,
     ) -> Result<Vec<impl AsRef<[u8]> + use<>>> {
-        let Self { linear, drop_alpha, precision, folders, workers } = self;
+        let Self { linear, drop_alpha, ignore_orientation, precision, folders, workers } = self;
         let catalogue = Catalogue::discover(&folders.folders, &workers.pool())?;
         let kernel = catalogue.resolve(PluginKind::Kernel, kernel)?;
-        let treatment = Treatment { linear, drop_alpha, precision: precision.into() };
+        let treatment =
+            Treatment { linear, drop_alpha, ignore_orientation, precision: precision.into() };
         Request { input, sizes, edges: edges.into(), format, treatment }
             .run(kernel, &workers.pool())
     }
