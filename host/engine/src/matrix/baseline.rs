@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::plan::Plan;
 use super::publish;
+use crate::own_input;
 
 /// Error may grow by this share, which allows for another machine's rounding.
 const TOLERANCE: f64 = 0.01;
@@ -20,9 +21,13 @@ const STANDARD_ERRORS: f64 = 5.0;
 pub struct Baseline(Results);
 
 impl Baseline {
-    /// Reads it, and refuses one that could not be compared with this run.
-    pub fn load(path: &Path, run: &Run, plan: &Plan) -> Result<Self> {
+    /// Reads it, and refuses one that could not be compared with this run or that lies in its way.
+    pub fn load(path: &Path, out: &Path, run: &Run, plan: &Plan) -> Result<Self> {
         let (earlier, shown) = (publish::read(path)?, path.display());
+        // A failing run would become the baseline, and the next one would pass.
+        let file = if path.is_dir() { path.join(publish::RESULTS) } else { path.to_owned() };
+        let remedy = "copy the baseline to another name, or choose another --out";
+        own_input::refuse(&file, &out.join(publish::RESULTS), remedy)?;
         let conditions = |run: &Run| {
             let Run { width, height, pixel_kernel, footprints, .. } = run;
             format!(
@@ -46,6 +51,10 @@ impl Baseline {
         };
         let shared = earlier.cells.iter().filter(|cell| is_planned(cell)).count();
         ensure!(shared > 0, "the baseline {shown} has no cell in common with this run");
+        ensure!(
+            earlier.cells.iter().any(|cell| is_planned(cell) && cell.measured.is_some()),
+            "none of this run's cells has a picture in the baseline {shown}, so nothing could be worse; make a new baseline"
+        );
         if shared < earlier.cells.len() {
             log::warn!("this run has {shared} of the baseline's {} cells", earlier.cells.len());
         }
@@ -55,6 +64,12 @@ impl Baseline {
     /// One sentence for each cell that is worse, in sorted order.
     pub fn regressions(&self, results: &Results) -> Vec<String> {
         let earlier: HashMap<_, _> = self.0.cells.iter().map(|cell| (&cell.key, cell)).collect();
+        let is_checked =
+            |cell: &&Cell| earlier.get(&cell.key).is_some_and(|then| then.measured.is_some());
+        let (checked, all) = (results.cells.iter().filter(is_checked).count(), results.cells.len());
+        if checked < all {
+            log::warn!("the baseline checks only {checked} of this run's {all} cells");
+        }
         let sentence = |cell: &Cell| {
             Some(format!("{}: {}", cell.key, worsening(earlier.get(&cell.key)?, cell)?))
         };
