@@ -68,7 +68,8 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     let catalogue = Catalogue::discover(&spec.plugin_folders, &spec.pool)?;
     let plan = Plan::new(spec, &catalogue)?;
     let header = header(spec, &plan, started);
-    let baseline = spec.baseline.as_deref().map(|path| Baseline::load(path, &header, &plan));
+    let baseline =
+        spec.baseline.as_deref().map(|path| Baseline::load(path, &spec.out, &header, &plan));
     let baseline = baseline.transpose()?;
     let output = publish::open(&spec.out)?;
     let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
