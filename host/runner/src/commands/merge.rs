@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aalab_engine::{class, matrix};
+use aalab_engine::{class, matrix, own_input};
 use anyhow::ensure;
 
 use crate::exit::Outcome;
@@ -32,6 +32,7 @@ pub struct Arguments {
 pub fn run(Arguments { parts, out, open }: Arguments) -> anyhow::Result<Outcome> {
     for part in &parts {
         ensure!(part.is_dir(), "{} is not a folder", part.display());
+        own_input::refuse(part, &out, "choose another --out")?;
     }
     if parts.iter().any(|part| class::holds_grades(part)) {
         return Ok(summary::of_class(&class::merge(&parts, &out)?, &out, open));
