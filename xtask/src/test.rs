@@ -59,13 +59,13 @@ fn test_changes(revision: &str, arguments: &[OsString]) -> Result<bool> {
     }
     build::all_plugins()?;
     let mut has_passed = true;
-    // One at a time, so that a package's features, and so its compiled code, do not depend on which
-    // other packages changed.
+    let incremental =
+        |name: &str| format!("--config=profile.release.package.{name}.incremental=true");
     for package in &packages {
-        eprintln!("Testing {package}");
+        eprintln!("Testing {}", package.name);
         let mut command = cargo_test()?;
-        command.env("CARGO_INCREMENTAL", "1").args(["--package", package]).args(arguments);
-        has_passed &= passes(&mut command)?;
+        command.args(packages.iter().map(|package| incremental(&package.name)));
+        has_passed &= passes(command.args(package.selection()).args(arguments))?;
     }
     Ok(has_passed)
 }

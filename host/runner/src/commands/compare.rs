@@ -55,7 +55,8 @@ pub fn run(Arguments { reference, test, json, maps }: Arguments) -> anyhow::Resu
         let unit = if is_of_floats && unit == Unit::Level { Unit::Mean } else { unit };
         let is_clipped = is_of_floats && matches!(key, "flip" | "block_ssim_luma");
         let remark = if is_clipped { " (clipped to 8 bits)" } else { "" };
-        let value = value.map_or("infinite".into(), |value| in_words(value, unit));
+        let missing = if unit == Unit::Decibels { "infinite" } else { "none" };
+        let value = value.map_or(missing.into(), |value| in_words(value, unit));
         println!("{label:14} {value}{remark}");
     }
     for (name, kind) in comparison.maps().filter(|_| maps.is_some()) {
