@@ -15,5 +15,5 @@ mod wire;
 
 pub use job::{Job, Limits, WorkerError, WorkerErrorKind};
 pub use log::CappedLog;
-pub use pool::{Pool, Worker};
+pub use pool::{Pool, Prepare, Worker};
 pub use serve::{Handler, handler, keep, progress, serve, untimed};

@@ -1,5 +1,8 @@
 //! The parent's handles on its workers.
 
+use std::io;
+use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::job::{Job, Limits, MEGABYTE, WorkerError, WorkerErrorKind};
@@ -40,7 +43,13 @@ impl Pool {
     }
 
     pub fn worker_with(&self, threads: usize) -> Worker {
-        Worker { threads, in_process: self.in_process, process: None, log: String::new() }
+        Worker {
+            threads,
+            in_process: self.in_process,
+            process: None,
+            prepare: None,
+            log: String::new(),
+        }
     }
 
     /// Calls `work` on each item, on as many workers as there are threads, and gives the results in
@@ -70,11 +79,15 @@ impl Pool {
     }
 }
 
+/// Changes the command that starts a worker, such as to confine it.
+pub type Prepare = Arc<dyn Fn(&mut Command) -> io::Result<()> + Send + Sync>;
+
 /// A handle on one worker. The process starts with the first job, and ends with the handle.
 pub struct Worker {
     threads: usize,
     in_process: bool,
     process: Option<Process>,
+    prepare: Option<Prepare>,
     log: String,
 }
 
@@ -94,7 +107,8 @@ impl Worker {
         }
         let process = match self.process.take() {
             Some(process) => process,
-            None => Process::start(self.threads).map_err(|error| not_started(&error))?,
+            None => Process::start(self.threads, self.prepare.as_deref())
+                .map_err(|error| not_started(&error))?,
         };
         let (process, reply, log) = process.run(std::any::type_name::<J>(), &encoded, limits)?;
         let output = rmp_serde::from_slice(&reply).map_err(|error| WorkerError {
@@ -104,6 +118,11 @@ impl Worker {
         })?;
         (self.process, self.log) = (Some(process), log);
         Ok(output)
+    }
+
+    /// Ends the process. Each later one starts from a command that `prepare` has changed.
+    pub fn prepare_with(&mut self, prepare: Option<Prepare>) {
+        (self.process, self.prepare) = (None, prepare);
     }
 
     /// What the last job that gave an output printed.

@@ -1,7 +1,7 @@
 //! The parent's side of one worker process: starting it, watching its limits and ending it.
 
 use std::io::{self, Read};
-use std::process::{ChildStdin, Stdio};
+use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
@@ -31,10 +31,14 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(threads: usize) -> io::Result<Self> {
+    pub fn start(
+        threads: usize,
+        prepare: Option<&(impl Fn(&mut Command) -> io::Result<()> + ?Sized)>,
+    ) -> io::Result<Self> {
         let mut command = platform::own_command()?;
         command.arg("worker").arg(threads.to_string());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        prepare.map_or(Ok(()), |prepare| prepare(&mut command))?;
         let mut tree = ProcessTree::spawn(&mut command)?;
         let child = &mut tree.child;
         let (Some(jobs), Some(mut replies), Some(log)) =

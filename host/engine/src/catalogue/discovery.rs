@@ -81,12 +81,24 @@ impl Job for Describe {
 /// What each library holds, or why it is of no use.
 pub fn describe(paths: &[PathBuf], pool: &Pool) -> Result<Vec<Result<LibraryFile, BrokenLibrary>>> {
     let mut worker = pool.worker_with(1);
-    paths.iter().map(|path| describe_one(path, &mut worker, pool)).collect()
+    paths.iter().map(|path| describe_in(&mut worker, path, pool)).collect()
 }
 
-fn describe_one(
-    path: &Path,
+/// All that a worker opens to load this library. It makes the cache's copy if need be.
+pub fn files_to_load(path: &Path) -> Result<Vec<PathBuf>> {
+    let cache = Cache::shared()?;
+    let mut files = vec![cache.folder().join("lock")];
+    // Describing it says why it cannot be read.
+    if let Some(Ok(bytes)) = path.is_file().then(|| std::fs::read(path)) {
+        files.push(copy_of(cache, cache.put_file(COPIES, DLL_EXTENSION, &bytes)?));
+    }
+    Ok(files)
+}
+
+/// As [`describe`], for one library and in this worker.
+pub fn describe_in(
     worker: &mut Worker,
+    path: &Path,
     pool: &Pool,
 ) -> Result<Result<LibraryFile, BrokenLibrary>> {
     let (cache, host) = (Cache::shared()?, host::digest()?);

@@ -10,7 +10,7 @@ use aalab_results::BrokenLibrary;
 use aalab_scene::nearest_name;
 use aalab_worker::Pool;
 use anyhow::{Context, Result, anyhow, bail};
-pub use discovery::{Describe, LibraryFile, describe, is_library};
+pub use discovery::{Describe, LibraryFile, describe, describe_in, files_to_load, is_library};
 pub use plugin_ref::PluginRef;
 
 use crate::bundle;
