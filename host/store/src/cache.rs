@@ -3,10 +3,11 @@
 //! An entry is named by the hash of all that it depends on, appears by an atomic rename, and is
 //! checked whenever it is read, so a damaged one is merely missing. Each process holds a shared
 //! lock, and entries are removed only under the exclusive one: none vanishes under a running job.
+//! Where a lock holds only within a node, what other nodes may be using is spared too.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
@@ -18,7 +19,8 @@ use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use crate::digest::Digest;
-use crate::files::{TEMPORARY_PREFIX, replace_file};
+use crate::files::{TEMPORARY_PREFIX, replace_file, touch};
+use crate::nodes::{self, Presence};
 
 pub const MEGABYTE: u64 = 1 << 20;
 const DEFAULT_LIMIT: u64 = 4096 * MEGABYTE;
@@ -29,6 +31,10 @@ const TRIMMED: &str = "trimmed";
 /// The kind whose entries are folders. In each, the file `USED` tells the time of the last use.
 const TREES: &str = "bundle";
 const USED: &str = "used";
+/// The folder of the nodes that are using the cache.
+const NODES: &str = "nodes";
+/// How far an entry's time of use may lag, with the difference between two nodes' clocks.
+const TIME_SLACK: Duration = Duration::from_secs(600);
 
 static SHARED: OnceLock<Cache> = OnceLock::new();
 
@@ -37,6 +43,7 @@ pub struct Cache {
     folder: PathBuf,
     limit: u64,
     lock: File,
+    presence: Presence,
 }
 
 struct Entry {
@@ -110,7 +117,9 @@ impl Cache {
             File::options().read(true).append(true).create(true).open(folder.join("lock"))?;
         // Some cluster file systems have no locks. There the cache works, and is never trimmed.
         let _ = lock.lock_shared();
-        Ok(Self { folder, limit, lock })
+        let presence = Presence::new(&folder.join(NODES), nodes::this_node());
+        presence.renew();
+        Ok(Self { folder, limit, lock, presence })
     }
 
     pub fn folder(&self) -> &Path {
@@ -197,8 +206,13 @@ impl Cache {
 
     fn write(&self, path: &Path, parts: &[&[u8]]) -> Result<()> {
         let _ = fs::remove_file(self.folder.join(TRIMMED));
-        replace_file(path, parts)
-            .with_context(|| format!("cannot write to the cache in {}", self.folder.display()))
+        self.presence.renew();
+        match replace_file(path, parts) {
+            // Another process is reading an entry under the same key, which serves as well.
+            Err(error) if error.kind() == ErrorKind::ResourceBusy && path.is_file() => Ok(()),
+            written => written
+                .with_context(|| format!("cannot write to the cache in {}", self.folder.display())),
+        }
     }
 
     /// The number of entries of each kind, and their bytes.
@@ -215,7 +229,9 @@ impl Cache {
     /// Removes every entry, and returns the bytes freed.
     pub fn clear(&self) -> Result<u64> {
         let _ = self.lock.unlock();
-        if let Err(fs::TryLockError::WouldBlock) = self.lock.try_lock() {
+        if matches!(self.lock.try_lock(), Err(fs::TryLockError::WouldBlock))
+            || self.presence.others_since(TIME_SLACK).is_some()
+        {
             bail!("another aalab is using the cache in {}", self.folder.display());
         }
         let mut freed = 0;
@@ -226,27 +242,41 @@ impl Cache {
         Ok(freed)
     }
 
-    /// Removes the entries that were used longest ago, and what killed processes left half written.
+    /// If this is the node's last process, signs the node off and brings the cache within its bound.
     fn trim(&self) {
-        let (trimmed, bound) = (self.folder.join(TRIMMED), self.limit.to_string());
-        if fs::read_to_string(&trimmed).is_ok_and(|earlier| earlier == bound) {
-            return;
-        }
         let _ = self.lock.unlock();
         if self.lock.try_lock().is_ok() {
-            let mut entries = self.entries();
-            entries.sort_by_key(|entry| std::cmp::Reverse(entry.used));
-            let mut total = 0;
-            for entry in entries {
-                total += entry.bytes;
-                if total > self.limit || is_temporary(&entry.path) {
-                    let _ = entry.remove();
-                }
+            self.presence.leave();
+            let (trimmed, bound) = (self.folder.join(TRIMMED), self.limit.to_string());
+            if !fs::read_to_string(&trimmed).is_ok_and(|earlier| earlier == bound)
+                && self.remove_excess()
+            {
+                let _ = fs::write(trimmed, bound);
             }
-            let _ = fs::write(trimmed, bound);
             let _ = self.lock.unlock();
         }
         let _ = self.lock.lock_shared();
+    }
+
+    /// Removes the entries that were used longest ago, and what killed processes left half written.
+    /// It says whether it could do so without regard for other nodes.
+    fn remove_excess(&self) -> bool {
+        let mut entries = self.entries();
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.used));
+        let others_since = self.presence.others_since(nodes::ABANDONED);
+        let mut total = 0;
+        for entry in entries {
+            total += entry.bytes;
+            // A client of a network file system may see a new node's file late.
+            let is_excess = match is_temporary(&entry.path) {
+                true => entry.used.elapsed().is_ok_and(|age| age > TIME_SLACK),
+                false => total > self.limit,
+            };
+            if is_excess && others_since.is_none_or(|since| entry.used + TIME_SLACK < since) {
+                let _ = entry.remove();
+            }
+        }
+        others_since.is_none()
     }
 
     /// The files that are ours, known by their names. Links are not followed.
@@ -282,8 +312,7 @@ fn read_and_touch(path: &Path) -> Option<Vec<u8>> {
     file.read_to_end(&mut bytes).ok()?;
     let age = file.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
     if age > Duration::from_secs(60) {
-        let touch = |file: File| file.set_modified(SystemTime::now());
-        let _ = File::options().write(true).open(path).and_then(touch);
+        touch(path);
     }
     Some(bytes)
 }
@@ -361,6 +390,33 @@ mod tests {
         cache.trim();
         let kept = [0, 1, 2, 3].map(|number| cache.get_bytes("blocks", key(number)).is_some());
         assert_eq!(kept, [true, false, false, true]);
+    }
+
+    /// The other node's lock is not seen here, so all that stands for it is its file.
+    #[test]
+    fn trimming_spares_what_another_node_may_be_using() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache::open(root.path(), 0).unwrap();
+        let other = Presence::new(&cache.folder().join(NODES), "other");
+        other.renew();
+        let blocks = [0, 1].map(|number| {
+            cache.put_bytes("blocks", key(number), &[0; 1000]).unwrap();
+            cache.path("blocks", key(number), "entry")
+        });
+        let halves = ["old", "new"]
+            .map(|name| cache.folder().join(format!("blocks/{TEMPORARY_PREFIX}{name}")));
+        halves.iter().for_each(|path| fs::write(path, "half").unwrap());
+        for old in [&blocks[0], &halves[0]] {
+            let time = SystemTime::now() - 2 * nodes::ABANDONED;
+            File::options().write(true).open(old).unwrap().set_modified(time).unwrap();
+        }
+        let left = || [&blocks[0], &blocks[1], &halves[0], &halves[1]].map(|path| path.exists());
+        cache.trim();
+        assert_eq!(left(), [false, true, false, true]);
+        assert!(cache.clear().is_err());
+        other.leave();
+        cache.trim();
+        assert_eq!(left(), [false, false, false, true]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
@@ -44,8 +45,43 @@ fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::R
         .prefix(TEMPORARY_PREFIX)
         .make_in(folder, |name| File::create_new(name))?;
     fill(file.as_file_mut())?;
-    file.persist(path)?;
+    let mut temporary = file.into_temp_path();
+    rename(&temporary, path)?;
+    temporary.disable_cleanup(true);
     Ok(())
+}
+
+/// Windows refuses to replace a file that another program has open. A virus scanner or an indexer
+/// soon lets go, so this tries for two seconds.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let mut pauses = (0..11).map(|power| Duration::from_millis(1 << power));
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if is_in_use(&error) => match pauses.next() {
+                Some(pause) => std::thread::sleep(pause),
+                None => {
+                    let message =
+                        format!("{error}; if another program has it open, close it there");
+                    return Err(io::Error::new(io::ErrorKind::ResourceBusy, message));
+                }
+            },
+            outcome => return outcome,
+        }
+    }
+}
+
+fn is_in_use(error: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ResourceBusy)
+        || (cfg!(windows) && error.raw_os_error() == Some(SHARING_VIOLATION))
+}
+
+/// Sets a file's time of change to now, if it can.
+pub fn touch(path: &Path) {
+    let _ = File::options()
+        .write(true)
+        .open(path)
+        .and_then(|file| file.set_modified(SystemTime::now()));
 }
 
 /// Whether a path from a file names something under the folder that it is relative to.

@@ -3,6 +3,7 @@
 mod cache;
 mod digest;
 mod files;
+mod nodes;
 mod output;
 
 pub use cache::{Cache, MEGABYTE};

@@ -10,10 +10,12 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
-use crate::files::{stays_inside, write_to_disk};
+use crate::files::{rename, replace_file, stays_inside, write_to_disk};
+use crate::nodes;
 
 /// Holds the lock, the list of our files, and new files until they are all complete.
 const PRIVATE: &str = ".aalab";
+const STAGING: &str = "staging";
 const MANIFEST: &str = "files.json";
 const MANIFEST_FORMAT: u32 = 1;
 
@@ -81,7 +83,13 @@ impl OutputFolder {
             keeps_previous: false,
             _lock: lock,
         };
-        let _ = fs::remove_dir_all(output.staging());
+        for path in fs::read_dir(&private).into_iter().flatten().flatten().map(|file| file.path()) {
+            let is_left_over =
+                path == output.staging() || nodes::age(&path) > Some(nodes::ABANDONED);
+            if is_left_over && path.file_stem().is_some_and(|stem| stem == STAGING) {
+                let _ = fs::remove_dir_all(path);
+            }
+        }
         fs::create_dir(output.staging()).with_context(cannot_write)?;
         Ok(output)
     }
@@ -161,11 +169,7 @@ impl OutputFolder {
         }
         // What others point at comes first, so that the entry pages never lack a file.
         staged.sort_by_key(|path| (!path.contains('/'), *path == "index.html"));
-        for path in staged {
-            let target = self.folder.join(path);
-            fs::rename(self.staged(path), &target)
-                .with_context(|| format!("cannot write {}", target.display()))?;
-        }
+        self.move_into_place(&staged)?;
 
         for old in self.previous.iter().filter(|old| !files.contains_key(&old.path)) {
             if old.product != self.product || self.keeps_previous {
@@ -184,6 +188,24 @@ impl OutputFolder {
         self.write_manifest(current)
     }
 
+    /// If one file cannot be replaced, as on Windows while a spreadsheet has it open, those before
+    /// it are put back. So the folder never holds half of each output.
+    fn move_into_place(&self, paths: &[&String]) -> Result<()> {
+        let mut replaced = Vec::<(PathBuf, Vec<u8>)>::new();
+        for path in paths {
+            let target = self.folder.join(path);
+            let earlier = fs::read(&target);
+            if let Err(error) = rename(&self.staged(path), &target) {
+                for (path, bytes) in replaced {
+                    let _ = replace_file(&path, &[&bytes]);
+                }
+                return Err(error).with_context(|| format!("cannot write {}", target.display()));
+            }
+            replaced.extend(earlier.map(|bytes| (target, bytes)));
+        }
+        Ok(())
+    }
+
     fn write_manifest(&self, files: BTreeSet<Written>) -> Result<()> {
         let manifest = serde_json::to_vec(&Manifest { format: MANIFEST_FORMAT, files })?;
         // It starts among the staged files, which the next run clears if this one is killed.
@@ -191,7 +213,7 @@ impl OutputFolder {
             [self.staging(), self.folder.join(PRIVATE)].map(|at| at.join(MANIFEST));
         File::create(&staged)
             .and_then(|mut file| write_to_disk(&mut file, &manifest))
-            .and_then(|()| fs::rename(&staged, &path))
+            .and_then(|()| rename(&staged, &path))
             .with_context(|| format!("cannot write {}", path.display()))
     }
 
@@ -222,8 +244,9 @@ impl OutputFolder {
         bail!("{} is in the way, and {cause}; move it, or choose another --out", path.display())
     }
 
+    /// Each node has its own, since the lock may not keep the others out.
     fn staging(&self) -> PathBuf {
-        self.folder.join(PRIVATE).join("staging")
+        self.folder.join(PRIVATE).join(STAGING).with_extension(nodes::this_node())
     }
 
     fn staged(&self, path: &str) -> PathBuf {
