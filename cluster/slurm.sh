@@ -16,6 +16,21 @@ END
     exit 2
 }
 
+# The most tasks that an array counted from 1 may have here. Slurm's default is 1,000.
+most_tasks() {
+    local config most=1000
+    config=$(scontrol show config 2>/dev/null) || true
+    if [[ $config =~ MaxArraySize\ *=\ *([0-9]+) ]]; then most=$((BASH_REMATCH[1] - 1)); fi
+    if [[ $config =~ max_array_tasks=([0-9]+) ]] && ((BASH_REMATCH[1] < most)); then
+        most=${BASH_REMATCH[1]}
+    fi
+    # Each task counts as a job, and other users need room too.
+    if [[ $config =~ MaxJobCount\ *=\ *([0-9]+) ]] && ((BASH_REMATCH[1] / 2 < most)); then
+        most=$((BASH_REMATCH[1] / 2))
+    fi
+    echo $((most > 1 ? most : 1))
+}
+
 submit() {
     local options=() wait=()
     while [[ ${1-} == -* ]]; do
@@ -27,7 +42,7 @@ submit() {
         shift
     done
     [[ $# -ge 3 && $1 =~ ^[1-9][0-9]*$ && -n $2 && $3 =~ ^(run|grade)$ ]] || usage
-    local shards=$1 out aalab job
+    local shards=$1 out aalab job tasks
     out=$(realpath --canonicalize-missing --no-symlinks -- "$2")
     shift 2
     aalab=$(command -v "${AALAB:-aalab}") || {
@@ -35,11 +50,17 @@ submit() {
         exit 2
     }
     mkdir -p "$out-parts"
+    tasks=$(most_tasks)
+    if ((shards > tasks)); then
+        echo "An array here holds $tasks tasks, so each does up to $(((shards + tasks - 1) / tasks)) parts within its time limit."
+    else
+        tasks=$shards
+    fi
 
     # Slurm expands % in the name of a log. An option given later wins, so the user's come last.
     local logs=${out//%/%%}-parts
-    job=$(sbatch --parsable --job-name=aalab --array="1-$shards" --output="$logs/%A-%a.log" \
-        ${options[@]+"${options[@]}"} "$0" :part "$aalab" "$out" "$shards" "$@")
+    job=$(sbatch --parsable --job-name=aalab --array="1-$tasks" --output="$logs/%A-%a.log" \
+        ${options[@]+"${options[@]}"} "$0" :part "$aalab" "$out" "$shards" "$tasks" "$@")
     job=${job%%;*}
     echo "Job $job has $shards parts. The merge writes $out, and its log to $out-parts/$job-merge.log."
     # The merge follows however the parts end: it is what names those that are missing.
@@ -48,10 +69,13 @@ submit() {
 }
 
 part() {
-    local aalab=$1 out=$2 shards=$3 index=$SLURM_ARRAY_TASK_ID
-    shift 3
-    exec "$aalab" "$@" --threads "${SLURM_CPUS_PER_TASK:-1}" --shard "$index/$shards" \
-        --out "$out-parts/$SLURM_ARRAY_JOB_ID/$index"
+    local aalab=$1 out=$2 shards=$3 tasks=$4 index status=0
+    shift 4
+    for ((index = SLURM_ARRAY_TASK_ID; index <= shards; index += tasks)); do
+        "$aalab" "$@" --threads "${SLURM_CPUS_PER_TASK:-1}" --shard "$index/$shards" \
+            --out "$out-parts/$SLURM_ARRAY_JOB_ID/$index" || status=$?
+    done
+    exit $status
 }
 
 merge() {

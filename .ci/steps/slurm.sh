@@ -40,6 +40,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
+MaxArraySize=3
 ReturnToService=2
 StateSaveLocation=$work/state
 SlurmdSpoolDir=$work/spool
@@ -56,7 +57,7 @@ untimed() {
     jq --sort-keys 'del(.. | (.started, .render_s, .time, .cost, .command)?)' "$1/results.json"
 }
 
-echo "Three parts give the results of one run"
+echo "Three parts, in an array that holds two tasks, give the results of one run"
 cp "$checkout/scenefiles/checker-floor.json" "my floor.json"
 run=(run "my floor.json" thin-edges --sampler "grid,sobol" --filter "nearest,ewa" --size 48x36)
 "$checkout/cluster/slurm.sh" --wait --cpus-per-task=2 3 "100% report" "${run[@]}"

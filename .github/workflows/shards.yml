@@ -53,6 +53,7 @@ jobs:
         with:
           name: part-${{ matrix.shard }}
           path: part
+          include-hidden-files: true
 
   merge:
     needs: part
@@ -68,3 +69,5 @@ jobs:
         with:
           name: report
           path: report
+          # .aalab lists the files that aalab wrote. Without it, `aalab report` replaces none.
+          include-hidden-files: true
