@@ -60,8 +60,10 @@ fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
     unsafe { Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map(Into::into)
 }
 
-#[cfg(not(unix))]
+/// Looks for the libraries that it needs in its own folder first, and not in the program's.
+#[cfg(windows)]
 fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
     // SAFETY: running the library's start-up code is the purpose; a worker process contains it.
-    unsafe { libloading::Library::new(path) }
+    unsafe { Library::load_with_flags(path, LOAD_WITH_ALTERED_SEARCH_PATH) }.map(Into::into)
 }

@@ -98,6 +98,8 @@ impl Filter {
         };
         // SAFETY: it is an ABI struct.
         let mut raw: abi::PreparedTexture = unsafe { blank() };
+        let hash_of_texels = || blake3::hash(bytemuck::cast_slice(std::hint::black_box(texels)));
+        let given = hash_of_texels();
         let start = thread_seconds();
         // SAFETY: the state is this plugin's; the image and the service outlive the call.
         let outcome = callee.call("prepare", functions.prepare, |prepare, message| unsafe {
@@ -110,6 +112,11 @@ impl Filter {
         }
         if let Some(fault) = service.kernel_fault {
             return Err(fault);
+        }
+        if hash_of_texels() != given {
+            return Err(
+                callee.invalid("`prepare` wrote to the texels, which are the host's".into())
+            );
         }
         // The bits of floats without their signs order as their sizes do, and integers vectorise.
         let magnitudes = texels.as_flattened().iter().map(|value| value.abs().to_bits() as i32);

@@ -16,6 +16,8 @@ use crate::{float_mode, read};
 /// Enters every cache key. Raise it when [`resample`] changes its results.
 const RESAMPLER_REVISION: u32 = 2;
 const MOST_TEXELS: u64 = 1 << 28;
+/// A larger level is about as quick to make as to read, and storing it would take a second copy.
+const MOST_CACHED_BYTES: usize = 32 << 20;
 
 /// A store of bytes by content key. It may forget anything, but must not return damaged bytes.
 pub trait LevelCache: Sync {
@@ -103,12 +105,14 @@ impl<'a> Service<'a> {
         deliver: impl Fn(&[u8]),
     ) -> Result<(), Fault> {
         let start = thread_seconds();
-        let slot = self.cache.map(|TextureCache { store, texture_key }| {
-            let recipe =
-                format!("{RESAMPLER_REVISION} {} {} {options:?}", kernel.library, kernel.name);
-            (store, blake3::keyed_hash(blake3::hash(texture_key).as_bytes(), recipe.as_bytes()))
-        });
         let length = size_of::<[f32; 4]>() * options.width as usize * options.height as usize;
+        let slot = self.cache.filter(|_| length <= MOST_CACHED_BYTES).map(
+            |TextureCache { store, texture_key }| {
+                let recipe =
+                    format!("{RESAMPLER_REVISION} {} {} {options:?}", kernel.library, kernel.name);
+                (store, blake3::keyed_hash(blake3::hash(texture_key).as_bytes(), recipe.as_bytes()))
+            },
+        );
         if let Some(entry) = slot.and_then(|(store, key)| store.get(&key))
             && let Some((seconds, texels)) = entry.split_first_chunk()
             && texels.len() == length

@@ -5,6 +5,8 @@
 
 mod taps;
 
+use std::ops::Range;
+
 pub use aalab_plugin_api::Precision;
 use aalab_plugin_api::Wrap;
 use aalab_render::methods::{Fault, Kernel};
@@ -12,6 +14,9 @@ use aalab_scene::Image;
 use aalab_simd::dispatch;
 use fearless_simd::{Simd, f64x4, prelude::*};
 use taps::Taps;
+
+/// The output is made in strips of this many columns, so that little is held between the passes.
+const STRIP: usize = 256;
 
 /// The size to resample to, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,10 +33,15 @@ pub fn resample(image: &Image, kernel: &dyn Kernel, options: &Options) -> Result
     let Options { width, height, wrap, precision } = *options;
     let across = Taps::new(kernel, image.width, width, wrap[0])?;
     let down = Taps::new(kernel, image.height, height, wrap[1])?;
-    let texels = dispatch!(simd => {
-        let rows = filter_rows(simd, &image.texels, image.width as usize, &across, precision);
-        filter_columns(&rows, width as usize, &down, precision)
-    });
+    let mut texels = vec![[0.0; 4]; across.outputs() * down.outputs()];
+    for left in (0..across.outputs()).step_by(STRIP) {
+        let strip = left..across.outputs().min(left + STRIP);
+        let output = texels.chunks_exact_mut(across.outputs()).map(|row| &mut row[strip.clone()]);
+        dispatch!(simd => {
+            let rows = filter_rows(simd, image, strip.clone(), &across, precision);
+            filter_columns(&rows, strip.len(), &down, precision, output)
+        });
+    }
     Ok(Image { width, height, texels })
 }
 
@@ -44,14 +54,15 @@ pub fn level_sizes(width: u32, height: u32) -> impl Iterator<Item = (u32, u32)> 
 #[inline(always)]
 fn filter_rows<S: Simd>(
     simd: S,
-    texels: &[[f32; 4]],
-    width: usize,
+    image: &Image,
+    strip: Range<usize>,
     taps: &Taps,
     precision: Precision,
 ) -> Vec<[f32; 4]> {
-    let mut output = vec![[0.0; 4]; taps.outputs() * (texels.len() / width)];
-    for (row, output) in texels.chunks_exact(width).zip(output.chunks_exact_mut(taps.outputs())) {
-        for (x, output) in output.iter_mut().enumerate() {
+    let mut output = vec![[0.0; 4]; strip.len() * image.height as usize];
+    let rows = image.texels.chunks_exact(image.width as usize);
+    for (row, output) in rows.zip(output.chunks_exact_mut(strip.len())) {
+        for (x, output) in strip.clone().zip(output) {
             // Four sums in turn hide the latency of addition.
             let mut sums = [f64x4::splat(simd, 0.0); 4];
             for (first, weights) in taps.runs(x) {
@@ -73,15 +84,15 @@ fn filter_rows<S: Simd>(
 }
 
 #[inline(always)]
-fn filter_columns(
+fn filter_columns<'a>(
     texels: &[[f32; 4]],
     width: usize,
     taps: &Taps,
     precision: Precision,
-) -> Vec<[f32; 4]> {
-    let mut output = vec![[0.0; 4]; width * taps.outputs()];
+    output_rows: impl Iterator<Item = &'a mut [[f32; 4]]>,
+) {
     let mut sums = vec![[0.0_f64; 4]; width];
-    for (y, output) in output.chunks_exact_mut(width).enumerate() {
+    for (y, output) in output_rows.enumerate() {
         sums.fill([0.0; 4]);
         for (first, weights) in taps.runs(y) {
             for (row, weight) in texels[first * width..].chunks_exact(width).zip(weights) {
@@ -94,7 +105,6 @@ fn filter_columns(
             *output = narrow(sum, precision);
         }
     }
-    output
 }
 
 #[inline(always)]
