@@ -9,6 +9,9 @@ use aalab_worker::{Job, Limits, Worker, WorkerError, WorkerErrorKind};
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
+const SHORT_OF_MEMORY: &str = "this machine is short of memory, even for one worker; allow aalab more, \
+                               or use smaller textures, meshes or pictures";
+
 /// Why a job that ran to its end has no result.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum JobError {
@@ -112,6 +115,13 @@ pub fn attempt<T>(
     Ok(Err(match worker.run(job, limits) {
         Ok(Ok(output)) => return Ok(Ok(output)),
         Ok(Err(JobError::Input(message))) => bail!(message),
+        Ok(Err(JobError::Plugin(fault)))
+            if fault.kind == FaultKind::Failed
+                && ["memory", "alloc"].iter().any(|word| fault.message.contains(word))
+                && aalab_worker::is_memory_capped(limits) =>
+        {
+            bail!("{SHORT_OF_MEMORY} ({fault})")
+        }
         Ok(Err(JobError::Plugin(Fault { plugin, kind, message }))) => {
             let kind = match kind {
                 FaultKind::Unsupported => FailureKind::Unsupported,
@@ -123,6 +133,7 @@ pub fn attempt<T>(
         Err(WorkerError { kind, reason, log }) => {
             let kind = match kind {
                 WorkerErrorKind::NotStarted => bail!(reason),
+                WorkerErrorKind::ShortOfMemory => bail!(SHORT_OF_MEMORY),
                 WorkerErrorKind::Crashed => FailureKind::Crashed,
                 WorkerErrorKind::Timeout => FailureKind::Timeout,
                 WorkerErrorKind::Memory => FailureKind::Memory,
@@ -133,8 +144,8 @@ pub fn attempt<T>(
     }))
 }
 
-/// As [`attempt`], with a second try in a new process if the worker dies, since a plugin that ran in
-/// it earlier may be the cause. A hang is not waited for twice.
+/// As [`attempt`], with a second try in a new process if the worker dies, since the plugin's
+/// earlier jobs may be the cause. A hang is not waited for twice.
 pub fn attempt_twice<T>(
     worker: &mut Worker,
     job: &impl Job<Output = JobResult<T>>,

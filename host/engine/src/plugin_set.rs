@@ -6,6 +6,7 @@ use aalab_loader::{LevelCache, Prepared, SamplerSettings, TextureCache, Wrap};
 use aalab_render::cpu_time::thread_seconds;
 use aalab_render::methods::{Fault, Kernel, Methods, Needs, PreparedTexture, Sampler};
 use aalab_render::{Extras, Frame, Settings};
+use aalab_scene::{ColourSpace, Texture};
 use aalab_store::{Cache, Digest};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -68,6 +69,7 @@ impl PluginSet {
         settings: &Settings,
         extras: Extras,
     ) -> JobResult<Rendered> {
+        self.set_up(loaded, settings)?;
         let post = self.post.as_ref().map(|post| post.load()?.post(&post.spec)).transpose()?;
         let guides = extras.guides || post.as_ref().is_some_and(|post| post.needs_guides());
         let (mut frame, facts) = self.with_methods(loaded, settings, |methods| {
@@ -95,12 +97,12 @@ impl PluginSet {
         settings: &Settings,
         work: impl FnOnce(&Methods) -> Result<T, Fault>,
     ) -> Result<(T, PluginFacts), JobError> {
+        let prepared = self.set_up(loaded, settings)?;
         let Settings { width, height, seed, .. } = *settings;
         let wanted = SamplerSettings { spp: self.spp, width, height, seed };
         let sampler = self.sampler.load()?.sampler(&self.sampler.spec, wanted)?;
         let kernel = self.pixel_kernel.as_ref().map(|kernel| kernel.load()?.kernel(&kernel.spec));
         let kernel = kernel.transpose()?;
-        let prepared = self.prepare(loaded, settings)?;
 
         let watchdog = Watchdog::default();
         let textures: Vec<_> = prepared
@@ -133,33 +135,49 @@ impl PluginSet {
         Ok((watchdog.during(|| work(&methods))?, facts))
     }
 
-    fn prepare(
-        &self,
-        loaded: &LoadedScene,
-        settings: &Settings,
-    ) -> JobResult<Rc<PreparedTextures>> {
+    /// Loads the plugins, those that change least from cell to cell first. The filter prepares its
+    /// textures before any other is loaded, so that they serve all its partners.
+    fn set_up(&self, loaded: &LoadedScene, settings: &Settings) -> JobResult<Rc<PreparedTextures>> {
         let (textures, space) = (&loaded.scene.textures, settings.colour_space());
-        let plugin_ref = self.filter.as_ref().filter(|_| !textures.is_empty());
-        let keys: Vec<_> = textures
-            .iter()
-            .map(|texture| Digest::of(&(texture.content_hash(), space as u8)))
-            .collect();
-        aalab_worker::keep(Digest::of(&(plugin_ref, &keys)), || {
-            let Some(plugin_ref) = plugin_ref else {
+        let prepared = match self.filter.as_ref().filter(|_| !textures.is_empty()) {
+            Some(filter) => prepare(filter, textures, space)?,
+            None => {
                 assert!(textures.is_empty(), "a textured scene is given a filter");
-                return Ok(PreparedTextures { textures: Vec::new(), needs: Needs::NONE });
-            };
-            let filter = plugin_ref.load()?.filter(&plugin_ref.spec)?;
-            let store = &CachedLevels(Cache::shared()?);
-            let prepare = |(texture, key): (&aalab_scene::Texture, &Digest)| {
-                let image = aalab_worker::untimed(|| texture.image(space));
-                let cache = TextureCache { store, texture_key: &key.0 };
-                filter.prepare(&image, [Wrap::Repeat; 2], Some(cache))
-            };
-            let textures = textures.iter().zip(&keys).map(prepare).collect::<Result<_, _>>()?;
-            Ok(PreparedTextures { textures, needs: filter.needs() })
-        })
+                Rc::new(PreparedTextures { textures: Vec::new(), needs: Needs::NONE })
+            }
+        };
+        for plugin_ref in self.pixel_kernel.iter().chain([&self.sampler]).chain(&self.post) {
+            plugin_ref.load()?;
+        }
+        Ok(prepared)
     }
+}
+
+fn prepare(
+    plugin_ref: &PluginRef,
+    textures: &[Texture],
+    space: ColourSpace,
+) -> JobResult<Rc<PreparedTextures>> {
+    // A pattern keeps its texels, so baking it before the filter is loaded serves every filter.
+    for texture in textures.iter().filter(|texture| texture.pattern().is_some()) {
+        aalab_worker::untimed(|| texture.image(space));
+    }
+    let plugins = plugin_ref.load()?;
+    let keys: Vec<_> =
+        textures.iter().map(|texture| (texture.content_hash(), space as u8)).collect();
+    aalab_worker::keep(Digest::of(&(plugin_ref, &keys)), || {
+        let filter = plugins.filter(&plugin_ref.spec)?;
+        let store = &CachedLevels(Cache::shared()?);
+        let prepare = |(texture, key): (&Texture, _)| {
+            let image = aalab_worker::untimed(|| texture.image(space));
+            // A level is made within reach of the filter, so no other filter may be given it.
+            let key = Digest::of(&(key, aalab_worker::plugins_in_process()));
+            let cache = TextureCache { store, texture_key: &key.0 };
+            filter.prepare(&image, [Wrap::Repeat; 2], Some(cache))
+        };
+        let textures = textures.iter().zip(&keys).map(prepare).collect::<Result<_, _>>()?;
+        Ok(PreparedTextures { textures, needs: filter.needs() })
+    })
 }
 
 struct CachedLevels(&'static Cache);

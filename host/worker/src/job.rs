@@ -49,6 +49,8 @@ pub enum WorkerErrorKind {
     Memory,
     /// It printed more than any log should hold.
     Flooded,
-    /// The job never reached a worker, so no plugin is at fault.
+    /// The machine denied it memory that a sound plugin may need, even with no other job running.
+    ShortOfMemory,
+    /// The job never reached a worker or its plugins, so no plugin is at fault.
     NotStarted,
 }

@@ -8,6 +8,8 @@ use std::time::Duration;
 use crate::job::{Job, Limits, MEGABYTE, WorkerError, WorkerErrorKind};
 use crate::process::Process;
 use crate::queue::Queue;
+use crate::shortage::Turn;
+use crate::wire::Request;
 
 /// How many workers there are, and what each may use. `None` asks for the default.
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,18 +107,25 @@ impl Worker {
             let job: J = rmp_serde::from_slice(&encoded).map_err(|error| not_started(&error))?;
             return Ok(job.run());
         }
-        let process = match self.process.take() {
-            Some(process) => process,
-            None => Process::start(self.threads, self.prepare.as_deref())
-                .map_err(|error| not_started(&error))?,
+        let request = Request { kind: std::any::type_name::<J>().into(), job: encoded.into() };
+        let (process, reply, log) = loop {
+            let turn = Turn::take(|| self.restart());
+            let process = match self.process.take() {
+                Some(process) => process,
+                None => Process::start(self.threads, self.prepare.as_deref())
+                    .map_err(|error| not_started(&error))?,
+            };
+            match process.run(&request, limits, &turn) {
+                Err(error) if error.kind == WorkerErrorKind::ShortOfMemory && turn.make_room() => {}
+                outcome => break outcome?,
+            }
         };
-        let (process, reply, log) = process.run(std::any::type_name::<J>(), &encoded, limits)?;
         let output = rmp_serde::from_slice(&reply).map_err(|error| WorkerError {
             kind: WorkerErrorKind::Crashed,
             reason: format!("garbled the worker's reply ({error})"),
             log: log.clone(),
         })?;
-        (self.process, self.log) = (Some(process), log);
+        (self.process, self.log) = (process, log);
         Ok(output)
     }
 
@@ -130,7 +139,7 @@ impl Worker {
         &self.log
     }
 
-    /// Ends the process, so that the next job meets nothing that earlier ones left in memory.
+    /// Ends the process, so that the next job meets nothing that even its own plugins left in memory.
     pub fn restart(&mut self) {
         self.process = None;
     }

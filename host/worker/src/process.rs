@@ -5,14 +5,18 @@ use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
+use crate::clock::Clock;
 use crate::job::{Limits, MEGABYTE, WorkerError, WorkerErrorKind};
 use crate::log::CappedLog;
 use crate::platform::{self, ProcessTree};
-use crate::wire;
+use crate::shortage::{Death, Turn};
+use crate::wire::{self, Request};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(40);
 /// How long to wait for the rest of a log that a plugin may have closed, or handed to a child.
 const LOG_PATIENCE: Duration = Duration::from_secs(2);
+/// How long an idle worker may take to end its copies and itself.
+const END_PATIENCE: Duration = Duration::from_secs(1);
 const FLOOD_BYTES: u64 = MEGABYTE;
 
 enum Event {
@@ -28,6 +32,18 @@ pub struct Process {
     jobs: ChildStdin,
     events: Receiver<Event>,
     is_log_closed: bool,
+    /// Whether it has said that it takes no further job.
+    is_spent: bool,
+    /// The machine's count when it started.
+    oom_kills: u64,
+}
+
+/// What comes of a job besides its output.
+#[derive(Default)]
+struct Observed {
+    log: CappedLog,
+    peak_bytes: u64,
+    gave_up: Option<String>,
 }
 
 impl Process {
@@ -48,7 +64,14 @@ impl Process {
         };
         // The bound holds back a worker that prints while nobody is listening.
         let (sender, events) = mpsc::sync_channel(16);
-        let process = Self { tree: Some(tree), jobs, events, is_log_closed: false };
+        let process = Self {
+            tree: Some(tree),
+            jobs,
+            events,
+            is_log_closed: false,
+            is_spent: false,
+            oom_kills: platform::oom_kills(),
+        };
         let log_sender = sender.clone();
         std::thread::Builder::new().spawn(move || forward_log(log, &log_sender))?;
         std::thread::Builder::new().spawn(move || {
@@ -60,19 +83,20 @@ impl Process {
         Ok(process)
     }
 
-    /// Gives back the process with the reply and the log, unless the job was the end of it.
+    /// Gives the reply and the log, and gives back the process if it takes another job.
     pub fn run(
         mut self,
-        kind: &str,
-        job: &[u8],
+        request: &Request,
         limits: Limits,
-    ) -> Result<(Self, Vec<u8>, String), WorkerError> {
+        turn: &Turn,
+    ) -> Result<(Option<Self>, Vec<u8>, String), WorkerError> {
         // A failed write means that the worker is dead, which the wait below finds out.
-        let _ = wire::send(&mut self.jobs, wire::KIND, kind.as_bytes())
-            .and_then(|()| wire::send(&mut self.jobs, wire::PAYLOAD, job));
-        let mut log = CappedLog::default();
-        let kind = match self.wait(limits, &mut log) {
-            Ok(reply) => return Ok((self, reply, log.into_text())),
+        let _ = request.send(&mut self.jobs);
+        let mut observed = Observed::default();
+        let outcome = self.wait(limits, &mut observed);
+        let Observed { mut log, peak_bytes, gave_up } = observed;
+        let kind = match outcome {
+            Ok(reply) => return Ok(((!self.is_spent).then_some(self), reply, log.into_text())),
             Err(kind) => kind,
         };
         let status = self.tree.take().map(ProcessTree::end);
@@ -84,7 +108,16 @@ impl Process {
                 Ok(_) => {}
             }
         }
+        let (log, status) = (log.into_text(), status.and_then(Result::ok));
+        let was_sacrificed =
+            status.is_some_and(platform::was_killed) && platform::oom_kills() > self.oom_kills;
+        let is_short = kind == WorkerErrorKind::Crashed
+            && Death { log: &log, peak_bytes, was_sacrificed, was_alone: turn.is_alone }
+                .is_from_shortage(limits);
+        let kind = if is_short { WorkerErrorKind::ShortOfMemory } else { kind };
         let reason = match (kind, status) {
+            (WorkerErrorKind::NotStarted, _) => gave_up.unwrap_or_default(),
+            (WorkerErrorKind::ShortOfMemory, _) => "was denied the memory that it needed".into(),
             (WorkerErrorKind::Timeout, _) => {
                 format!("gave no answer within {:.3} s", limits.time.as_secs_f64())
                     .replace(".000 s", " s")
@@ -95,22 +128,38 @@ impl Process {
             (WorkerErrorKind::Flooded, _) => {
                 format!("flooded its output with more than {} MB", FLOOD_BYTES / MEGABYTE)
             }
-            (_, Some(Ok(status))) => platform::describe_exit(status),
+            (_, Some(status)) => platform::describe_exit(status),
             _ => "ended its worker".into(),
         };
-        Err(WorkerError { kind, reason, log: log.into_text() })
+        Err(WorkerError { kind, reason, log })
     }
 
-    fn wait(&mut self, limits: Limits, log: &mut CappedLog) -> Result<Vec<u8>, WorkerErrorKind> {
+    fn wait(
+        &mut self,
+        limits: Limits,
+        observed: &mut Observed,
+    ) -> Result<Vec<u8>, WorkerErrorKind> {
+        let Observed { log, peak_bytes, gave_up } = observed;
+        // The copy of the worker that has the job, if one does.
+        let mut copy = None;
         let (mut reply, mut is_log_whole) = (None, false);
-        // `None` while the clock is stopped.
-        let mut silence = Some(Duration::ZERO);
+        // `None` while it is stopped.
+        let mut clock = Some(Clock::default());
         let mut checked = Instant::now();
         loop {
             match self.events.recv_timeout(CHECK_INTERVAL) {
-                Ok(Event::Frame(wire::UNTIMED, _)) => silence = None,
+                Ok(Event::Frame(wire::UNTIMED, _)) => clock = None,
+                Ok(Event::Frame(wire::MOVED, id)) => {
+                    copy = id.try_into().ok().map(u32::from_le_bytes);
+                    clock = clock.map(|_| Clock::default());
+                }
+                Ok(Event::Frame(wire::SPENT, _)) => self.is_spent = true,
+                Ok(Event::Frame(wire::GAVE_UP, reason)) => {
+                    *gave_up = Some(String::from_utf8_lossy(&reason).into_owned());
+                    return Err(WorkerErrorKind::NotStarted);
+                }
                 Ok(Event::Frame(tag, bytes)) => {
-                    silence = Some(Duration::ZERO);
+                    clock = Some(Clock::default());
                     reply = reply.or((tag == wire::PAYLOAD).then_some(bytes));
                 }
                 Ok(Event::Printed(bytes)) => {
@@ -128,19 +177,30 @@ impl Process {
             if log.total_bytes > FLOOD_BYTES {
                 return Err(WorkerErrorKind::Flooded);
             }
-            let has_waited = silence.is_some_and(|time| time > LOG_PATIENCE);
+            let has_waited = clock.as_ref().is_some_and(|clock| clock.wall > LOG_PATIENCE);
             if let Some(reply) = reply.take_if(|_| is_log_whole || self.is_log_closed || has_waited)
             {
                 return Ok(reply);
             }
             if checked.elapsed() >= CHECK_INTERVAL {
                 // A long gap means that this process was suspended, which is not the plugin's fault.
-                silence = silence.map(|time| time + checked.elapsed().min(4 * CHECK_INTERVAL));
+                let passed = checked.elapsed().min(4 * CHECK_INTERVAL);
                 checked = Instant::now();
-                if reply.is_none() && silence.is_some_and(|time| time > limits.time) {
+                let tree = self.tree.as_mut().expect("the process has not been ended");
+                // A child of a plugin's may hold the pipes open.
+                if tree.has_ended() {
+                    return Err(WorkerErrorKind::Crashed);
+                }
+                let schedule = || platform::schedule_of(copy.unwrap_or(tree.child.id()));
+                let is_late = clock
+                    .as_mut()
+                    .is_some_and(|clock| clock.is_past(limits.time, passed, schedule));
+                if reply.is_none() && is_late {
                     return Err(WorkerErrorKind::Timeout);
                 }
-                if self.tree.as_ref().and_then(ProcessTree::resident_bytes) > Some(limits.memory) {
+                let bytes = copy.map_or_else(|| tree.resident_bytes(), platform::resident_bytes_of);
+                *peak_bytes = bytes.unwrap_or_default().max(*peak_bytes);
+                if *peak_bytes > limits.memory {
                     return Err(WorkerErrorKind::Memory);
                 }
             }
@@ -150,9 +210,17 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if let Some(tree) = self.tree.take() {
-            let _ = tree.end();
+        let Some(mut tree) = self.tree.take() else { return };
+        // Left to itself, it reaps its copies, and they have let go of the cache before we go on.
+        let (is_asked, start) = (Request::default().send(&mut self.jobs).is_ok(), Instant::now());
+        while is_asked && !tree.has_ended() && start.elapsed() < END_PATIENCE {
+            if let Ok(Event::RepliesClosed) | Err(RecvTimeoutError::Disconnected) =
+                self.events.recv_timeout(CHECK_INTERVAL)
+            {
+                break;
+            }
         }
+        let _ = tree.end();
     }
 }
 

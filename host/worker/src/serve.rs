@@ -1,22 +1,17 @@
-//! The worker's side: taking jobs, and what a running job can ask for.
+//! The worker's side: taking jobs, and keeping things from one to the next.
 
 use std::any::{Any, TypeId, type_name};
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::Write;
+use std::panic::{catch_unwind, resume_unwind};
 use std::rc::Rc;
-use std::sync::{Mutex, OnceLock, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::mpsc;
 
 use anyhow::{Context, Result};
 
-use crate::{Job, platform, wire};
-
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-
-/// The pipe to the parent, and when it last carried progress. Unset outside a worker process.
-static REPLIES: OnceLock<Mutex<(File, Instant)>> = OnceLock::new();
+use crate::wire::{self, Request};
+use crate::{Job, branch, platform, reply};
 
 thread_local! {
     /// For each type, a value with the key that it was made for.
@@ -40,56 +35,45 @@ pub fn handler<J: Job>() -> Handler {
 pub fn serve(threads: usize, handlers: &[Handler]) -> Result<()> {
     let (mut requests, replies) = platform::take_parent_pipes()?;
     platform::become_worker();
-    REPLIES.get_or_init(|| Mutex::new((replies, Instant::now())));
+    reply::open(replies);
     // The pipe closes however the parent ends, and this thread sees it even while a plugin hangs.
-    let (sender, frames) = mpsc::channel();
+    let (sender, received) = mpsc::channel();
     std::thread::spawn(move || {
-        while let Ok((_, bytes)) = wire::receive(&mut requests)
-            && sender.send(bytes).is_ok()
+        while let Ok(request) = Request::receive(&mut requests)
+            && sender.send(request).is_ok()
         {}
         platform::end_own_tree()
     });
     // This thread joins the pool, so a pool of one hands nothing over.
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-    while let (Ok(kind), Ok(job)) = (frames.recv(), frames.recv()) {
-        let handler = (handlers.iter().find(|handler| handler.kind.as_bytes() == kind))
-            .with_context(|| format!("{} is not a listed job", String::from_utf8_lossy(&kind)))?;
-        let output = (handler.run)(&job)?;
-        platform::flush_c_streams();
-        let _ = std::io::stdout().flush();
-        let _ = std::io::stderr().write_all(&[wire::END_OF_LOG]);
-        send(wire::PAYLOAD, &output);
+    while let Some(request) = branch::request_from_parent().or_else(|| received.recv().ok())
+        && !request.kind.is_empty()
+    {
+        run(&request, handlers)?;
     }
+    branch::end_copies();
+    platform::end_own_tree()
+}
+
+fn run(request: &Request, handlers: &[Handler]) -> Result<()> {
+    let Request { kind, job } = request;
+    let handler = (handlers.iter().find(|handler| handler.kind.as_bytes() == kind))
+        .with_context(|| format!("{} is not a listed job", String::from_utf8_lossy(kind)))?;
+    branch::begin_job(request.clone());
+    let output = match catch_unwind(|| (handler.run)(job)) {
+        Ok(output) => output?,
+        Err(unwinding) if branch::is_passed_on(&*unwinding) => return Ok(()),
+        Err(panic) => resume_unwind(panic),
+    };
+    reply::end_if_stray();
+    platform::flush_output();
+    let _ = std::io::stderr().write_all(&[wire::END_OF_LOG]);
+    branch::answer(&output);
     Ok(())
 }
 
-fn send(tag: u8, bytes: &[u8]) {
-    if let Some(Ok(mut replies)) = REPLIES.get().map(Mutex::lock)
-        && wire::send(&mut replies.0, tag, bytes).is_err()
-    {
-        platform::end_own_tree();
-    }
-}
-
-/// Starts the job's clock again. It is cheap enough to call for every batch, from any thread.
-pub fn progress() {
-    if let Some(Ok(mut replies)) = REPLIES.get().map(Mutex::try_lock)
-        && replies.1.elapsed() > PROGRESS_INTERVAL
-    {
-        replies.1 = Instant::now();
-        let _ = wire::send(&mut replies.0, wire::PROGRESS, &[]);
-    }
-}
-
-/// Stops the job's clock during work that runs no plugin, such as building a large scene.
-pub fn untimed<T>(work: impl FnOnce() -> T) -> T {
-    send(wire::UNTIMED, &[]);
-    let result = work();
-    send(wire::PROGRESS, &[]);
-    result
-}
-
-/// Keeps one value of each type from job to job, and makes it anew when `key` changes.
+/// Keeps one value of each type from job to job, and makes it anew when `key` changes. A value
+/// made after [`branch()`](crate::branch()) is kept only for jobs with the same plugins.
 pub fn keep<K: PartialEq + 'static, T: 'static, E>(
     key: K,
     make: impl FnOnce() -> Result<T, E>,
@@ -100,7 +84,11 @@ pub fn keep<K: PartialEq + 'static, T: 'static, E>(
         kept.and_then(|kept| kept.downcast::<(K, Rc<T>)>().ok()).filter(|kept| kept.0 == key);
     let value = match kept {
         Some(kept) => kept.1,
-        None => Rc::new(make()?),
+        None => {
+            // They hold the old value.
+            branch::end_copies();
+            Rc::new(make()?)
+        }
     };
     KEPT.with_borrow_mut(|kept| kept.insert(TypeId::of::<T>(), Box::new((key, value.clone()))));
     Ok(value)

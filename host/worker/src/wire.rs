@@ -1,6 +1,7 @@
 //! The frames that pass between a worker and its parent: a tag, a length and that many bytes.
 
 use std::io::{self, Read, Write};
+use std::sync::Arc;
 
 /// To the worker: the name of a kind of job. A [`PAYLOAD`] follows.
 pub const KIND: u8 = 0xA1;
@@ -10,8 +11,32 @@ pub const PAYLOAD: u8 = 0xA2;
 pub const PROGRESS: u8 = 0xA3;
 /// From the worker: no plugin is running, so the clock stops until the next [`PROGRESS`].
 pub const UNTIMED: u8 = 0xA4;
+/// From the worker: the id of the copy of it in which the job goes on.
+pub const MOVED: u8 = 0xA5;
+/// From the worker: it takes no job after this one.
+pub const SPENT: u8 = 0xA6;
+/// From the worker: why the job cannot be done, through no fault of a plugin.
+pub const GAVE_UP: u8 = 0xA7;
 /// Written to the log after each job, so that the parent knows when it has all of it.
 pub const END_OF_LOG: u8 = 0x04;
+
+/// An encoded job. The default one, of no kind, asks the worker to end.
+#[derive(Clone, Default)]
+pub struct Request {
+    pub kind: Vec<u8>,
+    pub job: Arc<Vec<u8>>,
+}
+
+impl Request {
+    pub fn send(&self, pipe: &mut impl Write) -> io::Result<()> {
+        send(pipe, KIND, &self.kind)?;
+        send(pipe, PAYLOAD, &self.job)
+    }
+
+    pub fn receive(pipe: &mut impl Read) -> io::Result<Self> {
+        Ok(Self { kind: receive(pipe)?.1, job: receive(pipe)?.1.into() })
+    }
+}
 
 pub fn send(pipe: &mut impl Write, tag: u8, bytes: &[u8]) -> io::Result<()> {
     let mut header = [tag; 9];
@@ -23,7 +48,7 @@ pub fn send(pipe: &mut impl Write, tag: u8, bytes: &[u8]) -> io::Result<()> {
 pub fn receive(pipe: &mut impl Read) -> io::Result<(u8, Vec<u8>)> {
     let mut header = [0; 9];
     pipe.read_exact(&mut header)?;
-    let [tag @ KIND..=UNTIMED, length @ ..] = header else {
+    let [tag @ KIND..=GAVE_UP, length @ ..] = header else {
         return Err(io::ErrorKind::InvalidData.into());
     };
     let length = u64::from_le_bytes(length);

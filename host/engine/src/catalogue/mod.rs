@@ -1,6 +1,7 @@
 //! The plugins that there are, as the main process knows them: by description, never loaded.
 
 mod discovery;
+mod in_place;
 mod plugin_ref;
 
 use std::path::{Path, PathBuf};
@@ -55,6 +56,11 @@ impl Catalogue {
                 Err(broken) => catalogue.broken.push(broken),
             }
         }
+        // A helper that lies beside its plugin was never meant to hold one.
+        let Self { libraries, broken, .. } = &mut catalogue;
+        broken.retain(|broken| {
+            !libraries.iter().any(|library| library.has_helper(Path::new(&broken.name)))
+        });
         Ok(catalogue)
     }
 

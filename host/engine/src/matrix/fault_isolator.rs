@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard};
 use aalab_loader::PluginKind;
 use aalab_store::Digest;
 use aalab_worker::{Limits, Worker};
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::cell::{CellRecord, RenderCell};
 use crate::catalogue::{Catalogue, PluginRef};
@@ -235,7 +235,8 @@ fn with(control: &PluginSet, suspect: &PluginRef) -> PluginSet {
 }
 
 fn try_once(worker: &mut Worker, job: &RenderCell, limits: Limits) -> Result<Attempt> {
-    let failure = match failure::attempt(worker, job, limits)? {
+    let context = || format!("{}, {}", job.source.path.display(), job.plugin_set.subject());
+    let failure = match failure::attempt(worker, job, limits).with_context(context)? {
         Ok(record) => return Ok(Attempt::Scored(Box::new(record))),
         Err(failure) => failure,
     };

@@ -1,7 +1,13 @@
 //! All that differs between Linux, macOS and Windows.
 
+#[cfg_attr(not(target_os = "linux"), path = "no_fork.rs")]
+pub(crate) mod fork;
+mod libraries;
 mod offspring;
+pub use libraries::{is_system_library, library_search_path, loaded_libraries};
+mod procfs;
 pub use offspring::offspring_bytes;
+pub(crate) use procfs::{Schedule, oom_kills, resident_bytes_of, schedule_of};
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
@@ -9,7 +15,7 @@ pub use unix::*;
 #[cfg(windows)]
 mod windows;
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 
 #[cfg(windows)]
 pub use windows::*;
@@ -32,6 +38,18 @@ pub fn command_line(arguments: impl IntoIterator<Item = impl AsRef<str>>) -> Str
     arguments.into_iter().fold(PROGRAM.clone(), |line, word| line + " " + &quote(word.as_ref()))
 }
 
+/// What tells a hosted CI runner from its clones, which share their name and all that is on their
+/// disk. Elsewhere it is empty, since a computer is still the same one after a restart.
+pub fn runner_identity() -> Vec<u8> {
+    let variable = |name| std::env::var(name).unwrap_or_default();
+    if variable("CI").is_empty() && variable("GITHUB_ACTIONS").is_empty() {
+        return Vec::new();
+    }
+    let boot = std::fs::read("/proc/sys/kernel/random/boot_id");
+    let run = || [variable("GITHUB_RUN_ID"), variable("GITHUB_RUN_ATTEMPT")].join(" ").into();
+    [variable("RUNNER_NAME").into(), boot.unwrap_or_else(|_| run())].concat()
+}
+
 /// Takes the pipes to the parent for the worker's own use, and returns them as (jobs, replies).
 /// From then on standard input is empty and standard output joins standard error, in the log.
 pub fn take_parent_pipes() -> io::Result<(File, File)> {
@@ -44,8 +62,9 @@ pub fn take_parent_pipes() -> io::Result<(File, File)> {
     if failed { Err(io::Error::last_os_error()) } else { Ok(pipes) }
 }
 
-/// Sends on what plugins have printed through C's buffered streams.
-pub fn flush_c_streams() {
+/// Sends on what plugins have printed through buffered streams.
+pub(crate) fn flush_output() {
+    let _ = io::stdout().flush();
     // SAFETY: a null stream means all of them.
     unsafe { libc::fflush(std::ptr::null_mut()) };
 }

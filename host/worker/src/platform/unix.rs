@@ -43,13 +43,15 @@ impl ProcessTree {
         self.child.wait()
     }
 
+    /// Whether the child has ended, whatever it started.
+    pub fn has_ended(&mut self) -> bool {
+        has_ended(self.child.id())
+    }
+
     /// The bytes of memory that the child occupies.
     #[cfg(not(target_os = "macos"))]
     pub fn resident_bytes(&self) -> Option<u64> {
-        let sizes = std::fs::read_to_string(format!("/proc/{}/statm", self.child.id())).ok()?;
-        let pages: u64 = sizes.split(' ').nth(1)?.parse().ok()?;
-        // SAFETY: a plain query.
-        Some(pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64)
+        super::resident_bytes_of(self.child.id())
     }
 
     /// The bytes of memory that the child occupies, compressed pages included.
@@ -63,6 +65,31 @@ impl ProcessTree {
             (status == 0).then_some(usage.ri_phys_footprint)
         }
     }
+}
+
+/// Whether a child has ended. It is not reaped, so its id stays its own.
+pub(super) fn has_ended(child: u32) -> bool {
+    // SAFETY: the struct is plain numbers, which the call fills only if the child has ended.
+    unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        libc::waitid(libc::P_PID, child, &mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT);
+        info.si_signo != 0
+    }
+}
+
+/// The bytes beyond which this process and its children are refused memory, if there is a cap.
+pub(crate) fn memory_cap() -> Option<u64> {
+    let cap = |resource| {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: the call only fills the struct.
+        unsafe { libc::getrlimit(resource, &mut limit) };
+        (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur)
+    };
+    [libc::RLIMIT_DATA, libc::RLIMIT_AS].into_iter().filter_map(cap).min()
+}
+
+pub(crate) fn was_killed(status: ExitStatus) -> bool {
+    status.signal() == Some(libc::SIGKILL)
 }
 
 /// The command that starts this program again, under its usual name.
@@ -100,6 +127,12 @@ pub fn end_own_tree() -> ! {
     }
 }
 
+/// Ends this process alone, without running a plugin's exit handlers.
+pub(crate) fn end_own_process() -> ! {
+    // SAFETY: a plain system call.
+    unsafe { libc::_exit(0) }
+}
+
 /// The processor's name, and something that tells this computer from others like it.
 #[cfg(not(target_os = "macos"))]
 pub fn processor_and_host() -> (String, Vec<u8>) {
@@ -108,7 +141,9 @@ pub fn processor_and_host() -> (String, Vec<u8>) {
     let model = (lines.into_iter().flatten().map_while(Result::ok)).find_map(|line| {
         Some(line.strip_prefix("model name")?.split_once(':')?.1.trim().to_owned())
     });
-    (model.unwrap_or_default(), std::fs::read("/proc/sys/kernel/hostname").unwrap_or_default())
+    // Computers may share a name, and the nodes that boot from one image share an id.
+    let host = ["/proc/sys/kernel/hostname", "/etc/machine-id"].map(std::fs::read);
+    (model.unwrap_or_default(), host.into_iter().flatten().flatten().collect())
 }
 
 /// The processor's name, and something that tells this computer from others like it.

@@ -71,6 +71,11 @@ impl ProcessTree {
         self.child.wait()
     }
 
+    /// Whether the child has ended, whatever it started.
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().is_ok_and(|status| status.is_some())
+    }
+
     /// The bytes of memory that the child has committed.
     pub fn resident_bytes(&self) -> Option<u64> {
         let mut counters = PROCESS_MEMORY_COUNTERS::default();
@@ -80,6 +85,16 @@ impl ProcessTree {
             unsafe { K32GetProcessMemoryInfo(self.child.as_raw_handle(), &mut counters, size) };
         (status != 0).then_some(counters.PagefileUsage as u64)
     }
+}
+
+/// Windows caps memory only for a whole job object.
+pub(crate) fn memory_cap() -> Option<u64> {
+    None
+}
+
+/// Windows refuses memory, and ends no process to free it.
+pub(crate) fn was_killed(_: ExitStatus) -> bool {
+    false
 }
 
 /// The command that starts this program again.
@@ -98,6 +113,10 @@ pub fn end_own_tree() -> ! {
     // SAFETY: a plain system call on this process.
     unsafe { TerminateProcess(GetCurrentProcess(), 0) };
     std::process::abort()
+}
+
+pub(crate) fn end_own_process() -> ! {
+    end_own_tree()
 }
 
 /// The processor's name, and something that tells this computer from others like it.

@@ -1,0 +1,140 @@
+//! Keeps each plugin out of the memory that other plugins' jobs will use.
+//!
+//! A job starts in a process where no plugin has run. Before it loads one it calls [`branch`], and
+//! goes on in a copy of that process. So the processes form a chain, such as the scene, the scene
+//! with a prepared filter, and those with a sampler. Each keeps its last copy, and passes it the
+//! next job that asks for the same plugin. That job starts over there, and finds all that
+//! [`crate::keep`] held.
+//!
+//! A process that cannot be copied loads the plugin itself, and ends with the job.
+
+use std::any::Any;
+use std::panic::resume_unwind;
+use std::sync::{Mutex, MutexGuard};
+
+use crate::platform::fork::{self, Child, Forked, Parent};
+use crate::wire::{self, Request};
+use crate::{platform, reply};
+
+/// Tells one plugin, with its settings, from all others.
+pub type PluginKey = [u8; 32];
+
+/// This process's place in the chain.
+struct Link {
+    /// All that have run in this process or in those that it is a copy of.
+    plugins: Vec<PluginKey>,
+    parent: Option<Parent>,
+    child: Option<(PluginKey, Child)>,
+    /// The job under way, until it is passed on. Never set outside a worker.
+    request: Option<Request>,
+    was_passed_on: bool,
+    /// Whether it has loaded a plugin that its next job may not have.
+    is_spent: bool,
+}
+
+static LINK: Mutex<Link> = Mutex::new(Link {
+    plugins: Vec::new(),
+    parent: None,
+    child: None,
+    request: None,
+    was_passed_on: false,
+    is_spent: false,
+});
+
+fn link() -> MutexGuard<'static, Link> {
+    LINK.lock().expect("nothing panics under this lock")
+}
+
+/// Unwinds a job that a copy has finished.
+struct PassedOn;
+
+/// Call it before loading a plugin. It returns in a process that no job without this plugin will
+/// ever use. What the job did before the call may be done again, so that should be cheap or kept.
+pub fn branch(plugin: PluginKey) {
+    reply::end_if_stray();
+    if !link().go_on_with(plugin) {
+        resume_unwind(Box::new(PassedOn));
+    }
+}
+
+/// The plugins that may have touched this process's memory. Whatever it stores for other processes
+/// must have them all in its key.
+pub fn plugins_in_process() -> Vec<PluginKey> {
+    link().plugins.clone()
+}
+
+impl Link {
+    /// Whether the job goes on in the process in which this returns.
+    fn go_on_with(&mut self, plugin: PluginKey) -> bool {
+        if self.was_passed_on || self.plugins.contains(&plugin) {
+            return !self.was_passed_on;
+        }
+        let mut child = match (self.child.take().filter(|(key, _)| *key == plugin), &self.request) {
+            (Some((_, mut child)), Some(request)) => {
+                child.pass(request);
+                child
+            }
+            _ => match self.fork() {
+                Some(Forked::Original(child)) => child,
+                Some(Forked::Copy(parent)) => {
+                    self.parent = Some(parent);
+                    self.plugins.push(plugin);
+                    reply::move_here();
+                    return true;
+                }
+                None => {
+                    self.is_spent = true;
+                    self.plugins.push(plugin);
+                    return true;
+                }
+            },
+        };
+        self.child = child.wait_for_job().then_some((plugin, child));
+        self.was_passed_on = true;
+        false
+    }
+
+    fn fork(&self) -> Option<Forked> {
+        self.request.as_ref().filter(|_| !self.is_spent)?;
+        // Both processes would print what is buffered.
+        platform::flush_output();
+        // The first process has a thread that reads its jobs, and no copy needs that one.
+        fork::fork(1 + usize::from(self.parent.is_none()))
+    }
+}
+
+/// Ends this process's copy, and the copies of that.
+pub(crate) fn end_copies() {
+    link().child = None;
+}
+
+pub(crate) fn begin_job(request: Request) {
+    let mut link = link();
+    (link.request, link.was_passed_on) = (Some(request), false);
+}
+
+pub(crate) fn is_passed_on(unwinding: &(dyn Any + Send)) -> bool {
+    unwinding.is::<PassedOn>()
+}
+
+/// Sends a job's output.
+pub(crate) fn answer(output: &[u8]) {
+    let link = link();
+    if link.is_spent && link.parent.is_none() {
+        reply::send(wire::SPENT, &[]);
+    }
+    reply::send(wire::PAYLOAD, output);
+}
+
+/// In a copy, waits for the next job, or ends the process if there is none.
+pub(crate) fn request_from_parent() -> Option<Request> {
+    let link = &mut *link();
+    let parent = link.parent.as_mut()?;
+    let request = parent.next_request(!link.is_spent);
+    if request.is_none() {
+        link.child = None;
+        platform::end_own_process();
+    }
+    reply::move_here();
+    request
+}
