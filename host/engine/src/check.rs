@@ -41,8 +41,8 @@ impl From<BrokenLibrary> for CheckResult {
 /// Runs one contract check.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RunCheck {
-    plugin_ref: PluginRef,
-    name: String,
+    pub plugin_ref: PluginRef,
+    pub name: String,
 }
 
 impl Job for RunCheck {

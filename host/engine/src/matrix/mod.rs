@@ -2,6 +2,7 @@
 
 mod baseline;
 mod cell;
+mod contracts;
 mod fault_isolator;
 mod inputs;
 mod merge;
@@ -66,11 +67,12 @@ pub struct FinishedRun {
 pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     let started = SystemTime::now();
     let catalogue = Catalogue::discover(&spec.plugin_folders, &spec.pool)?;
-    let plan = Plan::new(spec, &catalogue)?;
+    let mut plan = Plan::new(spec, &catalogue)?;
     let header = header(spec, &plan, started);
     let baseline = spec.baseline.as_deref().map(|path| Baseline::load(path, &header, &plan));
     let baseline = baseline.transpose()?;
     let output = publish::open(&spec.out)?;
+    plugin_verdicts::check_contracts(&mut plan, spec, &catalogue, progress)?;
     let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
 
     let scenes = matrix.prepare_truths()?;
@@ -238,6 +240,7 @@ impl Matrix<'_> {
                     cell.reason = Some(failure.reason.clone());
                     cell.blamed = failure.blamed.clone();
                     cell.log = Some(failure.log.clone()).filter(|log| !log.is_empty());
+                    cell.command = contracts::command(self, failure).unwrap_or(cell.command);
                 }
                 (_, Finished::Scored { measured, .. }) => {
                     cell.measured =

@@ -57,10 +57,15 @@ pub struct PlannedPlugin {
     pub name: String,
     pub kind: PluginKind,
     pub plugin_ref: Result<PluginRef, BrokenLibrary>,
+    /// The contract check that it failed, which fails its cells too.
+    pub failed_check: Option<PluginFailure>,
 }
 
 impl PlannedPlugin {
     pub fn loaded(&self) -> Result<&PluginRef, PluginFailure> {
+        if let Some(failure) = &self.failed_check {
+            return Err(failure.clone());
+        }
         let blamed = || Some(self.name.clone());
         self.plugin_ref
             .as_ref()
@@ -140,6 +145,10 @@ impl Plan {
 
     pub fn plugins(&self) -> impl Iterator<Item = &PlannedPlugin> {
         [&self.samplers, &self.filters, &self.posts].into_iter().flatten()
+    }
+
+    pub fn plugins_mut(&mut self) -> impl Iterator<Item = &mut PlannedPlugin> {
+        [&mut self.samplers, &mut self.filters, &mut self.posts].into_iter().flatten()
     }
 
     fn renders_of(&self, scene: usize) -> Vec<Render> {
@@ -277,7 +286,7 @@ fn planned_plugins(
         };
         let name = plugin_ref.as_ref().map_or(name.to_owned(), ToString::to_string);
         if planned_plugins.iter().all(|earlier| earlier.name != name) {
-            planned_plugins.push(PlannedPlugin { name, kind, plugin_ref });
+            planned_plugins.push(PlannedPlugin { name, kind, plugin_ref, failed_check: None });
         }
     }
     ensure!(!planned_plugins.is_empty(), "there is no {kind} to run");

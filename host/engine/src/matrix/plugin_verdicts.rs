@@ -9,12 +9,41 @@ use aalab_worker::Worker;
 use anyhow::Result;
 use image::RgbImage;
 
-use super::Matrix;
-use super::plan::PlannedPlugin;
+use super::plan::{Plan, PlannedPlugin};
 use super::publish::file_stem;
+use super::{Matrix, RunSpec, contracts};
 use crate::Progress;
 use crate::catalogue::{Catalogue, PluginRef};
 use crate::claim::Claim;
+
+/// Marks the plugins that fail `aalab check`. A pixel kernel that does ends the run, since every
+/// cell and truth would have it.
+pub(super) fn check_contracts(
+    plan: &mut Plan,
+    spec: &RunSpec,
+    catalogue: &Catalogue,
+    progress: &dyn Progress,
+) -> Result<()> {
+    if let Some(kernel) = &plan.pixel_kernel
+        && let Some(failure) =
+            contracts::first_failure(kernel, spec, catalogue, &mut spec.pool.worker_with(1))?
+    {
+        return Err(failure.into());
+    }
+    let planned_plugins: Vec<_> = plan.plugins_mut().collect();
+    progress.begin("contracts checked", planned_plugins.len());
+    let checked = spec.pool.map(planned_plugins, |worker, planned| {
+        if let Ok(plugin_ref) = &planned.plugin_ref {
+            planned.failed_check = contracts::first_failure(plugin_ref, spec, catalogue, worker)?;
+        }
+        if let Some(failure) = &planned.failed_check {
+            log::warn!("{}", failure.reason);
+        }
+        progress.advance(1);
+        Ok(())
+    });
+    checked.into_iter().collect()
+}
 
 /// Every plugin of the plan, in its order.
 pub(super) fn of_all(
@@ -51,11 +80,14 @@ fn of_one(
     };
     let failed =
         |plugin, reason| Ok(Plugin { verdict: Verdict::Fail, reasons: vec![reason], ..plugin });
+    let mut plugin = match &planned.plugin_ref {
+        Ok(plugin_ref) => described(named, catalogue, plugin_ref),
+        Err(_) => named,
+    };
     let plugin_ref = match planned.loaded() {
         Ok(plugin_ref) => plugin_ref,
-        Err(failure) => return failed(named, failure.reason),
+        Err(failure) => return failed(plugin, failure.reason),
     };
-    let mut plugin = described(named, catalogue, plugin_ref);
     if let Some(reason) = matrix.isolator.failure_of(plugin_ref) {
         return failed(plugin, reason);
     }
