@@ -7,8 +7,12 @@ mod contract;
 mod faulty;
 mod fixtures;
 mod grading;
+#[cfg(target_os = "linux")]
+mod isolation;
 mod limits;
 mod methods;
+#[cfg(target_os = "linux")]
+mod other_machines;
 mod rankings;
 mod recovery;
 mod released;
