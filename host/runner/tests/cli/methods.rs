@@ -112,11 +112,13 @@ fn a_pyramid_is_cached_by_the_textures_content() {
     assert_eq!(levels(), 5);
     scratch.write("copy.json", WALL);
     assert_eq!(picture(&scratch, "copy.json --filter trilinear:kernel=lanczos3"), cold);
-    picture(&scratch, "wall.json --filter ewa:kernel=lanczos3");
     assert_eq!(levels(), 5);
+    // A filter could damage the levels that are made for it, so no other is given them.
+    picture(&scratch, "wall.json --filter ewa:kernel=lanczos3");
+    assert_eq!(levels(), 10);
     scratch.write("copy.json", WALL.replace(r#""count": 4"#, r#""count": 2"#));
     assert_ne!(picture(&scratch, "copy.json --filter trilinear:kernel=lanczos3"), cold);
-    assert_eq!(levels(), 10);
+    assert_eq!(levels(), 15);
 }
 
 fn config(scene: &str, features: &str, settings: &str) -> String {

@@ -132,7 +132,8 @@ mod linux {
         let build = c_sampler(&scratch, "gated");
         scratch.write("gated/gate.c", GATE);
         build("gate.c");
-        scratch.aalab(&line("--plugins gated --sampler grid")).exits(0);
+        // With its contract checks cached, the plugin is first loaded for its cell.
+        scratch.aalab(&line("--plugins gated --sampler grid,gated")).exits(0);
 
         for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
             let earlier = contents(&scratch.path("reports"));

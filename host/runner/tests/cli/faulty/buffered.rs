@@ -1,4 +1,5 @@
-//! A filter that paints one grey out of a thread-local buffer, and panics if asked to.
+//! A filter that paints one colour out of a thread-local buffer, and can panic on grey. The colour
+//! is the first texel, as the contract wants of a constant texture, with grey for black or white.
 
 use std::cell::RefCell;
 
@@ -22,25 +23,29 @@ impl TextureFilter for Buffered {
         parameters: &[Parameter::choice("panic", "", &["no", "yes"])],
         ..Description::new("buffered", "")
     };
-    type Prepared = ();
+    type Prepared = [f32; 4];
 
     fn new(arguments: &Arguments) -> Result<Self> {
         Ok(Self { panics: arguments.text("panic") == "yes" })
     }
 
-    fn prepare(&self, _: Texture) -> Result<()> {
-        Ok(())
+    fn prepare(&self, texture: Texture) -> Result<[f32; 4]> {
+        let paint = |value: f32| if value.fract() == 0.0 { GREY } else { value };
+        Ok(texture.image.texel(0, 0).map(paint))
     }
 
-    fn memory_bytes((): &()) -> usize {
+    fn memory_bytes(_: &[f32; 4]) -> usize {
         0
     }
 
-    fn lookup(&self, (): &(), lookups: &Lookups, rgb: [&mut [f32]; 3]) {
-        assert!(!self.panics, "last words");
+    fn lookup(&self, colour: &[f32; 4], lookups: &Lookups, rgb: [&mut [f32]; 3]) {
+        assert!(!(self.panics && colour[1] == GREY), "last words");
         BUFFER.with_borrow_mut(|buffer| {
-            buffer.resize(lookups.u.len(), GREY);
-            rgb.into_iter().for_each(|channel| channel.copy_from_slice(buffer));
+            for (channel, value) in rgb.into_iter().zip(colour) {
+                buffer.clear();
+                buffer.resize(lookups.u.len(), *value);
+                channel.copy_from_slice(buffer);
+            }
         });
     }
 }
