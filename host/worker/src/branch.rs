@@ -6,9 +6,9 @@
 //! next job that asks for the same plugin. That job starts over there, and finds all that
 //! [`crate::keep`] held.
 //!
+//! An output goes back along the chain, so a copy that dies after its job costs no other plugin's.
 //! A process that cannot be copied loads the plugin itself, and ends with the job.
 
-use std::any::Any;
 use std::panic::resume_unwind;
 use std::sync::{Mutex, MutexGuard};
 
@@ -25,9 +25,10 @@ struct Link {
     plugins: Vec<PluginKey>,
     parent: Option<Parent>,
     child: Option<(PluginKey, Child)>,
-    /// The job under way, until it is passed on. Never set outside a worker.
+    /// The job under way. Never set outside a worker.
     request: Option<Request>,
-    was_passed_on: bool,
+    /// What came of it, once it has been passed on.
+    output_of_copy: Option<Vec<u8>>,
     /// Whether it has loaded a plugin that its next job may not have.
     is_spent: bool,
 }
@@ -37,7 +38,7 @@ static LINK: Mutex<Link> = Mutex::new(Link {
     parent: None,
     child: None,
     request: None,
-    was_passed_on: false,
+    output_of_copy: None,
     is_spent: false,
 });
 
@@ -45,15 +46,13 @@ fn link() -> MutexGuard<'static, Link> {
     LINK.lock().expect("nothing panics under this lock")
 }
 
-/// Unwinds a job that a copy has finished.
-struct PassedOn;
-
 /// Call it before loading a plugin. It returns in a process that no job without this plugin will
 /// ever use. What the job did before the call may be done again, so that should be cheap or kept.
 pub fn branch(plugin: PluginKey) {
     reply::end_if_stray();
     if !link().go_on_with(plugin) {
-        resume_unwind(Box::new(PassedOn));
+        // A copy has finished the job, so it is abandoned here.
+        resume_unwind(Box::new(()));
     }
 }
 
@@ -66,8 +65,8 @@ pub fn plugins_in_process() -> Vec<PluginKey> {
 impl Link {
     /// Whether the job goes on in the process in which this returns.
     fn go_on_with(&mut self, plugin: PluginKey) -> bool {
-        if self.was_passed_on || self.plugins.contains(&plugin) {
-            return !self.was_passed_on;
+        if self.output_of_copy.is_some() || self.plugins.contains(&plugin) {
+            return self.output_of_copy.is_none();
         }
         let mut child = match (self.child.take().filter(|(key, _)| *key == plugin), &self.request) {
             (Some((_, mut child)), Some(request)) => {
@@ -89,8 +88,8 @@ impl Link {
                 }
             },
         };
-        self.child = child.wait_for_job().then_some((plugin, child));
-        self.was_passed_on = true;
+        let (output, goes_on) = child.wait_for_output();
+        (self.output_of_copy, self.child) = (Some(output), goes_on.then_some((plugin, child)));
         false
     }
 
@@ -109,28 +108,24 @@ pub(crate) fn end_copies() {
 }
 
 pub(crate) fn begin_job(request: Request) {
-    let mut link = link();
-    (link.request, link.was_passed_on) = (Some(request), false);
+    link().request = Some(request);
 }
 
-pub(crate) fn is_passed_on(unwinding: &(dyn Any + Send)) -> bool {
-    unwinding.is::<PassedOn>()
+pub(crate) fn take_output_of_copy() -> Option<Vec<u8>> {
+    link().output_of_copy.take()
 }
 
-/// Sends a job's output.
-pub(crate) fn answer(output: &[u8]) {
-    let link = link();
-    if link.is_spent && link.parent.is_none() {
-        reply::send(wire::SPENT, &[]);
-    }
-    reply::send(wire::PAYLOAD, output);
-}
-
-/// In a copy, waits for the next job, or ends the process if there is none.
-pub(crate) fn request_from_parent() -> Option<Request> {
+/// Sends a job's output. In a copy it then gives the next job, or ends the process if there is none.
+pub(crate) fn answer(output: &[u8]) -> Option<Request> {
     let link = &mut *link();
-    let parent = link.parent.as_mut()?;
-    let request = parent.next_request(!link.is_spent);
+    let Some(parent) = &mut link.parent else {
+        if link.is_spent {
+            reply::send(wire::SPENT, &[]);
+        }
+        reply::send(wire::PAYLOAD, output);
+        return None;
+    };
+    let request = parent.answer(output, !link.is_spent);
     if request.is_none() {
         link.child = None;
         platform::end_own_process();

@@ -46,30 +46,31 @@ pub fn serve(threads: usize, handlers: &[Handler]) -> Result<()> {
     });
     // This thread joins the pool, so a pool of one hands nothing over.
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-    while let Some(request) = branch::request_from_parent().or_else(|| received.recv().ok())
+    let mut passed_on = None;
+    while let Some(request) = passed_on.or_else(|| received.recv().ok())
         && !request.kind.is_empty()
     {
-        run(&request, handlers)?;
+        passed_on = branch::answer(&run(&request, handlers)?);
     }
     branch::end_copies();
     platform::end_own_tree()
 }
 
-fn run(request: &Request, handlers: &[Handler]) -> Result<()> {
+fn run(request: &Request, handlers: &[Handler]) -> Result<Vec<u8>> {
     let Request { kind, job } = request;
     let handler = (handlers.iter().find(|handler| handler.kind.as_bytes() == kind))
         .with_context(|| format!("{} is not a listed job", String::from_utf8_lossy(kind)))?;
     branch::begin_job(request.clone());
     let output = match catch_unwind(|| (handler.run)(job)) {
         Ok(output) => output?,
-        Err(unwinding) if branch::is_passed_on(&*unwinding) => return Ok(()),
-        Err(panic) => resume_unwind(panic),
+        Err(panic) => {
+            return Ok(branch::take_output_of_copy().unwrap_or_else(|| resume_unwind(panic)));
+        }
     };
     reply::end_if_stray();
     platform::flush_output();
     let _ = std::io::stderr().write_all(&[wire::END_OF_LOG]);
-    branch::answer(&output);
-    Ok(())
+    Ok(output)
 }
 
 /// Keeps one value of each type from job to job, and makes it anew when `key` changes. A value

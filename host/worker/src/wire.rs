@@ -13,7 +13,7 @@ pub const PROGRESS: u8 = 0xA3;
 pub const UNTIMED: u8 = 0xA4;
 /// From the worker: the id of the copy of it in which the job goes on.
 pub const MOVED: u8 = 0xA5;
-/// From the worker: it takes no job after this one.
+/// From the worker: it takes no job after this one. From a copy, it holds the output too.
 pub const SPENT: u8 = 0xA6;
 /// From the worker: why the job cannot be done, through no fault of a plugin.
 pub const GAVE_UP: u8 = 0xA7;

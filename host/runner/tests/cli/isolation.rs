@@ -113,7 +113,9 @@ fn a_plugin_that_fails_a_contract_check_gets_no_figures() {
             assert!(failed[0]["blamed"].as_str().unwrap().contains(id));
             assert!(failed[0]["rmse"].is_null() && others[0]["rmse"].is_number());
             let mut shell = Command::new("sh");
-            shell.args(["-c", failed[0]["command"].as_str().unwrap()]);
+            shell
+                .args(["-c", failed[0]["command"].as_str().unwrap()])
+                .current_dir(scratch.path(""));
             Finished::of(shell.env("AALAB_CACHE", scratch.path("cache"))).exits(1).says(reason);
         }
     }

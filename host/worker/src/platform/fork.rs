@@ -1,12 +1,12 @@
 //! Copies of a worker, on Linux.
 
 use std::hint::black_box;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
-use crate::wire::Request;
+use crate::wire::{self, Request};
 
 /// How often to look for a dead copy whose socket a plugin's own child holds open.
 const CHECK_INTERVAL: Duration = Duration::from_millis(40);
@@ -69,9 +69,10 @@ fn prepare_heap() {
 pub struct Parent(UnixStream);
 
 impl Parent {
-    /// Says that a job is done, and waits for the next if this process `goes_on`.
-    pub fn next_request(&mut self, goes_on: bool) -> Option<Request> {
-        self.0.write_all(&[u8::from(goes_on)]).ok().filter(|()| goes_on)?;
+    /// Hands over a job's output, and waits for the next job if this process `goes_on`.
+    pub fn answer(&mut self, output: &[u8], goes_on: bool) -> Option<Request> {
+        let tag = if goes_on { wire::PAYLOAD } else { wire::SPENT };
+        wire::send(&mut self.0, tag, output).ok().filter(|()| goes_on)?;
         Request::receive(&mut self.0).ok()
     }
 }
@@ -88,24 +89,28 @@ impl Child {
         let _ = request.send(&mut self.socket);
     }
 
-    /// Waits until the copy has done its job, and says whether it takes another. If it dies, this
+    /// Waits for the job's output, and says whether the copy takes another. If it dies first, this
     /// process dies in the same way, so the main process sees one worker.
-    pub fn wait_for_job(&mut self) -> bool {
+    pub fn wait_for_output(&mut self) -> (Vec<u8>, bool) {
+        if let Ok((tag, output)) = wire::receive(self) {
+            return (output, tag == wire::PAYLOAD);
+        }
+        let mut status = 0;
+        // SAFETY: a plain system call, on a child that has not been reaped.
+        unsafe { libc::waitpid(self.id, &mut status, 0) };
+        die_as(status)
+    }
+}
+
+/// What the copy writes, up to its death.
+impl Read for Child {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut has_ended = false;
         loop {
-            let (mut goes_on, mut status) = ([0], 0);
-            let flags = match self.socket.read(&mut goes_on) {
-                Ok(1) => return goes_on == [1],
-                Err(error) if is_transient(&error) => libc::WNOHANG,
-                _ => 0,
-            };
-            // SAFETY: a plain system call, on a child that has not been reaped.
-            if unsafe { libc::waitpid(self.id, &mut status, flags) } != 0 {
-                // It may have had its last word just after the read.
-                if self.socket.read(&mut goes_on).is_ok_and(|length| length == 1) {
-                    self.id = 0;
-                    return false;
-                }
-                die_as(status);
+            match self.socket.read(buffer) {
+                Err(error) if is_transient(&error) && has_ended => return Ok(0),
+                Err(error) if is_transient(&error) => has_ended = super::has_ended(self.id as u32),
+                outcome => return outcome,
             }
         }
     }
@@ -114,9 +119,6 @@ impl Child {
 impl Drop for Child {
     /// Each process reaps its own copy, so none is left to an `init` that may never do so.
     fn drop(&mut self) {
-        if self.id == 0 {
-            return;
-        }
         let _ = self.socket.shutdown(Shutdown::Write);
         let start = Instant::now();
         while self.socket.read(&mut [0]).is_err_and(|error| is_transient(&error))

@@ -15,7 +15,7 @@ pub fn fork(_expected_threads: usize) -> Option<Forked> {
 pub struct Parent;
 
 impl Parent {
-    pub fn next_request(&mut self, _goes_on: bool) -> Option<Request> {
+    pub fn answer(&mut self, _output: &[u8], _goes_on: bool) -> Option<Request> {
         None
     }
 }
@@ -25,7 +25,7 @@ pub struct Child;
 impl Child {
     pub fn pass(&mut self, _request: &Request) {}
 
-    pub fn wait_for_job(&mut self) -> bool {
-        false
+    pub fn wait_for_output(&mut self) -> (Vec<u8>, bool) {
+        unreachable!("no copy is ever made here")
     }
 }
