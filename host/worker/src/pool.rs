@@ -1,10 +1,15 @@
 //! The parent's handles on its workers.
 
+use std::io;
+use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::job::{Job, Limits, MEGABYTE, WorkerError, WorkerErrorKind};
 use crate::process::Process;
 use crate::queue::Queue;
+use crate::shortage::Turn;
+use crate::wire::Request;
 
 /// How many workers there are, and what each may use. `None` asks for the default.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,7 +45,13 @@ impl Pool {
     }
 
     pub fn worker_with(&self, threads: usize) -> Worker {
-        Worker { threads, in_process: self.in_process, process: None, log: String::new() }
+        Worker {
+            threads,
+            in_process: self.in_process,
+            process: None,
+            prepare: None,
+            log: String::new(),
+        }
     }
 
     /// Calls `work` on each item, on as many workers as there are threads, and gives the results in
@@ -70,11 +81,15 @@ impl Pool {
     }
 }
 
+/// Changes the command that starts a worker, such as to confine it.
+pub type Prepare = Arc<dyn Fn(&mut Command) -> io::Result<()> + Send + Sync>;
+
 /// A handle on one worker. The process starts with the first job, and ends with the handle.
 pub struct Worker {
     threads: usize,
     in_process: bool,
     process: Option<Process>,
+    prepare: Option<Prepare>,
     log: String,
 }
 
@@ -92,18 +107,31 @@ impl Worker {
             let job: J = rmp_serde::from_slice(&encoded).map_err(|error| not_started(&error))?;
             return Ok(job.run());
         }
-        let process = match self.process.take() {
-            Some(process) => process,
-            None => Process::start(self.threads).map_err(|error| not_started(&error))?,
+        let request = Request { kind: std::any::type_name::<J>().into(), job: encoded.into() };
+        let (process, reply, log) = loop {
+            let turn = Turn::take(|| self.restart());
+            let process = match self.process.take() {
+                Some(process) => process,
+                None => Process::start(self.threads, self.prepare.as_deref())
+                    .map_err(|error| not_started(&error))?,
+            };
+            match process.run(&request, limits, &turn) {
+                Err(error) if error.kind == WorkerErrorKind::ShortOfMemory && turn.make_room() => {}
+                outcome => break outcome?,
+            }
         };
-        let (process, reply, log) = process.run(std::any::type_name::<J>(), &encoded, limits)?;
         let output = rmp_serde::from_slice(&reply).map_err(|error| WorkerError {
             kind: WorkerErrorKind::Crashed,
             reason: format!("garbled the worker's reply ({error})"),
             log: log.clone(),
         })?;
-        (self.process, self.log) = (Some(process), log);
+        (self.process, self.log) = (process, log);
         Ok(output)
+    }
+
+    /// Ends the process. Each later one starts from a command that `prepare` has changed.
+    pub fn prepare_with(&mut self, prepare: Option<Prepare>) {
+        (self.process, self.prepare) = (None, prepare);
     }
 
     /// What the last job that gave an output printed.
@@ -111,7 +139,7 @@ impl Worker {
         &self.log
     }
 
-    /// Ends the process, so that the next job meets nothing that earlier ones left in memory.
+    /// Ends the process, so that the next job meets nothing that even its own plugins left in memory.
     pub fn restart(&mut self) {
         self.process = None;
     }

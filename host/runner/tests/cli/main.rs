@@ -8,8 +8,12 @@ mod faulty;
 mod fixtures;
 mod grading;
 mod image_files;
+#[cfg(target_os = "linux")]
+mod isolation;
 mod limits;
 mod methods;
+#[cfg(target_os = "linux")]
+mod other_machines;
 mod own_input;
 mod rankings;
 mod recovery;
