@@ -1,28 +1,49 @@
 //! Reading files within a limit, and finding the files that others name.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use crate::{SceneError, limits};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{Place, SceneError, limits};
 
 /// Reads UTF-8, or UTF-16 with a byte order mark. Every line ending becomes `\n`.
 pub fn read_text(path: &Path) -> Result<String, SceneError> {
-    read_text_within(path, limits::TEXT_BYTES)
+    decode_text(&read_bytes(path, limits::TEXT_BYTES)?, path)
 }
 
-pub(crate) fn read_text_within(path: &Path, limit: u64) -> Result<String, SceneError> {
-    let bytes = read_bytes(path, limit)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+pub(crate) fn decode_text(bytes: &[u8], path: &Path) -> Result<String, SceneError> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\0') {
-        let cause = "this is not a text file (UTF-16 text needs its byte order mark)";
+        let cause = match bytes {
+            [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
+                "this looks like UTF-16 text without its byte order mark; save it as UTF-8"
+            }
+            _ => "this is not a text file",
+        };
         return Err(SceneError::new(path, None, cause));
     }
-    Ok(if text.contains('\r') {
+    let text: String = if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n")
     } else {
         text.into()
-    })
+    };
+    match conflict_marker(&text) {
+        Some(offset) => {
+            let place = Place::at_offset(&text, offset, String::new());
+            Err(SceneError::new(path, Some(place), "a merge conflict is left unresolved here"))
+        }
+        None => Ok(text),
+    }
+}
+
+/// The offset of the line with which Git opens a conflict.
+fn conflict_marker(text: &str) -> Option<usize> {
+    let opens =
+        |&at: &usize| text[at..].starts_with("<<<<<<<") && (at == 0 || text[..at].ends_with('\n'));
+    text.match_indices('<').map(|(at, _)| at).find(opens)
 }
 
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, SceneError> {
@@ -75,14 +96,16 @@ pub(crate) fn asset_candidates(scene: &Path, written: &str) -> Vec<PathBuf> {
     candidates
 }
 
-/// The first candidate that exists. Failing that, the first that exists in another letter case,
-/// since such a path works on the Windows and macOS machines where scenes are written.
+/// The first candidate that exists. Failing that, the first that exists in another letter case or
+/// with its accents composed otherwise, since such a path works on the Windows or macOS machine
+/// where the scene was written.
 pub(crate) fn first_existing(candidates: &[PathBuf]) -> Option<PathBuf> {
     let exact = candidates.iter().find(|path| path.exists()).cloned();
-    exact.or_else(|| candidates.iter().find_map(|path| in_any_case(path)))
+    exact.or_else(|| candidates.iter().find_map(|path| in_any_spelling(path)))
 }
 
-fn in_any_case(path: &Path) -> Option<PathBuf> {
+fn in_any_spelling(path: &Path) -> Option<PathBuf> {
+    let folded = |name: &OsStr| name.to_string_lossy().to_lowercase().nfd().collect::<String>();
     let mut found = PathBuf::new();
     for component in path.components() {
         if found.join(component).exists() {
@@ -90,9 +113,9 @@ fn in_any_case(path: &Path) -> Option<PathBuf> {
             continue;
         }
         let entries = fs::read_dir(found.join(".")).ok()?.flatten();
-        let mut matches = entries
-            .map(|entry| entry.file_name())
-            .filter(|name| name.eq_ignore_ascii_case(component));
+        let wanted = folded(component.as_os_str());
+        let mut matches =
+            entries.map(|entry| entry.file_name()).filter(|name| folded(name) == wanted);
         match (matches.next(), matches.next()) {
             (Some(name), None) => found.push(name),
             _ => return None,

@@ -83,7 +83,12 @@ pub(crate) fn of_scene(scene: &Scene) -> [u8; 32] {
     digest.group(root);
     digest.list(templates, Digest::group);
     digest.list(materials, |digest, material| digest.words(&material_words(material)));
-    digest.list(meshes, |digest, Mesh { positions, uvs, triangles }| {
+    digest.list(meshes, |digest, Mesh { origin, positions, uvs, triangles }| {
+        if *origin != DVec3::ZERO {
+            // No list is this long, so the mark cannot be taken for the positions' count.
+            digest.words(&[u32::MAX]);
+            digest.vectors(&[*origin]);
+        }
         digest.list(positions, |digest, position| digest.floats(&position.to_array()));
         digest.list(uvs, |digest, uv| digest.floats(&uv.to_array()));
         digest.list(triangles, |digest, corners| digest.words(corners));

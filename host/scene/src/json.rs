@@ -13,6 +13,7 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::error::excerpt;
+use crate::loose_numbers::Padded;
 use crate::{Place, SceneError, limits, nearest_name};
 
 pub enum Json<'a> {
@@ -24,17 +25,35 @@ pub enum Json<'a> {
     Object(Box<[(Cow<'a, str>, Json<'a>)]>),
 }
 
+impl Json<'_> {
+    fn into_owned(self) -> Json<'static> {
+        let owned = |text: Cow<str>| Cow::Owned(text.into_owned());
+        match self {
+            Self::Null => Json::Null,
+            Self::Boolean(value) => Json::Boolean(value),
+            Self::Number(value) => Json::Number(value),
+            Self::Text(text) => Json::Text(owned(text)),
+            Self::List(items) => Json::List(items.into_iter().map(Self::into_owned).collect()),
+            Self::Object(entries) => Json::Object(
+                entries.into_iter().map(|(key, value)| (owned(key), value.into_owned())).collect(),
+            ),
+        }
+    }
+}
+
+/// Reads JSON, and also numbers such as `.5` and `1.`.
 pub fn parse<'a>(text: &'a str, file: &Path) -> Result<Json<'a>, SceneError> {
     if text.trim().is_empty() {
         return Err(SceneError::new(file, None, "the file is empty"));
     }
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    deserializer.disable_recursion_limit();
-    // Each group is an object in a list, and a few more levels lie above and below the groups.
-    let tree = Levels(2 * limits::NESTING + 8).deserialize(&mut deserializer);
-    tree.and_then(|tree| deserializer.end().map(|()| tree)).map_err(|error| {
-        let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    if let Ok(tree) = strict_tree(text) {
+        return Ok(tree);
+    }
+    let padded = Padded::new(text);
+    strict_tree(&padded.text).map(Json::into_owned).map_err(|error| {
+        let lines = padded.text.split_inclusive('\n').take(error.line().saturating_sub(1));
         let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let offset = padded.original_offset(offset);
         let place = Place::at_offset(text, offset, String::new());
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
@@ -51,6 +70,14 @@ pub fn parse<'a>(text: &'a str, file: &Path) -> Result<Json<'a>, SceneError> {
         };
         SceneError::new(file, Some(place), cause)
     })
+}
+
+fn strict_tree(text: &str) -> serde_json::Result<Json<'_>> {
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    deserializer.disable_recursion_limit();
+    // Each group is an object in a list, and a few more levels lie above and below the groups.
+    let tree = Levels(2 * limits::NESTING + 8).deserialize(&mut deserializer)?;
+    deserializer.end().map(|()| tree)
 }
 
 /// Builds a tree of at most this many levels.
@@ -167,7 +194,8 @@ impl<'a> Node<'a> {
             }
         };
         let mut key = String::new();
-        let mut part = text.trim_start();
+        let padded = Padded::new(text);
+        let mut part = padded.text.trim_start();
         for &step in steps.iter().rev() {
             let _ = match step {
                 Step::Key(name) if key.is_empty() => write!(key, "{}", excerpt(name)),
@@ -176,7 +204,8 @@ impl<'a> Node<'a> {
             };
             part = text_of_child(part, step).unwrap_or(part);
         }
-        SceneError::new(file, Some(Place::of_slice(text, part, shortened(key))), cause)
+        let offset = padded.original_offset(part.as_ptr().addr() - padded.text.as_ptr().addr());
+        SceneError::new(file, Some(Place::at_offset(text, offset, shortened(key))), cause)
     }
 
     pub fn expected(&self, what: &str) -> SceneError {
@@ -234,9 +263,10 @@ impl<'a> Node<'a> {
         let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
         found.map(|&(_, meaning)| meaning).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
-            let nearest = nearest_name(word, names.iter().copied()).unwrap_or_default();
+            let hint = nearest_name(word, names.iter().copied())
+                .map_or_else(String::new, |nearest| format!("; the nearest is \"{nearest}\""));
             let (word, names) = (excerpt(word), names.join(", "));
-            self.error(format!("\"{word}\" is not one of {names}; the nearest is \"{nearest}\""))
+            self.error(format!("\"{word}\" is not one of {names}{hint}"))
         })
     }
 

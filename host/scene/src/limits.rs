@@ -38,12 +38,18 @@ pub const EMITTERS: u64 = 1_000_000;
 /// lie in one place, so a template that is copied and never moved would take for ever.
 pub const OVERLAP: f64 = 2000.0;
 
-/// The magnitude of a coordinate or any other number in a file.
+/// The magnitude of a texel.
 pub const NUMBER: f64 = 1e12;
+/// The magnitude of a coordinate, or any other number in a scene or mesh that has no lower limit.
+pub const COORDINATE: f64 = 1e15;
 /// The magnitude of a colour or coefficient, so that their products stay finite in `f32`.
 pub const COLOUR: f64 = 1e6;
 /// How far composed transforms may carry a point, so that squared lengths stay finite in `f32`.
 pub const REACH: f64 = 1e15;
+/// The size of a mesh, and of a scene with its camera, so that areas do not underflow in `f32`.
+pub const LEAST_SIZE: f64 = 1e-10;
+/// The distance of either from its origin, in its own sizes. Beyond it `f64` is too coarse.
+pub const REMOTENESS: f64 = 1e9;
 
 /// Checks the size of a render. The error is a cause, ready for a message.
 pub fn check_image_size(width: u32, height: u32) -> Result<(), String> {

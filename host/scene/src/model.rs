@@ -127,6 +127,8 @@ pub enum Shape {
 /// Triangles with flat normals.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
+    /// What `positions` are measured from. It is zero unless the mesh lies far from its own origin.
+    pub origin: DVec3,
     pub positions: Vec<Vec3>,
     /// One per position, with v upwards, or none.
     pub uvs: Vec<Vec2>,

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2};
 
 use crate::error::excerpt;
-use crate::{Mesh, Place, SceneError, files, limits};
+use crate::{Mesh, Notice, Place, SceneError, files, limits};
 
 /// Statements of the format that do not change flat-shaded triangles.
 const PASSED_OVER: &str = "vn vp o g s mg l p usemtl mtllib usemap maplib lod bevel c_interp \
@@ -14,27 +14,56 @@ const PASSED_OVER: &str = "vn vp o g s mg l p usemtl mtllib usemap maplib lod be
     scrv sp end con";
 const NO_UV: u32 = u32::MAX;
 
+/// How files start that are often given in an OBJ's place.
+const OTHER_FORMATS: [(&str, &str); 8] = [
+    ("glTF", "a glTF file"),
+    ("{", "a glTF or other JSON file"),
+    ("ply", "a PLY file"),
+    ("solid ", "an STL file"),
+    ("Kaydara FBX", "an FBX file"),
+    ("; FBX", "an FBX file"),
+    ("BLENDER", "a Blender file"),
+    ("version https://git-lfs", "a Git LFS pointer to a file that was not fetched"),
+];
+
+/// A mesh more than this many of its sizes from its origin is measured from its own centre, so that
+/// single precision holds its shape.
+const OFF_CENTRE: f64 = 16.0;
+
 /// A cause, and the slice of the text at fault.
 type Fault<'a> = (&'a str, String);
 
-pub(crate) fn load(path: &Path, most_triangles: usize) -> Result<Mesh, SceneError> {
-    parse(&files::read_text_within(path, limits::ASSET_BYTES)?, path, most_triangles)
-}
-
-pub(crate) fn parse(text: &str, path: &Path, most_triangles: usize) -> Result<Mesh, SceneError> {
-    let mut reader = Reader { most_triangles, ..Reader::default() };
-    for statement in statements(text) {
-        reader.statement(statement).map_err(|(word, cause)| {
-            SceneError::new(path, Some(Place::of_slice(text, word, String::new())), cause)
-        })?;
+pub(crate) fn load(
+    path: &Path,
+    most_triangles: usize,
+    notices: &mut Vec<Notice>,
+) -> Result<Mesh, SceneError> {
+    let bytes = files::read_bytes(path, limits::ASSET_BYTES)?;
+    if let Some((_, format)) =
+        OTHER_FORMATS.iter().find(|(start, _)| bytes.starts_with(start.as_bytes()))
+    {
+        let cause = format!("this is {format}; a mesh must be a Wavefront OBJ file");
+        return Err(SceneError::new(path, None, cause));
     }
+    let text = files::decode_text(&bytes, path)?;
+    drop(bytes);
+    let locate = |(word, cause): Fault| {
+        SceneError::new(path, Some(Place::of_slice(&text, word, String::new())), cause)
+    };
+    let mut reader = Reader { most_triangles, ..Reader::default() };
+    statements(&text).try_for_each(|statement| reader.statement(statement)).map_err(locate)?;
+    reader.resolve_uvs().map_err(locate)?;
     if reader.triangles.is_empty() {
         return Err(SceneError::new(path, None, "the mesh has no faces"));
     }
-    Ok(reader.into_mesh())
+    for (word, text) in reader.passed_over.iter_mut().filter_map(Option::take) {
+        Notice::record(notices, text, |text| locate((word, text)));
+    }
+    reader.into_mesh().map_err(|cause| SceneError::new(path, None, cause))
 }
 
-/// Lines without their comments. A backslash at the end of a line joins it to the next.
+/// Lines without their comments. A backslash at the end of a line joins it to the next, unless that
+/// is a statement that we read: a name may end in a backslash, as some letters do in Shift JIS.
 fn statements(text: &str) -> impl Iterator<Item = &str> {
     let mut lines = text.split_inclusive('\n');
     let mut offset = 0;
@@ -44,51 +73,101 @@ fn statements(text: &str) -> impl Iterator<Item = &str> {
             let Some(line) = lines.next() else {
                 return (start < offset).then(|| &text[start..]);
             };
-            let kept = line.bytes().position(|byte| byte == b'#').unwrap_or(line.len());
+            let kept = comment_start(line).unwrap_or(line.len());
             let end = offset + kept;
             offset += line.len();
-            if kept < line.len() || !line.trim_ascii_end().ends_with('\\') {
+            let next_word = || lines.clone().next()?.split_ascii_whitespace().next();
+            if kept < line.len()
+                || !line.trim_ascii_end().ends_with('\\')
+                || matches!(next_word(), Some("v" | "vt" | "f"))
+            {
                 return Some(&text[start..end]);
             }
         }
     })
 }
 
+/// Microsoft's C library writes what is not a number as `1.#IND`, `1.#INF` or `1.#QNAN`.
+fn comment_start(line: &str) -> Option<usize> {
+    let bytes = line.as_bytes();
+    let is_in_number =
+        |at: usize| bytes[..at].ends_with(b"1.") && matches!(bytes.get(at + 1), Some(b'I' | b'Q'));
+    (0..bytes.len()).find(|&at| bytes[at] == b'#' && !is_in_number(at))
+}
+
+/// What is left out with a notice.
+#[derive(Clone, Copy)]
+enum Flaw {
+    UnknownStatement,
+    ShortFace,
+    UvNotFinite,
+}
+
 #[derive(Default)]
-struct Reader {
-    positions: Vec<Vec3>,
+struct Reader<'a> {
+    positions: Vec<DVec3>,
     uvs: Vec<Vec2>,
+    /// By index, the first word of each position and uv that is not finite. They matter only if used.
+    bad_positions: HashMap<u32, &'a str>,
+    bad_uvs: HashMap<u32, &'a str>,
+    /// The highest uv that a face named before it was declared.
+    awaited_uv: Option<(u32, &'a str)>,
     /// Each corner is a position's index and a uv's.
     triangles: Vec<[[u32; 2]; 3]>,
     face: Vec<[u32; 2]>,
     most_triangles: usize,
+    /// The first case of each [`Flaw`].
+    passed_over: [Option<Fault<'a>>; 3],
 }
 
-impl Reader {
-    fn statement<'a>(&mut self, statement: &'a str) -> Result<(), Fault<'a>> {
-        let mut words = statement.split_ascii_whitespace().filter(|&word| word != "\\");
+impl<'a> Reader<'a> {
+    fn statement(&mut self, statement: &'a str) -> Result<(), Fault<'a>> {
+        let mut words = (statement.split_ascii_whitespace())
+            .map(|word| word.strip_suffix('\\').unwrap_or(word))
+            .filter(|word| !word.is_empty());
         let Some(keyword) = words.next() else { return Ok(()) };
         match keyword {
             "v" => {
-                let mut next = || match words.next() {
-                    Some(word) => number(word),
-                    None => Err((keyword, "a vertex needs 3 coordinates".to_owned())),
-                };
-                self.positions.push(Vec3::new(next()?, next()?, next()?));
+                let mut position = DVec3::ZERO;
+                for axis in 0..3 {
+                    let word = words
+                        .next()
+                        .ok_or_else(|| (keyword, "a vertex needs 3 coordinates".to_owned()))?;
+                    match number(word)? {
+                        Some(value) => position[axis] = value,
+                        None => {
+                            _ = self
+                                .bad_positions
+                                .entry(self.positions.len() as u32)
+                                .or_insert(word)
+                        }
+                    }
+                }
+                self.positions.push(position);
             }
             "vt" => {
                 let u =
                     words.next().ok_or_else(|| (keyword, "vt needs a coordinate".to_owned()))?;
-                self.uvs.push(Vec2::new(number(u)?, words.next().map_or(Ok(0.0), number)?));
+                let uv = number(u)?.zip(words.next().map_or(Ok(Some(0.0)), number)?);
+                if uv.is_none() {
+                    self.bad_uvs.insert(self.uvs.len() as u32, u);
+                }
+                self.uvs.push(DVec2::from(uv.unwrap_or_default()).as_vec2());
             }
             "f" => {
                 self.face.clear();
                 for word in words.take(limits::FACE_CORNERS + 1) {
-                    self.face.push(self.corner(word)?);
+                    let corner = self.corner(word)?;
+                    self.face.push(corner);
                 }
-                self.add_face().map_err(|cause| (keyword, cause))?;
+                if self.face.len() < 3 {
+                    self.pass_over(Flaw::ShortFace, keyword);
+                } else {
+                    self.add_face().map_err(|cause| (keyword, cause))?;
+                }
             }
             _ if keyword == "vn" || PASSED_OVER.split(' ').any(|known| known == keyword) => {}
+            _ if is_extension(keyword) => self.pass_over(Flaw::UnknownStatement, keyword),
             _ => {
                 return Err((keyword, format!("\"{}\" is not an OBJ statement", excerpt(keyword))));
             }
@@ -96,20 +175,72 @@ impl Reader {
         Ok(())
     }
 
-    fn corner<'a>(&self, word: &'a str) -> Result<[u32; 2], Fault<'a>> {
+    fn pass_over(&mut self, flaw: Flaw, word: &'a str) {
+        let text = || match flaw {
+            Flaw::UnknownStatement => {
+                format!("ignoring unknown statements such as \"{}\"", excerpt(word))
+            }
+            Flaw::ShortFace => "leaving out faces with fewer than 3 corners".to_owned(),
+            Flaw::UvNotFinite => "ignoring texture coordinates that are not finite".to_owned(),
+        };
+        self.passed_over[flaw as usize].get_or_insert_with(|| (word, text()));
+    }
+
+    fn corner(&mut self, word: &'a str) -> Result<[u32; 2], Fault<'a>> {
         let mut parts = word.split('/');
         let position = index(parts.next().unwrap_or(word), self.positions.len(), "vertex")?;
+        if let Some(&word) = self.bad_positions.get(&position) {
+            return Err((
+                word,
+                format!(
+                    "a face uses this vertex, which has \"{}\" for a coordinate",
+                    excerpt(word)
+                ),
+            ));
+        }
         let uv = match parts.next() {
-            None | Some("") => NO_UV,
-            Some(part) => index(part, self.uvs.len(), "texture coordinate")?,
+            // Some exporters write 0 for none.
+            None | Some("" | "0") => NO_UV,
+            Some(part) => match part.parse::<u32>() {
+                Ok(number) if number as usize > self.uvs.len() => {
+                    self.awaited_uv = self.awaited_uv.max(Some((number, part)));
+                    number - 1
+                }
+                _ => index(part, self.uvs.len(), "texture coordinate")?,
+            },
         };
         Ok([position, uv])
     }
 
+    /// Takes their uv from corners that name a useless one, or that name one where the file has none.
+    fn resolve_uvs(&mut self) -> Result<(), Fault<'a>> {
+        let count = self.uvs.len();
+        if let Some((number, word)) = self.awaited_uv
+            && (1..number as usize).contains(&count)
+        {
+            return Err((
+                word,
+                format!("there is no texture coordinate {number}; the file has {count}"),
+            ));
+        }
+        let mut first_bad = None;
+        for [_, uv] in self.triangles.as_flattened_mut() {
+            let bad = self.bad_uvs.get(uv).copied();
+            first_bad = first_bad.or(bad);
+            if count == 0 || bad.is_some() {
+                *uv = NO_UV;
+            }
+        }
+        if let Some(word) = first_bad {
+            self.pass_over(Flaw::UvNotFinite, word);
+        }
+        Ok(())
+    }
+
     fn add_face(&mut self) -> Result<(), String> {
         let face = &self.face;
-        if !(3..=limits::FACE_CORNERS).contains(&face.len()) {
-            return Err(format!("a face needs 3 to {} corners", limits::FACE_CORNERS));
+        if face.len() > limits::FACE_CORNERS {
+            return Err(format!("this face is past the limit of {} corners", limits::FACE_CORNERS));
         }
         if self.triangles.len() + face.len() - 2 > self.most_triangles {
             return Err(format!(
@@ -121,41 +252,77 @@ impl Reader {
             self.triangles.push([a, b, c]);
         } else {
             let points: Vec<_> =
-                face.iter().map(|&[index, _]| self.positions[index as usize].as_dvec3()).collect();
-            triangulate(&points, |corners| self.triangles.push(corners.map(|corner| face[corner])));
+                face.iter().map(|&[index, _]| self.positions[index as usize]).collect();
+            triangulate(&as_traced(points), |corners| {
+                self.triangles.push(corners.map(|corner| face[corner]))
+            });
         }
         Ok(())
     }
 
+    /// The point to measure the mesh from.
+    fn origin(&self) -> Result<DVec3, String> {
+        let used = self.triangles.as_flattened().iter().map(|&[at, _]| self.positions[at as usize]);
+        let (low, high) = used
+            .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), point| {
+                (low.min(point), high.max(point))
+            });
+        let (centre, size) = (low.midpoint(high), (high - low).max_element());
+        let remoteness = centre.abs().max_element() / size;
+        if size > 0.0 && size < limits::LEAST_SIZE {
+            Err(format!("the mesh spans less than the limit of {:e} units", limits::LEAST_SIZE))
+        } else if size > 0.0 && remoteness > limits::REMOTENESS {
+            let limit = limits::REMOTENESS;
+            Err(format!(
+                "the mesh lies past the limit of {limit:e} times its own size from its origin"
+            ))
+        } else {
+            Ok(if remoteness > OFF_CENTRE { centre } else { DVec3::ZERO })
+        }
+    }
+
     /// Splits positions where they have several uvs, as along a seam.
-    fn into_mesh(self) -> Mesh {
+    fn into_mesh(self) -> Result<Mesh, String> {
+        let origin = self.origin()?;
+        let rounded = |position: &DVec3| (position - origin).as_vec3();
         if self.triangles.as_flattened().iter().all(|&[_, uv]| uv == NO_UV) {
             let triangles = self.triangles.iter().map(|corners| corners.map(|[index, _]| index));
-            return Mesh {
-                positions: self.positions,
+            return Ok(Mesh {
+                origin,
+                positions: self.positions.iter().map(rounded).collect(),
                 uvs: Vec::new(),
                 triangles: triangles.collect(),
-            };
+            });
         }
-        let mut mesh = Mesh::default();
+        let mut mesh = Mesh { origin, ..Mesh::default() };
         let mut vertices = HashMap::with_capacity(self.positions.len());
         for corners in &self.triangles {
             mesh.triangles.push(corners.map(|corner @ [position, uv]| {
                 *vertices.entry(corner).or_insert_with(|| {
-                    mesh.positions.push(self.positions[position as usize]);
+                    mesh.positions.push(rounded(&self.positions[position as usize]));
                     mesh.uvs.push(self.uvs.get(uv as usize).copied().unwrap_or_default());
                     mesh.positions.len() as u32 - 1
                 })
             }));
         }
-        mesh
+        Ok(mesh)
     }
 }
 
-fn number(word: &str) -> Result<f32, Fault<'_>> {
-    let expected = match word.parse::<f32>() {
-        Ok(value) if f64::from(value.abs()) <= limits::NUMBER => return Ok(value),
-        Ok(_) => format!("a number within {:e} of zero", limits::NUMBER),
+/// Whether a word may be some program's own statement. A damaged `v`, `vt` or `f` is not, since to
+/// pass over one would spoil the mesh.
+fn is_extension(keyword: &str) -> bool {
+    keyword.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+        && !["v", "vt", "f"].iter().any(|read| read.eq_ignore_ascii_case(keyword))
+}
+
+/// `None` for NaN and infinity, however a C library writes them.
+fn number(word: &str) -> Result<Option<f64>, Fault<'_>> {
+    let expected = match word.parse::<f64>() {
+        Ok(value) if value.abs() <= limits::COORDINATE => return Ok(Some(value)),
+        Ok(value) if !value.is_finite() => return Ok(None),
+        Err(_) if word.contains("1.#") || word.contains("nan(") => return Ok(None),
+        Ok(_) => format!("a number within {:e} of zero", limits::COORDINATE),
         Err(_) if word.contains(',') => "a number with a decimal point and no comma".to_owned(),
         Err(_) => "a number".to_owned(),
     };
@@ -173,6 +340,16 @@ fn index<'a>(word: &'a str, count: usize, what: &str) -> Result<u32, Fault<'a>> 
         Err(_) => format!("expected the number of a {what}, found \"{}\"", excerpt(word)),
     };
     Err((word, cause))
+}
+
+/// A face's corners in single precision, as the tracer will have them, unless that would deform it.
+/// Such a face lies far out, and its mesh will be measured from another origin.
+fn as_traced(mut points: Vec<DVec3>) -> Vec<DVec3> {
+    let size = points.iter().map(|point| point.distance(points[0])).fold(0.0, f64::max);
+    if points[0].length() * f64::from(f32::EPSILON) < 0.01 * size {
+        points.iter_mut().for_each(|point| *point = point.as_vec3().as_dvec3());
+    }
+    points
 }
 
 /// Clips ears (Meisters 1975), which gives the usual fan when the polygon is convex.

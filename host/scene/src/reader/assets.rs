@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::extent::Extent;
 use crate::error::excerpt;
 use crate::json::Node;
-use crate::{Mesh, Pattern, SceneError, Texture, files, limits, obj};
+use crate::{Mesh, Notice, Pattern, SceneError, Texture, files, limits, obj};
 
 pub(super) struct Assets<'a> {
     pub scene: &'a Path,
@@ -15,6 +15,8 @@ pub(super) struct Assets<'a> {
     pub textures: Vec<Texture>,
     /// Every asset that was read or looked for in vain.
     pub files: Vec<PathBuf>,
+    /// What was passed over in the assets.
+    pub notices: Vec<Notice>,
     /// By the name as written, and by the file's canonical path.
     indices: HashMap<(Kind, PathBuf), usize>,
     textures_by_content: HashMap<[u8; 32], usize>,
@@ -36,6 +38,7 @@ impl<'a> Assets<'a> {
             mesh_extents: Vec::new(),
             textures: Vec::new(),
             files: Vec::new(),
+            notices: Vec::new(),
             indices: HashMap::new(),
             textures_by_content: HashMap::new(),
             texels: 0,
@@ -45,7 +48,7 @@ impl<'a> Assets<'a> {
 
     pub fn mesh(&mut self, name: &Node) -> Result<usize, SceneError> {
         self.index_of(Kind::Mesh, name, |assets, path| {
-            let mesh = obj::load(path, limits::TRIANGLES - assets.triangles)
+            let mesh = obj::load(path, limits::TRIANGLES - assets.triangles, &mut assets.notices)
                 .map_err(|error| name.error(error.to_string()))?;
             assets.triangles += mesh.triangles.len();
             assets.mesh_extents.push(Extent::of_mesh(&mesh));

@@ -33,13 +33,14 @@ impl Extent {
     }
 
     pub fn of_mesh(mesh: &Mesh) -> Self {
-        let reach = mesh.positions.iter().map(|point| point.length()).fold(0.0, f32::max).into();
+        let radius: f64 =
+            mesh.positions.iter().map(|point| point.length()).fold(0.0, f32::max).into();
         let area = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|corner| mesh.positions[corner as usize].as_dvec3());
             (b - a).cross(c - a).length() / 2.0
         };
-        let (area, ball) = (mesh.triangles.iter().map(area).sum(), (DVec3::ZERO, reach));
-        Self { primitives: 1, reach, area, ball, ..Self::default() }
+        let (area, ball) = (mesh.triangles.iter().map(area).sum(), (mesh.origin, radius));
+        Self { primitives: 1, reach: mesh.origin.length() + radius, area, ball, ..Self::default() }
     }
 
     /// Adds a child. Sums cannot overflow, since each child has passed [`Self::check`].

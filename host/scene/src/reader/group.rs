@@ -52,6 +52,8 @@ impl Reader<'_> {
         }
         if extent.primitives == 0 {
             self.notice(node, "the scene has no primitives".to_owned());
+        } else if self.left_out_light && extent.lights + extent.emitters == 0 {
+            self.notice(node, "no light is left, so the shapes may be black".to_owned());
         }
         Ok(root)
     }

@@ -19,7 +19,10 @@ pub(crate) const TYPES: &[(&str, LightType)] = &[
 
 impl Reader<'_> {
     pub(super) fn light(&mut self, node: &Node) -> Result<Option<Light>, SceneError> {
-        let Some(light_type) = self.type_of(node, TYPES)? else { return Ok(None) };
+        let Some(light_type) = self.type_of(node, TYPES)? else {
+            self.left_out_light = true;
+            return Ok(None);
+        };
         self.check_keys(node, keys::LIGHT)?;
         let colour = node.require("color")?.colour(SIGNED_COLOUR)?;
         let direction = || node.require("direction")?.direction();

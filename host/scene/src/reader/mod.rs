@@ -20,7 +20,7 @@ pub use schema::SCENE_SCHEMA;
 
 use crate::error::excerpt;
 use crate::json::{self, Node};
-use crate::{Integrator, Material, Notice, Scene, SceneError, hash, limits, nearest_name};
+use crate::{Integrator, Material, Notice, Scene, SceneError, hash, key_hint, limits};
 
 /// How to read a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,7 @@ impl Scene {
             materials: Vec::new(),
             material_indices: HashMap::new(),
             notices: Vec::new(),
+            left_out_light: false,
         };
         reader
             .scene(&Node::root(&tree, path, text))
@@ -67,6 +68,7 @@ struct Reader<'a> {
     materials: Vec<Material>,
     material_indices: HashMap<hash::MaterialWords, usize>,
     notices: Vec<Notice>,
+    left_out_light: bool,
 }
 
 const IGNORE_HINT: &str = "--ignore-unknown renders without it";
@@ -104,6 +106,7 @@ impl Reader<'_> {
             notices: take(&mut self.notices),
         };
         scene.files.append(&mut self.assets.files);
+        scene.notices.append(&mut self.assets.notices);
         scene.content_hash = hash::of_scene(&scene);
         Ok(scene)
     }
@@ -119,11 +122,10 @@ impl Reader<'_> {
                     self.notice(&value, format!("ignoring the unknown key \"{}\"", excerpt(key)));
                 }
                 None => {
-                    let nearest = nearest_name(key, known.iter().copied()).unwrap_or_default();
-                    return Err(value.error(format!(
-                        "unknown key \"{}\"; the nearest known key is \"{nearest}\" ({IGNORE_HINT})",
-                        excerpt(key)
-                    )));
+                    let (hint, key) = (key_hint(key, known), excerpt(key));
+                    return Err(
+                        value.error(format!("unknown key \"{key}\"; {hint} ({IGNORE_HINT})"))
+                    );
                 }
             }
         }
@@ -155,8 +157,8 @@ impl Reader<'_> {
     }
 }
 
-const ANY: RangeInclusive<f64> = -limits::NUMBER..=limits::NUMBER;
-const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=limits::NUMBER;
+const ANY: RangeInclusive<f64> = -limits::COORDINATE..=limits::COORDINATE;
+const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=limits::COORDINATE;
 /// The course's reader takes negative colours, with which a light darkens.
 const SIGNED_COLOUR: RangeInclusive<f64> = -limits::COLOUR..=limits::COLOUR;
 const RADIANCE: RangeInclusive<f64> = 0.0..=limits::COLOUR;

@@ -34,7 +34,7 @@ impl Reader<'_> {
     fn fog(&mut self, node: &Node) -> Result<Fog, SceneError> {
         self.check_keys(node, keys::FOG)?;
         Ok(Fog {
-            density: node.require("density")?.number(RADIANCE)? as f32,
+            density: node.require("density")?.number(NOT_NEGATIVE)? as f32,
             albedo: node.colour_at("albedo", SHARE)?.unwrap_or(Vec3::ONE),
             anisotropy: node.number_at("anisotropy", -0.999..=0.999)?.unwrap_or(0.0),
         })
