@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use aalab_grade::{Case, Cause, Finding, Judgement, ModelScene, Policy};
-use aalab_scene::nearest_name;
 use aalab_store::{Cache, Digest};
 use aalab_testbench::PluginUnderTest;
 use aalab_testbench::technique::{Trial, expected, render_case};
@@ -47,8 +46,7 @@ impl Claim {
             return Ok(Self { plugin_ref: plugin_ref.clone(), technique });
         }
         let known: Vec<_> = expected::techniques(plugin_ref.kind).collect();
-        let hint = nearest_name(&technique, known.iter().copied())
-            .map(|_| format!("; there is one for {}", known.join(", ")));
+        let hint = (!known.is_empty()).then(|| format!("; there is one for {}", known.join(", ")));
         let kind = plugin_ref.kind;
         Err(format!("the {kind} `{claim}` has no expected image{}", hint.unwrap_or_default()))
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use aalab_results::Points;
 use aalab_scene::json::{self, Json, Node};
-use aalab_scene::{SceneError, nearest_name, read_text};
+use aalab_scene::{SceneError, key_hint, read_text};
 use serde::Serialize;
 
 use crate::{Policy, Technique};
@@ -116,8 +116,7 @@ fn check_keys(object: &Node, known: &[&str]) -> Result<(), SceneError> {
     let mut seen = Vec::new();
     for (key, value) in object.entries()? {
         if !known.contains(&key) {
-            let nearest = nearest_name(key, known.iter().copied()).unwrap_or_default();
-            return Err(value.error(format!("unknown key; the nearest known one is \"{nearest}\"")));
+            return Err(value.error(format!("unknown key; {}", key_hint(key, known))));
         }
         if seen.contains(&key) {
             return Err(value.error("this key is given twice"));

@@ -147,9 +147,10 @@ fn resolve(
 }
 
 fn hint(wrong: &str, known: &[&str]) -> String {
-    match aalab_scene::nearest_name(wrong, known.iter().copied()) {
-        Some(only) if known.len() == 1 => format!("; the only one is `{only}`"),
-        Some(name) => format!("; did you mean `{name}`? There are: {}", known.join(", ")),
-        None => String::new(),
+    match (known, aalab_scene::nearest_name(wrong, known.iter().copied())) {
+        ([], _) => String::new(),
+        ([only], _) => format!("; the only one is `{only}`"),
+        (_, Some(name)) => format!("; did you mean `{name}`? There are: {}", known.join(", ")),
+        (_, None) => format!("; there are: {}", known.join(", ")),
     }
 }
