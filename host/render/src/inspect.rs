@@ -55,10 +55,8 @@ pub fn footprint_map(
         sampled.expect("no plugin takes part");
         found
     };
-    let found: Vec<_> = tiles(&settings, 0)
-        .into_par_iter()
-        .map_init(|| Tracer::new(&setup), measure_tile)
-        .collect();
+    let found: Vec<_> =
+        tiles(&setup, 0).into_par_iter().map_init(|| Tracer::new(&setup), measure_tile).collect();
     for (pixel, (level, anisotropy, shape)) in found.into_iter().flatten() {
         if map.level[pixel].is_none() {
             (map.level[pixel], map.anisotropy[pixel], map.shape[pixel]) =
@@ -132,7 +130,7 @@ fn explain_region(
     pixel: Region,
 ) -> Result<Vec<ExplainedSample>, Fault> {
     let holds = |tile: Region| tile.index_of(pixel.x, pixel.y).map(|index| (tile, index));
-    let Some((tile, index)) = tiles(setup.settings, 0).into_iter().find_map(holds) else {
+    let Some((tile, index)) = tiles(setup, 0).into_iter().find_map(holds) else {
         return Ok(Vec::new());
     };
     let traced = sample_region(setup, tracer, sampler, tile)?;

@@ -63,7 +63,7 @@ pub fn render(
         idle_tracers.lock().expect("no panic holds the lock").push(tracer);
         Ok(tile)
     };
-    for round in tiles(settings, apron).chunks(tiles_per_round()) {
+    for round in tiles(&setup, apron).chunks(tiles_per_round()) {
         let traced: Vec<Result<Tile, Fault>> =
             round.par_iter().with_max_len(2).map(trace).collect();
         for tile in traced {
@@ -115,11 +115,16 @@ pub(crate) fn whole_image(settings: &Settings) -> Region {
 }
 
 /// The tiles that cover the image and a border around it, row by row.
-pub(crate) fn tiles(settings: &Settings, border: u32) -> Vec<Region> {
+pub(crate) fn tiles(setup: &Setup, border: u32) -> Vec<Region> {
+    let settings = setup.settings;
+    let side = match setup.methods.sampler {
+        Sampler::Point(_) => TILE,
+        Sampler::Region(sampler) => regions::side(sampler.spp()),
+    };
     let spans = |size: u32| {
         let whole = size + 2 * border;
-        let span = move |start: u32| (start as i32 - border as i32, TILE.min(whole - start));
-        (0..whole).step_by(TILE as usize).map(span)
+        let span = move |start: u32| (start as i32 - border as i32, side.min(whole - start));
+        (0..whole).step_by(side as usize).map(span)
     };
     let row =
         |(y, height)| spans(settings.width).map(move |(x, width)| Region { x, y, width, height });

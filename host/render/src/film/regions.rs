@@ -2,12 +2,19 @@
 
 use glam::Vec3;
 
-use super::Tracer;
+use super::{TILE, Tracer};
 use crate::ExplainedHit;
 use crate::frame::encode;
 use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, Region, RegionSampler};
 use crate::trace::{GuideRecord, Samples, Setup, mix};
+
+/// The side of a region in pixels. The host and the sampler both hold all of a region's samples
+/// until it ends, so regions shrink as the count grows.
+pub fn side(spp: u32) -> u32 {
+    const MOST_SAMPLES: u32 = 1 << 16;
+    (MOST_SAMPLES / spp.max(1)).isqrt().clamp(1, TILE)
+}
 
 /// Every sample of a region, and how they make up its pixels.
 #[derive(Default)]
