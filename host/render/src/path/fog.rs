@@ -52,7 +52,9 @@ impl Medium {
         let (simd, length) = (random.simd(), self.length(ray, to_surface));
         let optical_depth = (-(1.0 - random).ln()).max(0.0);
         let scatters = optical_depth.lt(length * self.scattering);
-        let distance = scatters.select(optical_depth / self.scattering, length);
+        // Rounding must not carry the point of scattering through the surface ahead.
+        let farthest = ray.short_of(length).max(0.0);
+        let distance = scatters.select((optical_depth / self.scattering).min(farthest), length);
         let survives = (distance * (self.scattering - self.extinction)).exp();
         let tint = scatters.select(Vector::splat(simd, self.tint), Vector::splat(simd, Vec3::ONE));
         Flight { scatters, distance, weight: tint * survives }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::fog::Medium;
 use super::material::{Material, MaterialRecord, material_record};
-use super::vertex::{Vertex, clearance};
+use super::vertex::Vertex;
 use super::{Scattered, power_heuristic, spectrum};
 use crate::lanes::*;
 use crate::methods::Fault;
@@ -132,11 +132,9 @@ impl<'a> PathTracer<'a> {
         let textured = !setup.methods.textures.is_empty() && bounce <= setup.settings.depth;
         for row in packets::<S>(count) {
             let ray = self.wave.rays.load(simd, row);
-            let near = clearance(ray.origin).only(Mask::splat(simd, bounce > 0));
             let hit = setup.world.geometry.nearest(
                 &mut context.stacks,
                 &ray,
-                near,
                 Mask::first(simd, count - row),
             );
             self.stages.hits.store(simd, row, hit);
@@ -147,10 +145,10 @@ impl<'a> PathTracer<'a> {
             }
             let surface = Surface::new(&setup.world.geometry, &ray, &hit, found);
             let mapping = &gather_from(&self.materials, surface.material, found).mapping;
-            let mut patch = None;
+            let mut steps = None;
             if setup.footprints {
                 let differentials = self.wave.differentials.load(simd, row);
-                patch = Some(differentials.meet(ray.direction, hit.distance, surface.normal));
+                steps = Some(differentials.meet(ray.direction, hit.distance, surface.normal));
             }
             let hits = HitPacket {
                 row,
@@ -160,7 +158,7 @@ impl<'a> PathTracer<'a> {
                 distance: hit.distance,
                 surface: &surface,
                 mapping,
-                lookup: mapping.lookup(&surface, patch.as_ref()),
+                lookup: mapping.lookup(&setup.world.geometry, &ray, &hit, &surface, steps),
             };
             let wanted = found & mapping.is_textured() & Mask::splat(simd, textured);
             context.queue_lookups(setup, &hits, wanted);
@@ -253,8 +251,12 @@ impl<'a> PathTracer<'a> {
             return light.times(state.throughput);
         }
 
+        let mut position = ray.origin.along(ray.direction, hit.distance.only(in_fog));
+        if let Some(surface) = &surface {
+            position = found.select(surface.departure.origin, position);
+        }
         let vertex = Vertex {
-            position: ray.origin.along(ray.direction, hit.distance.only(active)),
+            position,
             incoming: ray.direction,
             time: ray.time,
             source: hit.source(Mask::splat(simd, false)),
@@ -287,9 +289,10 @@ impl<'a> PathTracer<'a> {
             state.throughput = state.throughput * chance.safe_recip();
         }
         let (direction, source) = (scattered.direction.normalised(), hit.source(scattered.through));
-        self.next
-            .rays
-            .push(goes_on, Ray { origin: vertex.position, direction, time: ray.time, source });
+        if let Some(Surface { departure, normal, .. }) = &surface {
+            position = found.select(departure.origin_for(*normal, scattered.through), position);
+        }
+        self.next.rays.push(goes_on, Ray { origin: position, direction, time: ray.time, source });
         self.next.states.push(goes_on, state);
         if setup.footprints {
             let arriving = self.wave.differentials.load(simd, row);
@@ -337,8 +340,9 @@ fn leaving_differentials<S: Simd>(
         scattered.blur.mul_add(LOBE_SHARE, spread.abs()),
     );
     let Some(surface) = surface else { return cone };
-    let patch = arriving.meet(ray.direction, hit.distance, surface.normal);
-    let mut exact = patch.leave(surface, scattered.direction, scattered.ratio);
+    let patch = Patch::new(surface, arriving.meet(ray.direction, hit.distance, surface.normal));
+    let directions = [ray.direction, scattered.direction];
+    let mut exact = patch.leave(&arriving, directions, surface.normal, scattered.ratio);
     if setup.settings.footprints == Footprints::Cones {
         exact = exact.rounded(scattered.direction);
     }

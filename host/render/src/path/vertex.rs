@@ -10,6 +10,7 @@ use crate::lanes::*;
 use crate::trace::{Ray, Setup, Source, Stacks};
 
 pub struct Vertex<'a, S: Simd> {
+    /// Clear of the surface, on the side that the path came from.
     pub position: Vector<S>,
     pub incoming: Vector<S>,
     pub time: Real<S>,
@@ -19,12 +20,6 @@ pub struct Vertex<'a, S: Simd> {
     pub bsdf: Option<Bsdf<S>>,
     pub medium: Option<&'a Medium>,
     pub in_fog: Mask<S>,
-}
-
-/// How far a ray from this point must go before a surface counts: a few times its rounding error.
-#[inline(always)]
-pub fn clearance<S: Simd>(origin: Vector<S>) -> Real<S> {
-    origin.abs().max_element().mul_add(3e-5, 1e-5)
 }
 
 impl<S: Simd> Vertex<'_, S> {
@@ -100,7 +95,8 @@ impl<S: Simd> Vertex<'_, S> {
                 density.only(Mask::splat(simd, setup.settings.shadows)),
             );
             let light = (sample.light.times(value) * share).only(active);
-            let short_of_emitter = sample.distance * (1.0 - 2e-4) - clearance(self.position);
+            // The ray may graze the emitter itself, which magnifies the error of its distance.
+            let short_of_emitter = sample.distance * (1.0 - 2e-4);
             total += self.arriving(setup, stacks, light, sample.direction, short_of_emitter);
         }
         total
@@ -122,12 +118,7 @@ impl<S: Simd> Vertex<'_, S> {
         }
         let mut lit = light.abs().max_element().gt(0.0);
         if setup.settings.shadows && lit.any() {
-            lit = setup.world.geometry.unblocked(
-                stacks,
-                &ray,
-                [clearance(self.position), distance],
-                lit,
-            );
+            lit = setup.world.geometry.unblocked(stacks, &ray, distance, lit);
         }
         light.only(lit)
     }

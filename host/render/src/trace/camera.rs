@@ -1,7 +1,7 @@
 //! Camera rays, through a pinhole or a thin lens.
 
 use aalab_scene::Camera;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::{Differentials, Ray, Source};
 use crate::lanes::{Real, Simd, Vector};
@@ -22,13 +22,14 @@ pub struct CameraRays {
 }
 
 impl CameraRays {
-    pub fn new(camera: &Camera, settings: &Settings, spp: u32) -> Self {
+    /// `origin` is that of the world, in the scene.
+    pub fn new(camera: &Camera, origin: DVec3, settings: &Settings, spp: u32) -> Self {
         let pixel = 2.0 * (camera.height_angle / 2.0).tan() / f64::from(settings.height);
         let axes = |length: f64| [camera.right, -camera.up].map(|axis| (axis * length).as_vec3());
         let has_lens =
             settings.depth_of_field && camera.aperture > 0.0 && camera.focal_length > 0.0;
         Self {
-            position: camera.position.as_vec3(),
+            position: (camera.position - origin).as_vec3(),
             motion: camera.motion.as_vec3(),
             forward: camera.forward.as_vec3(),
             pixel_steps: axes(pixel),

@@ -110,11 +110,12 @@ impl Context {
                 let size = setup.world.texture_sizes[texture.index];
                 ExplainedLookup::new(texture.index, size, uv, [duv_dx, duv_dy])
             });
+            let position = setup.world.origin + hits.surface.position.lane(lane).as_dvec3();
             let hit = ExplainedHit {
                 bounce: hits.bounce,
                 shape: hits.surface.kind(lane),
                 distance: hits.distance.lane(lane),
-                position: hits.surface.position.lane(lane).to_array(),
+                position: position.as_vec3().to_array(),
                 normal: hits.surface.normal.lane(lane).to_array(),
                 lookup,
             };

@@ -16,13 +16,14 @@ record! {
     }
 }
 
-/// Differentials where they meet a surface.
-#[derive(Clone, Copy)]
-pub struct Patch<S: Simd> {
-    /// The footprint's two edges, in the tangent plane.
-    pub steps: [Vector<S>; 2],
-    turns: [Vector<S>; 2],
-    incoming: Vector<S>,
+record! {
+    /// A footprint on a surface.
+    pub struct Patch, PatchRecord {
+        /// Its two edges, in the tangent plane.
+        steps: [Vec3; 2],
+        /// The change of the normal along each.
+        tilts: [Vec3; 2],
+    }
 }
 
 impl<S: Simd> Differentials<S> {
@@ -56,38 +57,42 @@ impl<S: Simd> Differentials<S> {
         self
     }
 
-    /// Carries them to a surface, and onto its tangent plane.
+    /// Carries them to a surface, and onto its tangent plane, which gives the footprint's edges.
     #[inline(always)]
-    pub fn meet(self, incoming: Vector<S>, distance: Real<S>, normal: Vector<S>) -> Patch<S> {
+    pub fn meet(self, incoming: Vector<S>, distance: Real<S>, normal: Vector<S>) -> [Vector<S>; 2] {
         let slant = -1.0 / incoming.dot(normal).min(-1e-7);
         let mut steps = self.advanced(distance).origin;
         for step in &mut steps {
             *step = step.along(incoming, step.dot(normal) * slant);
         }
-        Patch { steps, turns: self.direction, incoming }
+        steps
     }
 }
 
 impl<S: Simd> Patch<S> {
+    #[inline(always)]
+    pub fn new(surface: &Surface<S>, steps: [Vector<S>; 2]) -> Self {
+        Self { steps, tilts: [surface.normal_change(steps[0]), surface.normal_change(steps[1])] }
+    }
+
     /// The differentials of the ray that leaves as `ratio * incoming + lift * normal`.
     ///
     /// A mirror has ratio 1. Glass has the index before the surface over the index after it.
     #[inline(always)]
     pub fn leave(
         &self,
-        surface: &Surface<S>,
-        outgoing: Vector<S>,
+        arriving: &Differentials<S>,
+        [incoming, outgoing]: [Vector<S>; 2],
+        normal: Vector<S>,
         ratio: Real<S>,
     ) -> Differentials<S> {
-        let normal = surface.normal;
-        let (before, after) = (self.incoming.dot(normal), outgoing.dot(normal));
+        let (before, after) = (incoming.dot(normal), outgoing.dot(normal));
         let lift = after - ratio * before;
         // Snell's law, after^2 = 1 - ratio^2 (1 - before^2), holds for the mirror too.
         let lift_rate = ratio.square() * before * after.safe_recip() - ratio;
-        let mut direction = self.turns;
-        for (turn, step) in direction.iter_mut().zip(self.steps) {
-            let tilt = surface.normal_change(step);
-            let before_change = turn.dot(normal) + self.incoming.dot(tilt);
+        let mut direction = arriving.direction;
+        for (turn, tilt) in direction.iter_mut().zip(self.tilts) {
+            let before_change = turn.dot(normal) + incoming.dot(tilt);
             *turn = (*turn * ratio).along(tilt, lift).along(normal, lift_rate * before_change);
         }
         Differentials { origin: self.steps, direction }

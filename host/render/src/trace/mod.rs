@@ -2,6 +2,7 @@
 
 mod camera;
 mod context;
+mod departure;
 mod differentials;
 mod dimensions;
 mod optics;
@@ -11,10 +12,12 @@ mod stopwatch;
 mod surface;
 mod textures;
 mod traversal;
+mod vast;
 
 pub use camera::CameraRays;
 pub use context::{Context, Guide, GuideRecord, HitPacket};
-pub use differentials::{Differentials, DifferentialsRecord, Patch};
+pub use departure::{Departure, DepartureRecord};
+pub use differentials::{Differentials, DifferentialsRecord, Patch, PatchRecord};
 pub use dimensions::{Purpose, Samples, mix, unit_float};
 pub use optics::{Crossing, refractive_index};
 pub use setup::Setup;

@@ -29,7 +29,7 @@ impl<'a> Setup<'a> {
             Sampler::Point(sampler) => sampler.spp(),
             Sampler::Region(sampler) => sampler.spp(),
         };
-        let camera = CameraRays::new(camera, settings, spp);
+        let camera = CameraRays::new(camera, world.origin, settings, spp);
         let footprints = methods.needs.footprint && !methods.textures.is_empty();
         Self { world, settings, methods, camera, footprints, guides: false }
     }

@@ -5,7 +5,8 @@ use std::f32::consts::{FRAC_1_PI, TAU};
 use glam::{Mat3, Vec3};
 
 use super::solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
-use super::{Hit, Ray};
+use super::vast::Spot;
+use super::{Departure, Hit, Ray};
 use crate::ShapeKind;
 use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, gather, record, vector};
 use crate::world::{Form, Geometry};
@@ -21,6 +22,7 @@ pub struct Surface<S: Simd> {
     pub position: Vector<S>,
     /// Of unit length, and on the side that the ray came from.
     pub normal: Vector<S>,
+    pub departure: Departure<S>,
     pub material: Int<S>,
     kind: Int<S>,
     /// From world directions to the shape's own space.
@@ -48,6 +50,8 @@ record! {
         /// In the shape's space, as `motion` is. It is added after the matrix.
         offset: Vec3,
         motion: Vec3,
+        /// The size of the terms that make up a height over a flat face, in the shape's space.
+        magnitude: f32,
         kind: u32,
         material: u32,
     }
@@ -58,10 +62,12 @@ impl Geometry {
     fn shape(&self, object: usize, part: usize) -> ShapeRecord {
         let object = &self.top.objects[object];
         let outer = &object.transform;
+        let mut magnitude = 0.5;
         let (linear, offset, drift, kind, material) = match object.form {
             Form::Solid(kind) => (outer.linear, Vec3::ZERO, Vec3::ZERO, kind, object.material),
             Form::Mesh(mesh) => {
                 let chart = &self.meshes[mesh as usize].charts[part];
+                magnitude = chart.magnitude;
                 (
                     chart.linear * outer.linear,
                     chart.offset,
@@ -80,7 +86,7 @@ impl Geometry {
         };
         let motion = drift + linear * outer.motion;
         let (origin, kind) = (outer.origin, kind as u32);
-        ShapeRecord { to_local: linear, origin, offset, motion, kind, material }
+        ShapeRecord { to_local: linear, origin, offset, motion, magnitude, kind, material }
     }
 }
 
@@ -89,10 +95,12 @@ impl<S: Simd> Surface<S> {
     #[inline(always)]
     pub fn new(geometry: &Geometry, ray: &Ray<S>, hit: &Hit<S>, found: Mask<S>) -> Self {
         let simd = ray.time.simd();
-        let Shape { to_local, origin, offset, motion, kind, material } =
+        let Shape { to_local, origin, offset, motion, magnitude, kind, material } =
             gather(found, [hit.object, hit.part], |object, part| geometry.shape(object, part));
-        let position = ray.origin.along(ray.direction, hit.distance.only(found));
-        let local = (to_local.apply(position - origin) + offset).along(motion, -ray.time);
+        let distance = hit.distance.only(found);
+        let position = ray.origin.along(ray.direction, distance);
+        let relative = position - origin;
+        let local = (to_local.apply(relative) + offset).along(motion, -ray.time);
 
         let face = hit.face & !FACE_EXIT;
         let is_mesh = kind.eq(ShapeKind::Mesh as u32);
@@ -116,11 +124,42 @@ impl<S: Simd> Surface<S> {
         let scale = long_normal.length().safe_recip().copysign(-long_normal.dot(ray.direction));
         let bend = (vector(one, bend_y, one) * scale).only(curved);
         let normal = long_normal * scale;
-        Self { position, normal, material, kind, to_local, local, local_normal, bend, curved }
+        let magnitude = normal.abs().dot(relative.abs()) + (magnitude * scale.abs()).only(!curved);
+        let departure = Departure::new(ray, distance, normal, magnitude);
+        Self {
+            position,
+            normal,
+            departure,
+            material,
+            kind,
+            to_local,
+            local,
+            local_normal,
+            bend,
+            curved,
+        }
     }
 
     pub fn kind(&self, lane: usize) -> ShapeKind {
         KINDS[self.kind.lane(lane) as usize]
+    }
+
+    /// One lane, for [`Geometry::exact_uv`].
+    pub(super) fn spot(
+        &self,
+        ray: &Ray<S>,
+        hit: &Hit<S>,
+        gradients: &[Vector<S>; 2],
+        lane: usize,
+    ) -> Spot {
+        Spot {
+            object: hit.object.lane(lane),
+            part: hit.part.lane(lane),
+            position: self.position.lane(lane),
+            time: ray.time.lane(lane),
+            kind: self.kind(lane),
+            axes: (!self.curved.holds(lane)).then(|| gradients.map(|axis| axis.lane(lane))),
+        }
     }
 
     /// A step along the surface, in the shape's own space.

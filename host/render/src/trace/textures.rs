@@ -3,9 +3,12 @@
 use aalab_scene::Material;
 use glam::Vec3;
 
-use super::{Patch, Purpose, Samples, Setup, Stopwatch, Surface};
-use crate::lanes::{Column, Columns, Int, Mask, Real, Simd, packets, record};
+use super::{Hit, Purpose, Ray, Samples, Setup, Stopwatch, Surface};
+use crate::lanes::{
+    Column, Columns, Int, MAX_LANES, Mask, Real, Simd, Vector, lane_count, packets, record,
+};
 use crate::methods::{Fault, Lookups};
+use crate::world::Geometry;
 
 /// Coordinates and derivatives are kept within this. Beyond it a float cannot tell periods apart.
 const LARGEST: f32 = 1e7;
@@ -45,20 +48,46 @@ impl<S: Simd> TextureMapping<S> {
         !self.blend.eq(0.0)
     }
 
-    /// With no `patch`, the footprint is a point.
+    /// `steps` are the footprint's edges on the surface. With none, it is a point.
     #[inline(always)]
-    pub fn lookup(&self, surface: &Surface<S>, patch: Option<&Patch<S>>) -> Lookup<S> {
+    pub fn lookup(
+        &self,
+        geometry: &Geometry,
+        ray: &Ray<S>,
+        hit: &Hit<S>,
+        surface: &Surface<S>,
+        steps: Option<[Vector<S>; 2]>,
+    ) -> Lookup<S> {
         let coordinates = surface.coordinates();
         let ([u, v], [along_u, along_v]) = (coordinates.uv, coordinates.gradients);
         let mut derivatives = [[Real::splat(u.simd(), 0.0); 2]; 2];
-        if let Some(patch) = patch {
-            for (derivative, step) in derivatives.iter_mut().zip(patch.steps) {
+        if let Some(steps) = steps {
+            for (derivative, step) in derivatives.iter_mut().zip(steps) {
                 let step = surface.local_step(step);
                 *derivative = self.tiled(along_u.dot(step), -along_v.dot(step));
             }
         }
         let [duv_dx, duv_dy] = derivatives;
-        Lookup { uv: self.tiled(u, 1.0 - v), duv_dx, duv_dy }
+        let mut uv = self.tiled(u, 1.0 - v);
+        let nearby = hit.found() & surface.position.abs().max_element().lt(geometry.vast_radius);
+        if nearby.any() {
+            let mut columns = [[0.0; MAX_LANES]; 2];
+            uv[0].store(&mut columns[0]);
+            uv[1].store(&mut columns[1]);
+            for lane in (0..lane_count::<S>()).filter(|&lane| nearby.holds(lane)) {
+                if let Some(exact) =
+                    geometry.exact_uv(&surface.spot(ray, hit, &coordinates.gradients, lane))
+                {
+                    // Whole periods go before rounding, in pairs so that a mirrored tiling would hold.
+                    for (axis, value) in [exact.x, 1.0 - exact.y].into_iter().enumerate() {
+                        let pairs = value * f64::from(self.repeats[axis].lane(lane)) / 2.0;
+                        columns[axis][lane] = (pairs.fract() * 2.0) as f32;
+                    }
+                }
+            }
+            uv = [Real::load(u.simd(), &columns[0]), Real::load(u.simd(), &columns[1])];
+        }
+        Lookup { uv, duv_dx, duv_dy }
     }
 
     #[inline(always)]

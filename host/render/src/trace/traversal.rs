@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::departure::ROUNDING;
 use super::solids::{self, FACE_EXIT};
 use crate::ShapeKind;
 use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, outlined, record};
@@ -10,8 +11,6 @@ use crate::world::{Bounds, Bvh, Form, Geometry, ObjectSet, Transform, TriangleMe
 const NOTHING: u32 = u32::MAX;
 /// In [`Source::part`]: the ray starts into its solid, not away from it.
 const INWARDS: u32 = 1 << 31;
-/// Neighbouring triangles overlap by this share of their size, so that no ray slips between them.
-const SEAM: f32 = 2e-5;
 
 record! {
     /// The surface that a ray starts on.
@@ -100,36 +99,35 @@ impl<S: Simd> Hit<S> {
 pub struct Stacks([Vec<u32>; 2]);
 
 impl Geometry {
-    /// The first surface beyond `near`.
+    /// The first surface along each ray.
     #[inline(always)]
     pub(crate) fn nearest<S: Simd>(
         &self,
         stacks: &mut Stacks,
         ray: &Ray<S>,
-        near: Real<S>,
         active: Mask<S>,
     ) -> Hit<S> {
-        let far = Real::splat(near.simd(), f32::MAX);
-        outlined!(near.simd(), Search::<S, false>::run(self, stacks, ray, [near, far], active).hit)
+        let far = Real::splat(ray.time.simd(), f32::MAX);
+        outlined!(far.simd(), Search::<S, false>::run(self, stacks, ray, far, active).hit)
     }
 
-    /// The active lanes with nothing between the two distances.
+    /// The active lanes with nothing in the way of a light at `distance`.
     #[inline(always)]
     pub(crate) fn unblocked<S: Simd>(
         &self,
         stacks: &mut Stacks,
         ray: &Ray<S>,
-        range: [Real<S>; 2],
+        distance: Real<S>,
         active: Mask<S>,
     ) -> Mask<S> {
-        outlined!(ray.time.simd(), Search::<S, true>::run(self, stacks, ray, range, active).active)
+        let far = ray.short_of(distance);
+        outlined!(far.simd(), Search::<S, true>::run(self, stacks, ray, far, active).active)
     }
 }
 
 /// A search for the nearest hit or, with `ANY`, for any at all, which retires its lane.
 struct Search<S: Simd, const ANY: bool> {
     hit: Hit<S>,
-    near: Real<S>,
     active: Mask<S>,
 }
 
@@ -139,12 +137,11 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
         geometry: &Geometry,
         Stacks([outer, inner]): &mut Stacks,
         ray: &Ray<S>,
-        [near, far]: [Real<S>; 2],
+        far: Real<S>,
         active: Mask<S>,
     ) -> Self {
-        let Source { object, part } = Source::nothing(near.simd());
-        let mut search =
-            Self { hit: Hit { distance: far, object, part, face: part }, near, active };
+        let Source { object, part } = Source::nothing(far.simd());
+        let mut search = Self { hit: Hit { distance: far, object, part, face: part }, active };
         let mut walk = Walk::new(&geometry.top.bvh, outer, ray, active);
         while let Some(items) = walk.next_leaf(&search) {
             for &index in items {
@@ -194,46 +191,63 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
         }
         let local = ray.transformed(transform);
         let (span, crosses) = solids::span(kind, local.origin, local.direction);
-        let inside = (own & ray.source.part.eq(part | INWARDS)) | span.enter.le(self.near);
-        let distance = inside.select(span.exit, span.enter);
+        let within = own & ray.source.part.eq(part | INWARDS);
+        let met = possible & (crosses | within);
+        if !met.any() {
+            return;
+        }
+        let inside = within | span.enter.le(0.0);
+        // A ray within its solid meets the wall even if rounding has put its origin beyond it.
+        let exit = within.select(span.exit.only(crosses).max(f32::MIN_POSITIVE), span.exit);
         let face = inside.select(span.exit_face, span.enter_face);
-        self.offer(possible & crosses, distance, object, part, face);
+        self.offer(met, inside.select(exit, span.enter), object, part, face);
     }
 
-    /// Möller and Trumbore 1997.
+    /// Looks along the ray, and asks on which side of each edge it passes. Triangles that share an
+    /// edge work out the same products for it, so no ray slips between them (Woop, Benthin and
+    /// Wald, "Watertight Ray/Triangle Intersection", 2013). Fusing those products would spoil that.
     #[inline(always)]
     fn mesh(&mut self, mesh: &TriangleMesh, stack: &mut Vec<u32>, ray: &Ray<S>, object: u32) {
         let simd = ray.time.simd();
+        let [across, up] = ray.direction.normalised().tangents();
         let mut walk = Walk::new(&mesh.bvh, stack, ray, self.active);
         while let Some(items) = walk.next_leaf(self) {
             for &part in items {
                 let triangle = &mesh.triangles[part as usize];
-                let first = Vector::splat(simd, triangle.edges[0]);
-                let second = Vector::splat(simd, triangle.edges[1]);
-                let offset = ray.origin - Vector::splat(simd, triangle.corner);
-                let (p, q) = (ray.direction.cross(second), offset.cross(first));
-                let inverse = 1.0 / first.dot(p);
-                let (a, b) = (offset.dot(p) * inverse, ray.direction.dot(q) * inverse);
+                let a = Vector::splat(simd, triangle.corners[0]) - ray.origin;
+                let b = Vector::splat(simd, triangle.corners[1]) - ray.origin;
+                let c = Vector::splat(simd, triangle.corners[2]) - ray.origin;
+                let (ax, bx, cx) = (a.dot(across), b.dot(across), c.dot(across));
+                let (ay, by, cy) = (a.dot(up), b.dot(up), c.dot(up));
+                let (u, v, w) = (bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx);
+                let (least, most) = (u.min(v).min(w), u.max(v).max(w));
+                // Both hold for a triangle that is seen edge on.
+                let within = self.active & (least.ge(0.0) ^ most.le(0.0));
+                if !within.any() {
+                    continue;
+                }
+                let normal = Vector::splat(simd, triangle.normal);
+                let approach = ray.direction.dot(normal);
                 let own = ray.source.object.eq(object) & (ray.source.part & !INWARDS).eq(part);
-                let within = a.ge(-SEAM) & b.ge(-SEAM) & (a + b).le(1.0 + SEAM) & !own;
-                let face = inverse.lt(0.0).select(FACE_EXIT, Int::splat(simd, 0));
-                self.offer(self.active & within, second.dot(q) * inverse, object, part, face);
+                let face = approach.gt(0.0).select(FACE_EXIT, Int::splat(simd, 0));
+                self.offer(within & !own, a.dot(normal) / approach, object, part, face);
             }
         }
     }
 
     #[inline(always)]
     fn offer(&mut self, met: Mask<S>, distance: Real<S>, object: u32, part: u32, face: Int<S>) {
-        let (hit, met) = (&mut self.hit, met & distance.gt(self.near));
+        let (hit, met) = (&mut self.hit, met & distance.gt(0.0));
         if ANY {
             self.active = self.active & !(met & distance.lt(hit.distance));
             return;
         }
-        // Ties go to the earlier shape in the scene, whatever the order of the walk.
+        // Ties go to the earlier shape in the scene, whatever the rounding and the order of the walk.
         let simd = distance.simd();
         let earlier = Int::splat(simd, object).lt(hit.object)
             | (hit.object.eq(object) & Int::splat(simd, part).lt(hit.part));
-        let better = met & (distance.lt(hit.distance) | (distance.eq(hit.distance) & earlier));
+        let margin = earlier.select(1.0 + ROUNDING, Real::splat(simd, 1.0 - ROUNDING));
+        let better = met & distance.lt(hit.distance * margin);
         *hit = Hit {
             distance: better.select(distance, hit.distance),
             object: better.select(object, hit.object),
@@ -274,8 +288,8 @@ impl<'a, S: Simd> Walk<'a, S> {
         loop {
             let node = &self.bvh.nodes[index as usize];
             let [enter, exit] = node.bounds.span(self.origin, self.inverse);
-            // The factor covers the rounding of distances from a far origin.
-            let passes = enter.max(search.near).le(exit.min(search.hit.distance) * 1.000_001);
+            // The factor covers the rounding of distances from a far origin, and ties.
+            let passes = enter.max(0.0).le(exit.min(search.hit.distance) * 1.000_002);
             if !(passes & search.active).any() {
                 index = self.stack.pop()?;
             } else if node.count > 0 {

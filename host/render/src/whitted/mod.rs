@@ -15,14 +15,13 @@ use crate::lanes::*;
 use crate::methods::Fault;
 use crate::trace::*;
 
-/// Later rays start this far along their own direction, as in the course's renderer.
-const NEAR: f32 = 1e-3;
-
 /// What the stages of one wave pass on.
 #[derive(Default)]
 struct Stages {
     hits: Columns<HitRecord>,
     points: Columns<ShadingPointRecord>,
+    /// Only where rays with differentials may go on.
+    patches: Columns<PatchRecord>,
     texels: Columns<Vec3>,
 }
 
@@ -62,9 +61,6 @@ impl<'a> Whitted<'a> {
             wave.rays.store(simd, row, ray);
             let sample = Int::counting(simd, row);
             wave.states.store(simd, row, RayState { sample, importance, forks });
-            if self.setup.footprints {
-                wave.differentials.store(simd, row, self.setup.camera.differentials(ray.direction));
-            }
         }
     }
 
@@ -78,6 +74,7 @@ impl<'a> Whitted<'a> {
         children.iter_mut().for_each(Wave::clear);
         dispatch!(simd => self.find_hits(simd, context, wave, bounce))?;
         dispatch!(simd => self.shade_wave(simd, context, wave, &mut children, bounce));
+        let has_children = children.iter().any(|child| child.rays.len > 0);
         for mut child in children {
             if child.rays.len > 0 {
                 self.trace_wave(context, &mut child, bounce + 1)?;
@@ -85,7 +82,9 @@ impl<'a> Whitted<'a> {
             }
             self.spare_waves.push(child);
         }
-        dispatch!(simd => wave.clamp(simd));
+        if has_children {
+            dispatch!(simd => wave.clamp(simd));
+        }
         Ok(())
     }
 
@@ -99,34 +98,39 @@ impl<'a> Whitted<'a> {
         bounce: u32,
     ) -> Result<(), Fault> {
         let (setup, geometry) = (self.setup, &self.setup.world.geometry);
-        let near = Real::splat(simd, if bounce == 0 { 0.0 } else { NEAR });
         let is_explained = context.explained_hits.is_some();
         let looks_up =
             (is_explained || !setup.methods.textures.is_empty()) && !setup.settings.normals_only;
         for row in packets::<S>(wave.rays.len) {
             let (ray, active) = (wave.rays.load(simd, row), Mask::first(simd, wave.rays.len - row));
-            let hit = geometry.nearest(&mut context.stacks, &ray, near, active);
+            let hit = geometry.nearest(&mut context.stacks, &ray, active);
             self.stages.hits.store(simd, row, hit);
             let found = hit.found();
             if !found.any() {
                 continue;
             }
             let surface = Surface::new(geometry, &ray, &hit, found);
-            let Surface { position, normal, material, .. } = surface;
-            self.stages.points.store(simd, row, ShadingPoint { position, normal, material });
+            let Surface { departure, normal, material, .. } = surface;
+            self.stages.points.store(simd, row, ShadingPoint { departure, normal, material });
             if !looks_up {
                 continue;
             }
             self.stages.texels.store(simd, row, Vector::zero(simd));
             let phong = gather_from(&self.materials, material, found);
             let wanted = phong.glass_and_shaded(&hit).1 & phong.mapping.is_textured();
-            if !wanted.any() && !is_explained {
-                continue;
+            let goes_on = bounce < setup.settings.depth && phong.sends_rays(&hit).any();
+            let is_wanted = wanted.any() || is_explained;
+            let mut steps = None;
+            if setup.footprints && (is_wanted || goes_on) {
+                let differentials = wave.differentials(setup, &ray, row, bounce);
+                let edges = differentials.meet(ray.direction, hit.distance, normal);
+                if goes_on {
+                    self.stages.patches.store(simd, row, Patch::new(&surface, edges));
+                }
+                steps = Some(edges);
             }
-            let mut patch = None;
-            if setup.footprints {
-                let differentials = wave.differentials.load(simd, row);
-                patch = Some(differentials.meet(ray.direction, hit.distance, normal));
+            if !is_wanted {
+                continue;
             }
             let hits = HitPacket {
                 row,
@@ -136,7 +140,7 @@ impl<'a> Whitted<'a> {
                 distance: hit.distance,
                 surface: &surface,
                 mapping: &phong.mapping,
-                lookup: phong.mapping.lookup(&surface, patch.as_ref()),
+                lookup: phong.mapping.lookup(geometry, &ray, &hit, &surface, steps),
             };
             context.queue_lookups(setup, &hits, wanted);
         }
@@ -153,7 +157,12 @@ impl<'a> Whitted<'a> {
         bounce: u32,
     ) {
         for row in packets::<S>(wave.rays.len) {
-            let colour = self.shade(simd, context, wave, children, row, bounce);
+            let sent = children[0].rays.len + children[1].rays.len;
+            let mut colour = self.shade(simd, context, wave, children, row, bounce);
+            // With nothing to wait for, the colour is final, which often spares the wave a pass.
+            if children[0].rays.len + children[1].rays.len == sent {
+                colour = colour.clamp(0.0, 1.0);
+            }
             wave.colours.store(simd, row, colour);
         }
     }
@@ -194,8 +203,9 @@ impl<'a> Whitted<'a> {
         let (_, shaded) = phong.glass_and_shaded(&hit);
         let (light, highlights) =
             phong.direct_light(setup, &mut context.stacks, &ray, &hit, &point, shaded);
-        if bounce < setup.settings.depth {
-            Spawner { setup, wave, row, ray: &ray, hit: &hit, point: &point }
+        if bounce < setup.settings.depth && phong.sends_rays(&hit).any() {
+            let patches = &self.stages.patches;
+            Spawner { setup, wave, patches, row, bounce, ray: &ray, hit: &hit, point: &point }
                 .spawn(&phong, children);
         }
         let colour = phong.ambient + phong.diffuse.times(light) + phong.specular.times(highlights);

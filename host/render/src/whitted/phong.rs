@@ -3,7 +3,6 @@
 use aalab_scene::{Coefficients, Material};
 use glam::Vec3;
 
-use super::NEAR;
 use crate::Settings;
 use crate::lanes::*;
 use crate::trace::*;
@@ -20,6 +19,8 @@ record! {
         pub specular: Vec3,
         pub reflected: Vec3,
         pub transmitted: Vec3,
+        /// The largest weight in `reflected` and `transmitted`.
+        onward: f32,
         shininess: f32,
         /// The cosine at which the lobe falls to [`FAINTEST_LOBE`].
         lobe_edge: f32,
@@ -31,7 +32,7 @@ record! {
 record! {
     /// What shading needs of a [`Surface`].
     pub struct ShadingPoint, ShadingPointRecord {
-        pub position: Vec3,
+        pub departure: DepartureRecord,
         pub normal: Vec3,
         pub material: u32,
     }
@@ -43,13 +44,16 @@ impl PhongRecord {
         let diffuse =
             material.principled.map_or(material.diffuse * weights.diffuse, |p| p.base_colour);
         let switched = |on: bool, colour: Vec3| if on { colour } else { Vec3::ZERO };
+        let reflected = switched(settings.reflection, material.reflective * weights.specular);
+        let transmitted = switched(settings.refraction, material.transparent * weights.transparent);
         let has_lobe = material.shininess > 0.0;
         Self {
             ambient: material.ambient * weights.ambient + material.emissive,
             diffuse: diffuse * (1.0 - mapping.blend),
             specular: material.specular * weights.specular,
-            reflected: switched(settings.reflection, material.reflective * weights.specular),
-            transmitted: switched(settings.refraction, material.transparent * weights.transparent),
+            reflected,
+            transmitted,
+            onward: reflected.abs().max(transmitted).max_element(),
             shininess: material.shininess,
             lobe_edge: if has_lobe { FAINTEST_LOBE.powf(material.shininess.recip()) } else { -2.0 },
             index: refractive_index(material),
@@ -65,6 +69,12 @@ impl<S: Simd> Phong<S> {
     pub fn glass_and_shaded(&self, hit: &Hit<S>) -> (Mask<S>, Mask<S>) {
         let glass = hit.found() & self.transmitted.max_element().gt(0.0);
         (glass, hit.found() & !(glass & hit.is_exit()))
+    }
+
+    /// The lanes from which a reflection or refraction may go on.
+    #[inline(always)]
+    pub fn sends_rays(&self, hit: &Hit<S>) -> Mask<S> {
+        hit.found() & self.onward.gt(0.0)
     }
 
     /// The light that the diffuse and the specular colour each reflect.
@@ -83,17 +93,17 @@ impl<S: Simd> Phong<S> {
         let mirrored = ray.direction.reflected(point.normal);
         let shiny = self.specular.abs().max_element().gt(0.0);
         let source = hit.source(Mask::splat(simd, false));
+        let origin = point.departure.origin;
         for lamp in &world.lamps {
             if !lamp.shines(settings.lights) {
                 continue;
             }
-            let incidence = lamp.incidence(point.position, ray.time);
+            let incidence = lamp.incidence(origin, ray.time);
             let (direction, cosine) = (incidence.direction, incidence.direction.dot(point.normal));
             let mut lit = shaded & cosine.gt(0.0) & incidence.strength.gt(0.0);
             if settings.shadows && lit.any() {
-                let shadow = Ray { origin: point.position, direction, time: ray.time, source };
-                let range = [Real::splat(simd, NEAR), incidence.distance];
-                lit = world.geometry.unblocked(stacks, &shadow, range, lit);
+                let shadow = Ray { origin, direction, time: ray.time, source };
+                lit = world.geometry.unblocked(stacks, &shadow, incidence.distance, lit);
             }
             let colour = Vector::splat(simd, lamp.colour);
             light = light.along(colour, (incidence.strength * cosine).only(lit));

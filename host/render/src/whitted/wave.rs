@@ -38,7 +38,8 @@ record! {
 #[derive(Default)]
 pub struct Wave {
     pub rays: Columns<RayRecord>,
-    pub differentials: Columns<DifferentialsRecord>,
+    /// Not kept for camera rays, whose differentials cost less to work out than to store.
+    differentials: Columns<DifferentialsRecord>,
     pub states: Columns<RayStateRecord>,
     parents: Columns<ParentRecord>,
     pub colours: Columns<Vec3>,
@@ -47,6 +48,22 @@ pub struct Wave {
 impl Wave {
     pub fn clear(&mut self) {
         (self.rays.len, self.differentials.len, self.states.len, self.parents.len) = (0, 0, 0, 0);
+    }
+
+    /// The differentials of `ray`, the packet at `row`.
+    #[inline(always)]
+    pub fn differentials<S: Simd>(
+        &self,
+        setup: &Setup,
+        ray: &Ray<S>,
+        row: usize,
+        bounce: u32,
+    ) -> Differentials<S> {
+        if bounce == 0 {
+            setup.camera.differentials(ray.direction)
+        } else {
+            self.differentials.load(ray.time.simd(), row)
+        }
     }
 
     #[inline(always)]
@@ -70,7 +87,9 @@ impl Wave {
 pub struct Spawner<'a, S: Simd> {
     pub setup: &'a Setup<'a>,
     pub wave: &'a Wave,
+    pub patches: &'a Columns<PatchRecord>,
     pub row: usize,
+    pub bounce: u32,
     pub ray: &'a Ray<S>,
     pub hit: &'a Hit<S>,
     pub point: &'a ShadingPoint<S>,
@@ -125,7 +144,7 @@ impl<S: Simd> Spawner<'_, S> {
 
     #[inline(always)]
     fn send(&self, child: &Child<S>, state: RayState<S>, next: &mut Wave) {
-        let Self { setup, ray, hit, row, .. } = *self;
+        let Self { setup, ray, hit, point, row, .. } = *self;
         let importance = state.importance * child.weight.abs().max_element();
         let (simd, wanted) = (importance.simd(), child.wanted & importance.ge(NEGLIGIBLE));
         if !wanted.any() {
@@ -133,16 +152,16 @@ impl<S: Simd> Spawner<'_, S> {
         }
         // One step of Newton's method keeps rounding from building up in the length.
         let direction = child.direction * child.direction.dot(child.direction).mul_add(-0.5, 1.5);
-        let (origin, source) = (self.point.position, hit.source(child.through));
+        let origin = point.departure.origin_for(point.normal, child.through);
+        let source = hit.source(child.through);
         next.rays.push(wanted, Ray { origin, direction, time: ray.time, source });
         next.states.push(wanted, RayState { importance, ..state });
         next.parents.push(wanted, Parent { row: Int::counting(simd, row), weight: child.weight });
         if setup.footprints {
-            // Few rays go on, so the curvature is found again here and not stored for every hit.
-            let surface = Surface::new(&setup.world.geometry, ray, hit, hit.found());
-            let arriving = self.wave.differentials.load(simd, row);
-            let patch = arriving.meet(ray.direction, hit.distance, surface.normal);
-            let mut differentials = patch.leave(&surface, direction, child.ratio);
+            let arriving = self.wave.differentials(setup, ray, row, self.bounce);
+            let patch = self.patches.load(simd, row);
+            let mut differentials =
+                patch.leave(&arriving, [ray.direction, direction], point.normal, child.ratio);
             if setup.settings.footprints == Footprints::Cones {
                 differentials = differentials.rounded(direction);
             }

@@ -27,6 +27,11 @@ impl Bounds {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 
+    /// The longest side.
+    pub fn size(&self) -> f32 {
+        (self.max - self.min).max_element()
+    }
+
     pub fn transformed(self, transform: &DAffine3) -> Self {
         let (min, max) = (self.min.as_dvec3(), self.max.as_dvec3());
         let centre = transform.transform_point3((min + max) / 2.0);

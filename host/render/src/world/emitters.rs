@@ -16,8 +16,8 @@ record! {
     struct Emitter, EmitterRecord {
         to_world: Mat3,
         to_local: Mat3,
-        /// The size of the determinant of `to_world`.
-        determinant: f32,
+        /// The root of the size of the determinant of `to_world`, which itself may not fit a float.
+        root_determinant: f32,
         origin: Vec3,
         motion: Vec3,
         radiance: Vec3,
@@ -96,9 +96,9 @@ fn placed_emitters(
             Form::Mesh(mesh) if glows(&object) => {
                 let (outer, motion) = place(object);
                 placed.extend(geometry.meshes[mesh as usize].triangles.iter().map(|triangle| {
-                    let [x, y] =
-                        triangle.edges.map(|edge| outer.transform_vector3(edge.as_dvec3()));
-                    let corner = outer.transform_point3(triangle.corner.as_dvec3());
+                    let [a, b, c] = triangle.corners.map(Vec3::as_dvec3);
+                    let [x, y] = [b - a, c - a].map(|edge| outer.transform_vector3(edge));
+                    let corner = outer.transform_point3(a);
                     let placement = DAffine3::from_cols(x, y, x.cross(y).normalize(), corner);
                     Placed { kind: ShapeKind::Mesh, placement, motion, radiance: radiance(object) }
                 }));
@@ -136,7 +136,7 @@ impl Emitters {
             emitters.records.push(EmitterRecord {
                 to_world: matrix.as_mat3(),
                 to_local: matrix.inverse().as_mat3(),
-                determinant: matrix.determinant().abs() as f32,
+                root_determinant: matrix.determinant().abs().sqrt() as f32,
                 origin: emitter.placement.translation.as_vec3(),
                 motion: emitter.motion.as_vec3(),
                 radiance: emitter.radiance,
@@ -196,7 +196,7 @@ impl Emitters {
     ) -> LightSample<S> {
         let (chosen, x) = self.choose(x);
         let emitter = gather_from(&self.records, chosen, active);
-        let Emitter { to_world, to_local, determinant, chance, kind, side_share, .. } = emitter;
+        let Emitter { to_world, to_local, chance, kind, side_share, .. } = emitter;
         let origin = emitter.origin.along(emitter.motion, time);
         let viewer = to_local.apply(point - origin);
 
@@ -217,15 +217,18 @@ impl Emitters {
         let offset = origin + to_world.apply(on_shape.position) - point;
         let distance = offset.length();
         let direction = offset * distance.safe_recip();
-        // Nanson's formula: this normal's length is how much the matrix stretches area.
-        let normal = to_local.apply_transposed(on_shape.normal) * determinant;
-        let foreshortened = normal.dot(direction).abs() / distance.square();
+        // Nanson's formula: the matrix stretches area by this normal's length times its determinant.
+        let normal = to_local.apply_transposed(on_shape.normal);
+        let (slant, shrink) = (normal.dot(direction).abs(), emitter.root_determinant / distance);
+        let foreshortened = slant * shrink * shrink;
         let solid_angle = foreshortened * on_shape.area / chance;
         LightSample {
             direction,
             distance,
             light: (emitter.radiance * solid_angle).only(solid_angle.lt(f32::MAX)),
-            weighting_density: emitter.weighting_density * normal.length() / foreshortened,
+            weighting_density: emitter.weighting_density
+                * distance.square()
+                * (normal.length() / slant),
         }
     }
 }

@@ -9,7 +9,9 @@ use std::collections::HashMap;
 use aalab_scene::{Child, Group, Scene, Shape};
 use glam::{DAffine3, DVec3};
 
-use super::{Bounds, Bvh, Form, Geometry, Object, ObjectSet, RenderError, Transform, TriangleMesh};
+use super::{
+    Bounds, Bvh, Form, Geometry, Object, ObjectSet, RenderError, Transform, TriangleMesh, Vast,
+};
 use crate::ShapeKind;
 
 /// Scenes with no more shapes than this are expanded whole, which traces fastest.
@@ -43,7 +45,7 @@ impl Census {
     }
 }
 
-pub(super) fn build(scene: &Scene) -> Result<Geometry, RenderError> {
+pub(super) fn build(scene: &Scene, from_scene: DAffine3) -> Result<Geometry, RenderError> {
     let mut census = Vec::new();
     for template in &scene.templates {
         census.push(Census::of(template, &census));
@@ -58,8 +60,9 @@ pub(super) fn build(scene: &Scene) -> Result<Geometry, RenderError> {
     let meshes = scene.meshes.iter().map(TriangleMesh::new).collect();
     let geometry = Geometry { meshes, ..Geometry::default() };
     let mut builder = Builder { scene, census, geometry, prototype_of: HashMap::new() };
-    let top = builder.object_set(&scene.root, largest);
-    Ok(Geometry { top, ..builder.geometry })
+    let (top, vast) = builder.object_set(&scene.root, from_scene, largest);
+    let vast_radius = vast.iter().map(|vast| vast.radius).fold(0.0, f32::max);
+    Ok(Geometry { top, vast, vast_radius, ..builder.geometry })
 }
 
 /// The objects at the top level and in the prototypes, if prototypes hold up to `largest` shapes.
@@ -92,28 +95,42 @@ struct Builder<'a> {
     scene: &'a Scene,
     census: Vec<Census>,
     geometry: Geometry,
-    prototype_of: HashMap<usize, u32>,
+    /// By template: its prototype, and the point of the template that is the prototype's origin.
+    prototype_of: HashMap<usize, (u32, DVec3)>,
 }
 
 impl<'a> Builder<'a> {
-    fn object_set(&mut self, root: &'a Group, largest: u64) -> ObjectSet {
-        let (mut objects, mut bounds) = (Vec::new(), Vec::new());
+    /// The objects under `root`, and those of them that are vast as seen from the set's origin.
+    fn object_set(
+        &mut self,
+        root: &'a Group,
+        from_root: DAffine3,
+        largest: u64,
+    ) -> (ObjectSet, Vec<Vast>) {
+        let (mut objects, mut bounds, mut vast) = (Vec::new(), Vec::new(), Vec::new());
         // A stack of our own: a chain of templates can be far deeper than the call stack.
-        let mut pending = vec![(Item::Group(root), DAffine3::IDENTITY, DVec3::ZERO)];
+        let mut pending = vec![(Item::Group(root), from_root, DVec3::ZERO)];
         while let Some((item, parent, motion)) = pending.pop() {
-            let mut add = |builder: &Self, form, material, placement: &DAffine3, motion| {
+            let mut add = |builder: &Self, form, material: u32, placement: &DAffine3, motion| {
                 let Some(transform) = Transform::undoing(placement, motion) else { return };
                 let Some(start) = builder.bounds(form, placement) else { return };
                 let sweep = transform.motion;
-                bounds.push(start.including(start.min + sweep).including(start.max + sweep));
+                let swept = start.including(start.min + sweep).including(start.max + sweep);
+                if matches!(form, Form::Instance(_))
+                    || builder.scene.materials[material as usize].texture.is_some()
+                {
+                    vast.extend(Vast::of(objects.len() as u32, &swept, placement));
+                }
+                bounds.push(swept);
                 objects.push(Object { transform, form, material });
             };
             let group = match item {
                 Item::Group(group) => group,
                 Item::Template(index) if self.census[index].shapes == 0 => continue,
                 Item::Template(index) if self.census[index].is_prototype(largest) => {
-                    let form = Form::Instance(self.prototype(index));
-                    add(self, form, 0, &parent, motion);
+                    let (prototype, origin) = self.prototype(index);
+                    let placement = parent * DAffine3::from_translation(origin);
+                    add(self, Form::Instance(prototype), 0, &placement, motion);
                     continue;
                 }
                 Item::Template(index) => &self.scene.templates[index],
@@ -121,23 +138,44 @@ impl<'a> Builder<'a> {
             let placement = parent * group.transform;
             let motion = motion + parent.transform_vector3(group.motion);
             for primitive in &group.primitives {
+                let placement = match primitive.shape {
+                    Shape::Mesh(mesh) => {
+                        placement * DAffine3::from_translation(self.scene.meshes[mesh].origin)
+                    }
+                    _ => placement,
+                };
                 add(self, form_of(primitive.shape), primitive.material as u32, &placement, motion);
             }
             let children = group.children.iter().rev();
             pending.extend(children.map(|child| (Item::of(child), placement, motion)));
         }
-        ObjectSet { objects, bvh: Bvh::new(&bounds) }
+        (ObjectSet { objects, bvh: Bvh::new(&bounds) }, vast)
     }
 
-    fn prototype(&mut self, template: usize) -> u32 {
-        if let Some(&index) = self.prototype_of.get(&template) {
-            return index;
+    fn prototype(&mut self, template: usize) -> (u32, DVec3) {
+        if let Some(&known) = self.prototype_of.get(&template) {
+            return known;
         }
-        let set = self.object_set(&self.scene.templates[template], 0);
-        let index = self.geometry.prototypes.len() as u32;
+        // A template's shapes may lie far from its own origin.
+        let root = &self.scene.templates[template];
+        let origin = self.first_position(root).unwrap_or_default();
+        let (set, _) = self.object_set(root, DAffine3::from_translation(-origin), 0);
+        let made = (self.geometry.prototypes.len() as u32, origin);
         self.geometry.prototypes.push(set);
-        self.prototype_of.insert(template, index);
-        index
+        self.prototype_of.insert(template, made);
+        made
+    }
+
+    /// Where a group's first shape is, in its parent's space.
+    fn first_position(&self, group: &Group) -> Option<DVec3> {
+        let below = |child: &Child| match child {
+            Child::Group(group) => self.first_position(group),
+            Child::Template(index) if self.census[*index].shapes == 0 => None,
+            Child::Template(index) => self.first_position(&self.scene.templates[*index]),
+        };
+        let own = group.primitives.first().map(|_| DVec3::ZERO);
+        let position = own.or_else(|| group.children.iter().find_map(below))?;
+        Some(group.transform.transform_point3(position))
     }
 
     /// `None` for an empty mesh or prototype.

@@ -62,7 +62,7 @@ impl Lamp {
 }
 
 /// Every light that gives any, with templates expanded.
-pub(super) fn place(scene: &Scene) -> Vec<Lamp> {
+pub(super) fn place(scene: &Scene, from_scene: DAffine3) -> Vec<Lamp> {
     fn has_lights(group: &Group, templates: &[bool]) -> bool {
         !group.lights.is_empty()
             || group.children.iter().any(|child| match child {
@@ -75,7 +75,7 @@ pub(super) fn place(scene: &Scene) -> Vec<Lamp> {
         lit.push(has_lights(template, &lit));
     }
     let mut lamps = Vec::new();
-    let mut pending = vec![(&scene.root, DAffine3::IDENTITY, DVec3::ZERO)];
+    let mut pending = vec![(&scene.root, from_scene, DVec3::ZERO)];
     while let Some((group, parent, motion)) = pending.pop() {
         let placement = parent * group.transform;
         let motion = motion + parent.transform_vector3(group.motion);

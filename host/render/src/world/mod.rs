@@ -1,4 +1,8 @@
 //! A scene made ready for tracing.
+//!
+//! Placements are composed in double precision, and rounded to single only once they are relative
+//! to the scene's camera. Rounding errors then grow with distance from the eye, as pixels do, and
+//! not with distance from the scene's origin. No length in the tracer is absolute.
 
 mod bvh;
 mod emitters;
@@ -7,11 +11,11 @@ mod instancing;
 mod lamps;
 mod transform;
 
-use aalab_scene::{Coefficients, Fog, Material, Scene, Sky};
+use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, limits};
 pub(crate) use bvh::{Bounds, Bvh};
 pub(crate) use emitters::Emitters;
-pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, TriangleMesh};
-use glam::Vec3;
+pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, TriangleMesh, Vast};
+use glam::{DAffine3, DVec3, Vec3};
 pub(crate) use lamps::Lamp;
 pub(crate) use transform::Transform;
 
@@ -24,10 +28,19 @@ pub enum RenderError {
     TooManyObjects { needed: u64, limit: u64 },
     #[error("the scene has more than {limit} emissive shapes and triangles")]
     TooManyEmitters { limit: usize },
+    #[error("the scene and its camera span less than the limit of {:e} units", limits::LEAST_SIZE)]
+    TooSmall,
+    #[error(
+        "the scene lies past the limit of {:e} times its own size from the origin",
+        limits::REMOTENESS
+    )]
+    TooRemote,
 }
 
 /// Geometry, lights and materials, for any number of renders.
 pub struct World {
+    /// The point of the scene from which every position here is measured.
+    pub(crate) origin: DVec3,
     pub(crate) geometry: Geometry,
     pub(crate) lamps: Vec<Lamp>,
     pub(crate) emitters: Emitters,
@@ -46,15 +59,20 @@ pub struct World {
 impl World {
     /// Places every shape and light, and builds the hierarchies.
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
-        let geometry = instancing::build(scene)?;
-        let lamps = lamps::place(scene);
-        let eye = scene.camera.position;
+        let origin = scene.camera.position;
+        let from_scene = DAffine3::from_translation(-origin);
+        let geometry = instancing::build(scene, from_scene)?;
+        let lamps = lamps::place(scene, from_scene);
+        let seen = geometry.top.bvh.bounds().including(Vec3::ZERO);
+        if !geometry.top.objects.is_empty() {
+            check_precision(seen.size().into(), origin)?;
+        }
         let bounds = (lamps.iter().filter_map(|lamp| lamp.position))
-            .chain([eye.as_vec3(), (eye + scene.camera.motion).as_vec3()])
-            .fold(geometry.top.bvh.bounds(), Bounds::including);
+            .fold(seen.including(scene.camera.motion.as_vec3()), Bounds::including);
         let moves = (geometry.prototypes.iter().chain([&geometry.top]))
             .any(|set| set.objects.iter().any(|object| object.transform.moves()));
         Ok(Self {
+            origin,
             emitters: Emitters::new(&geometry, &scene.materials)?,
             geometry,
             lamps,
@@ -76,5 +94,17 @@ impl World {
         Vector::splat(simd, sky.horizon)
             .along(Vector::splat(simd, sky.zenith - sky.horizon), direction.y.max(0.0))
             .along(Vector::splat(simd, sky.horizon - sky.ground), direction.y.min(0.0))
+    }
+}
+
+/// Refuses a scene whose squared lengths would underflow, or whose shapes double precision has
+/// already moved by more than the tracer's own rounding.
+fn check_precision(size: f64, place: DVec3) -> Result<(), RenderError> {
+    if place.length() > limits::REMOTENESS * size {
+        Err(RenderError::TooRemote)
+    } else if size < limits::LEAST_SIZE {
+        Err(RenderError::TooSmall)
+    } else {
+        Ok(())
     }
 }

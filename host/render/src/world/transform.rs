@@ -24,6 +24,11 @@ impl Transform {
         usable.then_some(Self { linear, origin, motion })
     }
 
+    /// The way into the object's space at the start of the shutter, before it is rounded.
+    pub fn exact_inverse(placement: &DAffine3) -> Option<DAffine3> {
+        Some(DAffine3 { matrix3: with_thickness(placement.matrix3)?, ..*placement }.inverse())
+    }
+
     pub fn moves(&self) -> bool {
         self.motion != Vec3::ZERO
     }
