@@ -38,7 +38,11 @@ impl Medium {
     /// The part of a stretch of a ray that lies in the medium.
     #[inline(always)]
     fn length<S: Simd>(&self, ray: &Ray<S>, distance: Real<S>) -> Real<S> {
-        self.bounds.span(ray.origin, ray.direction.safe_recip())[1].min(distance).max(0.0)
+        let (simd, inverse) = (distance.simd(), ray.direction.safe_recip());
+        let low = (Vector::splat(simd, self.bounds.min) - ray.origin).times(inverse);
+        let high = (Vector::splat(simd, self.bounds.max) - ray.origin).times(inverse);
+        let exit = low.x.max(high.x).min(low.y.max(high.y)).min(low.z.max(high.z));
+        exit.min(distance).max(0.0)
     }
 
     /// The Beer-Lambert law.

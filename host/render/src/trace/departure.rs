@@ -22,17 +22,26 @@ record! {
 }
 
 impl<S: Simd> Departure<S> {
-    /// For a ray that met a surface after `distance`. `normal` is the geometric one and faces the
-    /// ray, and `magnitude` is the size of the shape's own terms along it.
+    /// For a ray that met a surface after `distance`. `normal` is the geometric one, and may have
+    /// any length, whose reciprocal is `shrink`. `magnitude` is the size of the shape's own terms in
+    /// a dot product with that normal.
     ///
     /// The origin steps back along the ray, through space that is known to be free. A step along
     /// the normal could cross the other wall of a sharp corner.
     #[inline(always)]
-    pub fn new(ray: &Ray<S>, distance: Real<S>, normal: Vector<S>, magnitude: Real<S>) -> Self {
-        let lengths = distance.mul_add(3.0, ray.origin.abs().max_element() + magnitude);
-        let clearance = lengths * ROUNDING;
-        let back = clearance / ray.direction.dot(normal).abs().max(1e-9);
-        Self { origin: ray.origin.along(ray.direction, (distance - back).max(0.0)), clearance }
+    pub fn new(
+        ray: &Ray<S>,
+        distance: Real<S>,
+        normal: Vector<S>,
+        shrink: Real<S>,
+        magnitude: Real<S>,
+    ) -> Self {
+        // Going without the unit normal lets this division overlap the one that makes it.
+        let (weights, slope) = (normal.abs(), ray.direction.dot(normal).abs());
+        let lengths = distance.mul_add(2.0, ray.origin.abs().max_element());
+        let height = lengths.mul_add(weights.x + weights.y + weights.z, magnitude) * ROUNDING;
+        let onward = (distance - height / slope.max(1e-30)).max(0.0);
+        Self { origin: ray.origin.along(ray.direction, onward), clearance: height * shrink }
     }
 
     /// The origin of a ray that crosses the surface where `through` holds.

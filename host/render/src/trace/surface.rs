@@ -50,7 +50,7 @@ record! {
         /// In the shape's space, as `motion` is. It is added after the matrix.
         offset: Vec3,
         motion: Vec3,
-        /// The size of the terms that make up a height over a flat face, in the shape's space.
+        /// The size of the terms that make up a height over a triangle; zero for a solid.
         magnitude: f32,
         kind: u32,
         material: u32,
@@ -62,7 +62,7 @@ impl Geometry {
     fn shape(&self, object: usize, part: usize) -> ShapeRecord {
         let object = &self.top.objects[object];
         let outer = &object.transform;
-        let mut magnitude = 0.5;
+        let mut magnitude = 0.0;
         let (linear, offset, drift, kind, material) = match object.form {
             Form::Solid(kind) => (outer.linear, Vec3::ZERO, Vec3::ZERO, kind, object.material),
             Form::Mesh(mesh) => {
@@ -84,7 +84,7 @@ impl Geometry {
                 (inner.linear * outer.linear, offset, drift, kind, solid.material)
             }
         };
-        let motion = drift + linear * outer.motion;
+        let motion = if outer.moves() { drift + linear * outer.motion } else { drift };
         let (origin, kind) = (outer.origin, kind as u32);
         ShapeRecord { to_local: linear, origin, offset, motion, magnitude, kind, material }
     }
@@ -95,8 +95,12 @@ impl<S: Simd> Surface<S> {
     #[inline(always)]
     pub fn new(geometry: &Geometry, ray: &Ray<S>, hit: &Hit<S>, found: Mask<S>) -> Self {
         let simd = ray.time.simd();
-        let Shape { to_local, origin, offset, motion, magnitude, kind, material } =
-            gather(found, [hit.object, hit.part], |object, part| geometry.shape(object, part));
+        let Shape { to_local, origin, offset, motion, magnitude, kind, material } = gather(
+            found,
+            [hit.object, hit.part],
+            #[inline(always)]
+            |object, part| geometry.shape(object, part),
+        );
         let distance = hit.distance.only(found);
         let position = ray.origin.along(ray.direction, distance);
         let relative = position - origin;
@@ -124,8 +128,11 @@ impl<S: Simd> Surface<S> {
         let scale = long_normal.length().safe_recip().copysign(-long_normal.dot(ray.direction));
         let bend = (vector(one, bend_y, one) * scale).only(curved);
         let normal = long_normal * scale;
-        let magnitude = normal.abs().dot(relative.abs()) + (magnitude * scale.abs()).only(!curved);
-        let departure = Departure::new(ray, distance, normal, magnitude);
+        // A solid has no neighbouring triangles to clear, and the ray's source keeps it from meeting
+        // itself. A smaller bound then keeps shadows in place on a huge one.
+        let share = is_mesh.select(1.0, Real::splat(simd, 0.25));
+        let magnitude = long_normal.abs().dot(relative.abs()).mul_add(share, magnitude);
+        let departure = Departure::new(ray, distance, long_normal, scale.abs(), magnitude);
         Self {
             position,
             normal,

@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::departure::ROUNDING;
 use super::solids::{self, FACE_EXIT};
 use crate::ShapeKind;
-use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, outlined, record};
-use crate::world::{Bounds, Bvh, Form, Geometry, ObjectSet, Transform, TriangleMesh};
+use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, outlined, record, vector};
+use crate::world::{Bvh, Form, Geometry, ObjectSet, Transform, TriangleMesh};
 
 const NOTHING: u32 = u32::MAX;
 /// In [`Source::part`]: the ray starts into its solid, not away from it.
@@ -209,7 +209,12 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
     #[inline(always)]
     fn mesh(&mut self, mesh: &TriangleMesh, stack: &mut Vec<u32>, ray: &Ray<S>, object: u32) {
         let simd = ray.time.simd();
-        let [across, up] = ray.direction.normalised().tangents();
+        // Any two directions at right angles to the ray will do.
+        let ahead = ray.direction * ray.direction.abs().max_element().safe_recip();
+        let zero = Real::splat(simd, 0.0);
+        let across = (ahead.x.abs().gt(ahead.z.abs()))
+            .select(vector(-ahead.y, ahead.x, zero), vector(zero, -ahead.z, ahead.y));
+        let up = ahead.cross(across);
         let mut walk = Walk::new(&mesh.bvh, stack, ray, self.active);
         while let Some(items) = walk.next_leaf(self) {
             for &part in items {
@@ -261,8 +266,10 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
 struct Walk<'a, S: Simd> {
     bvh: &'a Bvh,
     stack: &'a mut Vec<u32>,
-    origin: Vector<S>,
+    /// The reciprocals of the direction.
     inverse: Vector<S>,
+    /// The distances to the three planes through the origin of the boxes' space.
+    to_zero: Vector<S>,
     /// One bit per axis.
     backwards: u32,
 }
@@ -276,7 +283,13 @@ impl<'a, S: Simd> Walk<'a, S> {
             stack.push(0);
             backwards = ray.direction.lane(active.first_lane()).is_negative_bitmask();
         }
-        Self { bvh, stack, origin: ray.origin, inverse: ray.direction.safe_recip(), backwards }
+        // The bound keeps products with any coordinate finite.
+        let mut inverse = ray.direction.to_array();
+        for part in &mut inverse {
+            *part = 1.0 / part.abs().max(1e-20).copysign(*part);
+        }
+        let inverse = vector(inverse[0], inverse[1], inverse[2]);
+        Self { bvh, stack, inverse, to_zero: -ray.origin.times(inverse), backwards }
     }
 
     #[inline(always)]
@@ -285,11 +298,19 @@ impl<'a, S: Simd> Walk<'a, S> {
             return None;
         }
         let mut index = self.stack.pop()?;
+        let (inverse, widths, far) = (self.inverse, self.inverse.abs(), search.hit.distance);
         loop {
             let node = &self.bvh.nodes[index as usize];
-            let [enter, exit] = node.bounds.span(self.origin, self.inverse);
+            let x = inverse.x.mul_add(node.centre.x, self.to_zero.x);
+            let y = inverse.y.mul_add(node.centre.y, self.to_zero.y);
+            let z = inverse.z.mul_add(node.centre.z, self.to_zero.z);
+            let (back, half) = (-widths, node.half);
+            let enter = (back.x.mul_add(half.x, x).max(back.y.mul_add(half.y, y)))
+                .max(back.z.mul_add(half.z, z).max(0.0));
+            let exit = (widths.x.mul_add(half.x, x).min(widths.y.mul_add(half.y, y)))
+                .min(widths.z.mul_add(half.z, z).min(far));
             // The factor covers the rounding of distances from a far origin, and ties.
-            let passes = enter.max(0.0).le(exit.min(search.hit.distance) * 1.000_002);
+            let passes = enter.le(exit * 1.000_002);
             if !(passes & search.active).any() {
                 index = self.stack.pop()?;
             } else if node.count > 0 {
@@ -300,18 +321,5 @@ impl<'a, S: Simd> Walk<'a, S> {
                 index = node.first + second_first;
             }
         }
-    }
-}
-
-impl Bounds {
-    /// Where lines enter and leave the box, given the reciprocals of their directions.
-    #[inline(always)]
-    pub(crate) fn span<S: Simd>(&self, origin: Vector<S>, inverse: Vector<S>) -> [Real<S>; 2] {
-        let low = (Vector::splat(origin.simd(), self.min) - origin).times(inverse);
-        let high = (Vector::splat(origin.simd(), self.max) - origin).times(inverse);
-        [
-            low.x.min(high.x).max(low.y.min(high.y)).max(low.z.min(high.z)),
-            low.x.max(high.x).min(low.y.max(high.y)).min(low.z.max(high.z)),
-        ]
     }
 }

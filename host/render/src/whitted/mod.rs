@@ -9,7 +9,7 @@ mod wave;
 
 use glam::Vec3;
 use phong::{PhongRecord, ShadingPoint, ShadingPointRecord};
-use wave::{RayState, Spawner, Wave};
+use wave::{Spawner, Wave};
 
 use crate::lanes::*;
 use crate::methods::Fault;
@@ -45,23 +45,11 @@ impl<'a> Whitted<'a> {
     pub fn trace(&mut self, context: &mut Context) -> Result<(), Fault> {
         context.draw_camera(self.setup, false)?;
         let mut wave = self.spare_waves.pop().unwrap_or_default();
-        dispatch!(simd => self.start(simd, context, &mut wave));
+        wave.rays.len = context.samples.len;
         self.trace_wave(context, &mut wave, 0)?;
         std::mem::swap(&mut wave.colours, &mut context.colours);
         self.spare_waves.push(wave);
         Ok(())
-    }
-
-    #[inline(always)]
-    fn start<S: Simd>(&self, simd: S, context: &Context, wave: &mut Wave) {
-        wave.rays.len = context.samples.len;
-        let (importance, forks) = (Real::splat(simd, 1.0), Real::splat(simd, 0.0));
-        for row in packets::<S>(wave.rays.len) {
-            let (ray, _) = context.camera_ray(simd, self.setup, row);
-            wave.rays.store(simd, row, ray);
-            let sample = Int::counting(simd, row);
-            wave.states.store(simd, row, RayState { sample, importance, forks });
-        }
     }
 
     fn trace_wave(
@@ -88,13 +76,13 @@ impl<'a> Whitted<'a> {
         Ok(())
     }
 
-    /// Finds what each ray meets, and the texel there.
+    /// Finds what each ray meets, and the texel there. Camera rays are made as they are needed.
     #[inline(always)]
     fn find_hits<S: Simd>(
         &mut self,
         simd: S,
         context: &mut Context,
-        wave: &Wave,
+        wave: &mut Wave,
         bounce: u32,
     ) -> Result<(), Fault> {
         let (setup, geometry) = (self.setup, &self.setup.world.geometry);
@@ -102,7 +90,14 @@ impl<'a> Whitted<'a> {
         let looks_up =
             (is_explained || !setup.methods.textures.is_empty()) && !setup.settings.normals_only;
         for row in packets::<S>(wave.rays.len) {
-            let (ray, active) = (wave.rays.load(simd, row), Mask::first(simd, wave.rays.len - row));
+            let ray = if bounce == 0 {
+                let (ray, _) = context.camera_ray(simd, setup, row);
+                wave.rays.store(simd, row, ray);
+                ray
+            } else {
+                wave.rays.load(simd, row)
+            };
+            let active = Mask::first(simd, wave.rays.len - row);
             let hit = geometry.nearest(&mut context.stacks, &ray, active);
             self.stages.hits.store(simd, row, hit);
             let found = hit.found();
@@ -136,7 +131,7 @@ impl<'a> Whitted<'a> {
                 row,
                 bounce,
                 found,
-                sample: wave.states.load(simd, row).sample,
+                sample: wave.state(simd, row, bounce).sample,
                 distance: hit.distance,
                 surface: &surface,
                 mapping: &phong.mapping,

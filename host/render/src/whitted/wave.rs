@@ -38,9 +38,9 @@ record! {
 #[derive(Default)]
 pub struct Wave {
     pub rays: Columns<RayRecord>,
-    /// Not kept for camera rays, whose differentials cost less to work out than to store.
+    /// These and the states are not kept for camera rays, as they cost less to work out than to store.
     differentials: Columns<DifferentialsRecord>,
-    pub states: Columns<RayStateRecord>,
+    states: Columns<RayStateRecord>,
     parents: Columns<ParentRecord>,
     pub colours: Columns<Vec3>,
 }
@@ -48,6 +48,15 @@ pub struct Wave {
 impl Wave {
     pub fn clear(&mut self) {
         (self.rays.len, self.differentials.len, self.states.len, self.parents.len) = (0, 0, 0, 0);
+    }
+
+    #[inline(always)]
+    pub fn state<S: Simd>(&self, simd: S, row: usize, bounce: u32) -> RayState<S> {
+        if bounce > 0 {
+            return self.states.load(simd, row);
+        }
+        let (importance, forks) = (Real::splat(simd, 1.0), Real::splat(simd, 0.0));
+        RayState { sample: Int::counting(simd, row), importance, forks }
     }
 
     /// The differentials of `ray`, the packet at `row`.
@@ -109,7 +118,7 @@ impl<S: Simd> Spawner<'_, S> {
     #[inline(always)]
     pub fn spawn(&self, phong: &Phong<S>, [reflections, refractions]: &mut [Wave; 2]) {
         let (simd, (glass, shaded)) = (self.ray.time.simd(), phong.glass_and_shaded(self.hit));
-        let mut state = self.wave.states.load(simd, self.row);
+        let mut state = self.wave.state(simd, self.row, self.bounce);
         let mirrored = phong.reflected.abs().max_element();
         let fork = shaded & glass & mirrored.gt(0.0);
         state.forks = fork.select(state.forks + 1.0, state.forks);

@@ -52,7 +52,9 @@ impl Bounds {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
-    pub bounds: Bounds,
+    pub centre: Vec3,
+    /// Half of each side.
+    pub half: Vec3,
     /// A leaf's first item, or the first of two adjacent children.
     pub first: u32,
     /// Zero for an inner node.
@@ -75,10 +77,11 @@ impl Bvh {
     pub fn new(bounds: &[Bounds]) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let boxes: Vec<Aabb> = bounds.iter().map(|bounds| bounds.padded(&mut random)).collect();
-        let unpack = |aabb: &Aabb| Bounds { min: aabb.min.into(), max: aabb.max.into() };
+        let unpack = |aabb: &Aabb| (Vec3::from(aabb.center()), Vec3::from(aabb.diagonal() / 2.0));
         if boxes.len() <= FLAT_LIST {
             let leaf = boxes.iter().copied().reduce(|a, b| a.union(&b)).map(|all| Node {
-                bounds: unpack(&all),
+                centre: unpack(&all).0,
+                half: unpack(&all).1,
                 first: 0,
                 count: boxes.len() as u16,
                 axis: 0,
@@ -99,14 +102,17 @@ impl Bvh {
                 (centre(first + 1) - centre(first)).into()
             };
             let axis = gap.abs().max_position();
-            let (bounds, count) = (unpack(node.aabb()), node.prim_count as u16);
-            Node { bounds, first, count, axis: axis as u8, descending: gap[axis] < 0.0 }
+            let ((centre, half), count) = (unpack(node.aabb()), node.prim_count as u16);
+            Node { centre, half, first, count, axis: axis as u8, descending: gap[axis] < 0.0 }
         };
         Self { nodes: built.nodes.iter().map(node).collect(), items: built.primitive_indices }
     }
 
     pub fn bounds(&self) -> Bounds {
-        self.nodes.first().map_or(Bounds::EMPTY, |root| root.bounds)
+        self.nodes.first().map_or(Bounds::EMPTY, |root| Bounds {
+            min: root.centre - root.half,
+            max: root.centre + root.half,
+        })
     }
 }
 

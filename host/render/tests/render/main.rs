@@ -4,5 +4,7 @@ mod film;
 mod footprints;
 mod geometry;
 mod phong;
+mod precision;
+mod regions;
 mod support;
 mod transport;

@@ -2,12 +2,14 @@
 
 mod configs;
 mod course;
+mod hints;
 mod images;
 mod limits;
 mod meshes;
 mod mutations;
 mod patterns;
 mod scenes;
+mod spellings;
 
 use std::fmt::Display;
 use std::fs;

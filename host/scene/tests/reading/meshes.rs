@@ -1,5 +1,5 @@
 use aalab_scene::{Mesh, SceneError};
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use crate::{Folder, lines, saved_forms, scene_with_primitive};
 
@@ -28,11 +28,42 @@ fn meshes_as_programs_write_them_are_the_same_mesh() {
         ),
         ("v 2 0 0", "# from C:\\models\\\nv +2.0e+000 .0 0. 1 0.5 0.5"),
         ("vt 1 0", "vt 1"),
+        (faces, "f 1/1 2/2 3/3\\\n4/4\nf 1 2\nt crease 2/1/0 0 1 2.0"),
+        ("v 0 0 0", "o ends in a backslash\\\nv 0 0 0"),
+        ("vt 0 1\n", "vt 0 1\nvt nan -nan(ind)\nvt -1.#IND00 1.#QNAN\nv inf 0 0\n"),
+        ("vt 0 1\nf 1/1 2/2 3/3\nf 1/1 3/3 4/4\n", "f 1/1 2/2 3/3 4/4\nvt 0 1"),
     ];
     let written = written.map(|(clean, other)| SQUARE.replace(clean, other).into_bytes());
     for form in saved_forms(SQUARE).into_iter().chain(written) {
         assert_eq!(load(&folder, form).unwrap(), clean);
     }
+}
+
+#[test]
+fn useless_texture_coordinates_count_as_none() {
+    let folder = Folder::new();
+    let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+    let plain = load(&folder, format!("{corners}f 1 2 3")).unwrap();
+    for rest in ["f 1/1 2/2 3/3", "vn 0 0 1\nf 1/0/1 2/0/1 3/0/1", "vt NaN NaN\nf 1/1 2/1 3/1"] {
+        assert_eq!(load(&folder, format!("{corners}{rest}")).unwrap(), plain, "{rest}");
+    }
+}
+
+#[test]
+fn what_is_left_out_gets_a_notice() {
+    let folder = Folder::new();
+    folder.write("mesh.obj", format!("{SQUARE}t crease\nt hole\nf 1 2\nvt nan 0\nf 1/5 2/2 3/3"));
+    let scene = folder.load(scene_with_primitive(r#""type": "mesh", "meshFile": "mesh.obj""#));
+    let notices = scene.unwrap().notices;
+    assert!(notices.iter().map(|notice| notice.place.as_ref().unwrap().line).eq([11, 13, 14]));
+}
+
+#[test]
+fn a_far_mesh_keeps_its_shape() {
+    let text = "v 500000 0 4000000\nv 500000.02 0 4000000\nv 500000 0.04 4000000\nf 1 2 3";
+    let mesh = load(&Folder::new(), text).unwrap();
+    assert!(mesh.origin.abs_diff_eq(DVec3::new(500_000.01, 0.02, 4e6), 1e-9));
+    assert!(mesh.positions[1].abs_diff_eq(Vec3::new(0.01, -0.02, 0.0), 1e-8));
 }
 
 #[test]
@@ -76,7 +107,13 @@ fn errors() {
         ("4/4", "0/4"),
         ("4/4", "4/-9"),
         ("4/4", "x"),
-        ("4/4", ""),
+        ("4/4", "4/5"),
+        ("v 2 0 0", "v2 0 0"),
+        ("v 2 0 0", "V 2 0 0"),
+        (SQUARE, "glTF\x02\0\0\0"),
+        (SQUARE, "solid part\nfacet normal 0 0 1"),
+        (SQUARE, "v 0 0 0\nv 1e-12 0 0\nv 0 1e-12 0\nf 1 2 3"),
+        (SQUARE, "v 0 0 1e11\nv 1 0 1e11\nv 0 1 1e11\nf 1 2 3"),
     ];
     let errors =
         edits.map(|(clean, other)| load(&folder, SQUARE.replace(clean, other)).unwrap_err());
