@@ -6,7 +6,7 @@ use super::departure::ROUNDING;
 use super::solids::{self, FACE_EXIT};
 use crate::ShapeKind;
 use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, outlined, record, vector};
-use crate::world::{Bvh, Form, Geometry, ObjectSet, Transform, TriangleMesh};
+use crate::world::{Bvh, Form, Geometry, Node, ObjectSet, Transform, TriangleMesh};
 
 const NOTHING: u32 = u32::MAX;
 /// In [`Source::part`]: the ray starts into its solid, not away from it.
@@ -94,9 +94,27 @@ impl<S: Simd> Hit<S> {
     }
 }
 
-/// The nodes still to visit on each of the two levels. They grow, as a hierarchy has no depth bound.
+/// Room for the nodes still to visit on each of the two levels.
 #[derive(Default)]
-pub struct Stacks([Vec<u32>; 2]);
+pub struct Stacks(Vec<u32>);
+
+impl Stacks {
+    /// A stack that could grow during a walk would put a call in its loop, and so push the rays out
+    /// of their registers.
+    #[inline(always)]
+    fn of_depth(&mut self, depth: usize) -> (&mut [u32], &mut [u32]) {
+        if self.0.len() < 2 * depth {
+            self.grow(2 * depth);
+        }
+        self.0.split_at_mut(depth)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, len: usize) {
+        self.0.resize(len, 0);
+    }
+}
 
 impl Geometry {
     /// The first surface along each ray.
@@ -135,11 +153,12 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
     #[inline(always)]
     fn run(
         geometry: &Geometry,
-        Stacks([outer, inner]): &mut Stacks,
+        stacks: &mut Stacks,
         ray: &Ray<S>,
         far: Real<S>,
         active: Mask<S>,
     ) -> Self {
+        let (outer, inner) = stacks.of_depth(geometry.depth);
         let Source { object, part } = Source::nothing(far.simd());
         let mut search = Self { hit: Hit { distance: far, object, part, face: part }, active };
         let mut walk = Walk::new(&geometry.top.bvh, outer, ray, active);
@@ -163,7 +182,7 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
     }
 
     #[inline(always)]
-    fn instance(&mut self, set: &ObjectSet, stack: &mut Vec<u32>, ray: &Ray<S>, object: u32) {
+    fn instance(&mut self, set: &ObjectSet, stack: &mut [u32], ray: &Ray<S>, object: u32) {
         let mut walk = Walk::new(&set.bvh, stack, ray, self.active);
         while let Some(items) = walk.next_leaf(self) {
             for &part in items {
@@ -207,7 +226,7 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
     /// edge work out the same products for it, so no ray slips between them (Woop, Benthin and
     /// Wald, "Watertight Ray/Triangle Intersection", 2013). Fusing those products would spoil that.
     #[inline(always)]
-    fn mesh(&mut self, mesh: &TriangleMesh, stack: &mut Vec<u32>, ray: &Ray<S>, object: u32) {
+    fn mesh(&mut self, mesh: &TriangleMesh, stack: &mut [u32], ray: &Ray<S>, object: u32) {
         let simd = ray.time.simd();
         // Any two directions at right angles to the ray will do.
         let ahead = ray.direction * ray.direction.abs().max_element().safe_recip();
@@ -264,8 +283,11 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
 
 /// Visits the leaves that any ray of a packet passes, nearest first for its leading ray.
 struct Walk<'a, S: Simd> {
-    bvh: &'a Bvh,
-    stack: &'a mut Vec<u32>,
+    nodes: &'a [Node],
+    items: &'a [u32],
+    stack: &'a mut [u32],
+    /// The number of nodes on the stack.
+    pending: usize,
     /// The reciprocals of the direction.
     inverse: Vector<S>,
     /// The distances to the three planes through the origin of the boxes' space.
@@ -276,12 +298,14 @@ struct Walk<'a, S: Simd> {
 
 impl<'a, S: Simd> Walk<'a, S> {
     #[inline(always)]
-    fn new(bvh: &'a Bvh, stack: &'a mut Vec<u32>, ray: &Ray<S>, active: Mask<S>) -> Self {
-        stack.clear();
-        let mut backwards = 0;
+    fn new(bvh: &'a Bvh, stack: &'a mut [u32], ray: &Ray<S>, active: Mask<S>) -> Self {
+        let (mut pending, mut backwards) = (0, 0);
         if !bvh.nodes.is_empty() && active.any() {
-            stack.push(0);
-            backwards = ray.direction.lane(active.first_lane()).is_negative_bitmask();
+            (stack[0], pending) = (0, 1);
+            let (Vector { x, y, z }, leader) = (ray.direction, active.first_lane());
+            backwards = u32::from(x.lt(0.0).holds(leader))
+                | u32::from(y.lt(0.0).holds(leader)) << 1
+                | u32::from(z.lt(0.0).holds(leader)) << 2;
         }
         // The bound keeps products with any coordinate finite.
         let mut inverse = ray.direction.to_array();
@@ -289,7 +313,14 @@ impl<'a, S: Simd> Walk<'a, S> {
             *part = 1.0 / part.abs().max(1e-20).copysign(*part);
         }
         let inverse = vector(inverse[0], inverse[1], inverse[2]);
-        Self { bvh, stack, inverse, to_zero: -ray.origin.times(inverse), backwards }
+        let to_zero = -ray.origin.times(inverse);
+        Self { nodes: &bvh.nodes, items: &bvh.items, stack, pending, inverse, to_zero, backwards }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<u32> {
+        self.pending = self.pending.checked_sub(1)?;
+        Some(self.stack[self.pending])
     }
 
     #[inline(always)]
@@ -297,10 +328,10 @@ impl<'a, S: Simd> Walk<'a, S> {
         if ANY && !search.active.any() {
             return None;
         }
-        let mut index = self.stack.pop()?;
+        let mut index = self.pop()?;
         let (inverse, widths, far) = (self.inverse, self.inverse.abs(), search.hit.distance);
         loop {
-            let node = &self.bvh.nodes[index as usize];
+            let node = &self.nodes[index as usize];
             let x = inverse.x.mul_add(node.centre.x, self.to_zero.x);
             let y = inverse.y.mul_add(node.centre.y, self.to_zero.y);
             let z = inverse.z.mul_add(node.centre.z, self.to_zero.z);
@@ -312,12 +343,13 @@ impl<'a, S: Simd> Walk<'a, S> {
             // The factor covers the rounding of distances from a far origin, and ties.
             let passes = enter.le(exit * 1.000_002);
             if !(passes & search.active).any() {
-                index = self.stack.pop()?;
+                index = self.pop()?;
             } else if node.count > 0 {
-                return Some(&self.bvh.items[node.first as usize..][..usize::from(node.count)]);
+                return Some(&self.items[node.first as usize..][..usize::from(node.count)]);
             } else {
                 let second_first = (self.backwards >> node.axis & 1) ^ u32::from(node.descending);
-                self.stack.push(node.first + 1 - second_first);
+                self.stack[self.pending] = node.first + 1 - second_first;
+                self.pending += 1;
                 index = node.first + second_first;
             }
         }

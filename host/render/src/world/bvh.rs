@@ -108,6 +108,20 @@ impl Bvh {
         Self { nodes: built.nodes.iter().map(node).collect(), items: built.primitive_indices }
     }
 
+    /// The most nodes on a way from the root to a leaf.
+    pub fn depth(&self) -> usize {
+        let mut pending = Vec::from_iter(self.nodes.first().map(|root| (root, 1)));
+        let mut deepest = 0;
+        while let Some((node, depth)) = pending.pop() {
+            deepest = depth.max(deepest);
+            if node.count == 0 {
+                let children = &self.nodes[node.first as usize..][..2];
+                pending.extend(children.iter().map(|child| (child, depth + 1)));
+            }
+        }
+        deepest
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.nodes.first().map_or(Bounds::EMPTY, |root| Bounds {
             min: root.centre - root.half,
@@ -118,11 +132,6 @@ impl Bvh {
 
 #[test]
 fn equal_boxes_make_a_shallow_tree() {
-    fn depth(bvh: &Bvh, index: u32) -> u32 {
-        let node = bvh.nodes[index as usize];
-        let children = (node.first..node.first + 2).filter(|_| node.count == 0);
-        1 + children.map(|child| depth(bvh, child)).max().unwrap_or(0)
-    }
-    let depth = depth(&Bvh::new(&[Bounds::UNIT; 5000]), 0);
+    let depth = Bvh::new(&[Bounds::UNIT; 5000]).depth();
     assert!(depth < 200, "{depth}");
 }

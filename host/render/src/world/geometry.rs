@@ -36,6 +36,8 @@ pub struct Geometry {
     pub top: ObjectSet,
     pub prototypes: Vec<ObjectSet>,
     pub meshes: Vec<TriangleMesh>,
+    /// The greatest [`Bvh::depth`] of them all.
+    pub depth: usize,
     /// In the order of their objects.
     pub vast: Vec<Vast>,
     /// The greatest [`Vast::radius`].

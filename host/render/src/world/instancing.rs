@@ -62,7 +62,11 @@ pub(super) fn build(scene: &Scene, from_scene: DAffine3) -> Result<Geometry, Ren
     let mut builder = Builder { scene, census, geometry, prototype_of: HashMap::new() };
     let (top, vast) = builder.object_set(&scene.root, from_scene, largest);
     let vast_radius = vast.iter().map(|vast| vast.radius).fold(0.0, f32::max);
-    Ok(Geometry { top, vast, vast_radius, ..builder.geometry })
+    let Geometry { prototypes, meshes, .. } = builder.geometry;
+    let sets = prototypes.iter().chain([&top]).map(|set| &set.bvh);
+    let hierarchies = sets.chain(meshes.iter().map(|mesh| &mesh.bvh));
+    let depth = hierarchies.map(Bvh::depth).max().unwrap_or(0);
+    Ok(Geometry { top, prototypes, meshes, depth, vast, vast_radius })
 }
 
 /// The objects at the top level and in the prototypes, if prototypes hold up to `largest` shapes.

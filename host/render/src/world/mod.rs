@@ -12,7 +12,7 @@ mod lamps;
 mod transform;
 
 use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, limits};
-pub(crate) use bvh::{Bounds, Bvh};
+pub(crate) use bvh::{Bounds, Bvh, Node};
 pub(crate) use emitters::Emitters;
 pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, TriangleMesh, Vast};
 use glam::{DAffine3, DVec3, Vec3};
