@@ -60,8 +60,11 @@ fn check_differentials(material: Value, bounces: usize, integrator: &str) {
                     let step = Vec2::from(after.uv) - Vec2::from(before.uv);
                     let step = Vec2::new(step.x - 3.0 * (step.x / 3.0).round(), step.y);
                     compared += 1;
+                    // Near a focus the step is only a few roundings of uv, which is about 1 there.
+                    let resolution = f32::EPSILON / 0.4;
                     wrong += i32::from(
-                        (step / 0.4).distance(exact.into()) > 0.02 * Vec2::from(exact).length(),
+                        (step / 0.4).distance(exact.into())
+                            > (0.02 * Vec2::from(exact).length()).max(resolution),
                     );
                 }
             }
