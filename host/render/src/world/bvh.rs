@@ -108,6 +108,35 @@ impl Bvh {
         Self { nodes: built.nodes.iter().map(node).collect(), items: built.primitive_indices }
     }
 
+    /// Shrinks the boxes until they pass `bounds` by rounding alone. A ray that leaves a flat face
+    /// then starts outside that shape's box, and often outside all the boxes above it. Triangles
+    /// keep their wider margin, since their test has errors in every direction.
+    pub fn tightened(mut self, bounds: &[Bounds]) -> Self {
+        let mut order = Vec::from_iter((!self.nodes.is_empty()).then_some(0));
+        let mut next = 0;
+        while let Some(&index) = order.get(next) {
+            let Node { first, count, .. } = self.nodes[index];
+            order.extend((first as usize..).take(if count == 0 { 2 } else { 0 }));
+            next += 1;
+        }
+        let mut exact = vec![Bounds::EMPTY; self.nodes.len()];
+        for &index in order.iter().rev() {
+            let node = &mut self.nodes[index];
+            let first = node.first as usize;
+            let join = |all: Bounds, part: Bounds| all.including(part.min).including(part.max);
+            exact[index] = match usize::from(node.count) {
+                0 => join(exact[first], exact[first + 1]),
+                count => (self.items[first..][..count].iter())
+                    .map(|&item| bounds[item as usize])
+                    .fold(Bounds::EMPTY, join),
+            };
+            let Bounds { min, max } = exact[index];
+            node.centre = min.midpoint(max);
+            node.half = (max - min) / 2.0 + min.abs().max(max.abs()) * (4.0 * f32::EPSILON);
+        }
+        self
+    }
+
     /// The most nodes on a way from the root to a leaf.
     pub fn depth(&self) -> usize {
         let mut pending = Vec::from_iter(self.nodes.first().map(|root| (root, 1)));

@@ -153,7 +153,7 @@ impl<'a> Builder<'a> {
             let children = group.children.iter().rev();
             pending.extend(children.map(|child| (Item::of(child), placement, motion)));
         }
-        (ObjectSet { objects, bvh: Bvh::new(&bounds) }, vast)
+        (ObjectSet { objects, bvh: Bvh::new(&bounds).tightened(&bounds) }, vast)
     }
 
     fn prototype(&mut self, template: usize) -> (u32, DVec3) {
