@@ -38,7 +38,11 @@ impl Medium {
     /// The part of a stretch of a ray that lies in the medium.
     #[inline(always)]
     fn length<S: Simd>(&self, ray: &Ray<S>, distance: Real<S>) -> Real<S> {
-        self.bounds.span(ray.origin, ray.direction.safe_recip())[1].min(distance).max(0.0)
+        let (simd, inverse) = (distance.simd(), ray.direction.safe_recip());
+        let low = (Vector::splat(simd, self.bounds.min) - ray.origin).times(inverse);
+        let high = (Vector::splat(simd, self.bounds.max) - ray.origin).times(inverse);
+        let exit = low.x.max(high.x).min(low.y.max(high.y)).min(low.z.max(high.z));
+        exit.min(distance).max(0.0)
     }
 
     /// The Beer-Lambert law.
@@ -52,7 +56,9 @@ impl Medium {
         let (simd, length) = (random.simd(), self.length(ray, to_surface));
         let optical_depth = (-(1.0 - random).ln()).max(0.0);
         let scatters = optical_depth.lt(length * self.scattering);
-        let distance = scatters.select(optical_depth / self.scattering, length);
+        // Rounding must not carry the point of scattering through the surface ahead.
+        let farthest = ray.short_of(length).max(0.0);
+        let distance = scatters.select((optical_depth / self.scattering).min(farthest), length);
         let survives = (distance * (self.scattering - self.extinction)).exp();
         let tint = scatters.select(Vector::splat(simd, self.tint), Vector::splat(simd, Vec3::ONE));
         Flight { scatters, distance, weight: tint * survives }

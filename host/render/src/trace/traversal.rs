@@ -2,16 +2,15 @@
 
 use glam::Vec3;
 
+use super::departure::ROUNDING;
 use super::solids::{self, FACE_EXIT};
 use crate::ShapeKind;
-use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, outlined, record};
-use crate::world::{Bounds, Bvh, Form, Geometry, ObjectSet, Transform, TriangleMesh};
+use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, outlined, record, vector};
+use crate::world::{Bvh, Form, Geometry, Node, ObjectSet, Transform, TriangleMesh};
 
 const NOTHING: u32 = u32::MAX;
 /// In [`Source::part`]: the ray starts into its solid, not away from it.
 const INWARDS: u32 = 1 << 31;
-/// Neighbouring triangles overlap by this share of their size, so that no ray slips between them.
-const SEAM: f32 = 2e-5;
 
 record! {
     /// The surface that a ray starts on.
@@ -95,41 +94,58 @@ impl<S: Simd> Hit<S> {
     }
 }
 
-/// The nodes still to visit on each of the two levels. They grow, as a hierarchy has no depth bound.
+/// Room for the nodes still to visit on each of the two levels.
 #[derive(Default)]
-pub struct Stacks([Vec<u32>; 2]);
+pub struct Stacks(Vec<u32>);
+
+impl Stacks {
+    /// A stack that could grow during a walk would put a call in its loop, and so push the rays out
+    /// of their registers.
+    #[inline(always)]
+    fn of_depth(&mut self, depth: usize) -> (&mut [u32], &mut [u32]) {
+        if self.0.len() < 2 * depth {
+            self.grow(2 * depth);
+        }
+        self.0.split_at_mut(depth)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, len: usize) {
+        self.0.resize(len, 0);
+    }
+}
 
 impl Geometry {
-    /// The first surface beyond `near`.
+    /// The first surface along each ray.
     #[inline(always)]
     pub(crate) fn nearest<S: Simd>(
         &self,
         stacks: &mut Stacks,
         ray: &Ray<S>,
-        near: Real<S>,
         active: Mask<S>,
     ) -> Hit<S> {
-        let far = Real::splat(near.simd(), f32::MAX);
-        outlined!(near.simd(), Search::<S, false>::run(self, stacks, ray, [near, far], active).hit)
+        let far = Real::splat(ray.time.simd(), f32::MAX);
+        outlined!(far.simd(), Search::<S, false>::run(self, stacks, ray, far, active).hit)
     }
 
-    /// The active lanes with nothing between the two distances.
+    /// The active lanes with nothing in the way of a light at `distance`.
     #[inline(always)]
     pub(crate) fn unblocked<S: Simd>(
         &self,
         stacks: &mut Stacks,
         ray: &Ray<S>,
-        range: [Real<S>; 2],
+        distance: Real<S>,
         active: Mask<S>,
     ) -> Mask<S> {
-        outlined!(ray.time.simd(), Search::<S, true>::run(self, stacks, ray, range, active).active)
+        let far = ray.short_of(distance);
+        outlined!(far.simd(), Search::<S, true>::run(self, stacks, ray, far, active).active)
     }
 }
 
 /// A search for the nearest hit or, with `ANY`, for any at all, which retires its lane.
 struct Search<S: Simd, const ANY: bool> {
     hit: Hit<S>,
-    near: Real<S>,
     active: Mask<S>,
 }
 
@@ -137,14 +153,14 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
     #[inline(always)]
     fn run(
         geometry: &Geometry,
-        Stacks([outer, inner]): &mut Stacks,
+        stacks: &mut Stacks,
         ray: &Ray<S>,
-        [near, far]: [Real<S>; 2],
+        far: Real<S>,
         active: Mask<S>,
     ) -> Self {
-        let Source { object, part } = Source::nothing(near.simd());
-        let mut search =
-            Self { hit: Hit { distance: far, object, part, face: part }, near, active };
+        let (outer, inner) = stacks.of_depth(geometry.depth);
+        let Source { object, part } = Source::nothing(far.simd());
+        let mut search = Self { hit: Hit { distance: far, object, part, face: part }, active };
         let mut walk = Walk::new(&geometry.top.bvh, outer, ray, active);
         while let Some(items) = walk.next_leaf(&search) {
             for &index in items {
@@ -166,7 +182,7 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
     }
 
     #[inline(always)]
-    fn instance(&mut self, set: &ObjectSet, stack: &mut Vec<u32>, ray: &Ray<S>, object: u32) {
+    fn instance(&mut self, set: &ObjectSet, stack: &mut [u32], ray: &Ray<S>, object: u32) {
         let mut walk = Walk::new(&set.bvh, stack, ray, self.active);
         while let Some(items) = walk.next_leaf(self) {
             for &part in items {
@@ -194,46 +210,68 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
         }
         let local = ray.transformed(transform);
         let (span, crosses) = solids::span(kind, local.origin, local.direction);
-        let inside = (own & ray.source.part.eq(part | INWARDS)) | span.enter.le(self.near);
-        let distance = inside.select(span.exit, span.enter);
+        let within = own & ray.source.part.eq(part | INWARDS);
+        let met = possible & (crosses | within);
+        if !met.any() {
+            return;
+        }
+        let inside = within | span.enter.le(0.0);
+        // A ray within its solid meets the wall even if rounding has put its origin beyond it.
+        let exit = within.select(span.exit.only(crosses).max(f32::MIN_POSITIVE), span.exit);
         let face = inside.select(span.exit_face, span.enter_face);
-        self.offer(possible & crosses, distance, object, part, face);
+        self.offer(met, inside.select(exit, span.enter), object, part, face);
     }
 
-    /// Möller and Trumbore 1997.
+    /// Looks along the ray, and asks on which side of each edge it passes. Triangles that share an
+    /// edge work out the same products for it, so no ray slips between them (Woop, Benthin and
+    /// Wald, "Watertight Ray/Triangle Intersection", 2013). Fusing those products would spoil that.
     #[inline(always)]
-    fn mesh(&mut self, mesh: &TriangleMesh, stack: &mut Vec<u32>, ray: &Ray<S>, object: u32) {
+    fn mesh(&mut self, mesh: &TriangleMesh, stack: &mut [u32], ray: &Ray<S>, object: u32) {
         let simd = ray.time.simd();
+        // Any two directions at right angles to the ray will do.
+        let ahead = ray.direction * ray.direction.abs().max_element().safe_recip();
+        let zero = Real::splat(simd, 0.0);
+        let across = (ahead.x.abs().gt(ahead.z.abs()))
+            .select(vector(-ahead.y, ahead.x, zero), vector(zero, -ahead.z, ahead.y));
+        let up = ahead.cross(across);
         let mut walk = Walk::new(&mesh.bvh, stack, ray, self.active);
         while let Some(items) = walk.next_leaf(self) {
             for &part in items {
                 let triangle = &mesh.triangles[part as usize];
-                let first = Vector::splat(simd, triangle.edges[0]);
-                let second = Vector::splat(simd, triangle.edges[1]);
-                let offset = ray.origin - Vector::splat(simd, triangle.corner);
-                let (p, q) = (ray.direction.cross(second), offset.cross(first));
-                let inverse = 1.0 / first.dot(p);
-                let (a, b) = (offset.dot(p) * inverse, ray.direction.dot(q) * inverse);
+                let a = Vector::splat(simd, triangle.corners[0]) - ray.origin;
+                let b = Vector::splat(simd, triangle.corners[1]) - ray.origin;
+                let c = Vector::splat(simd, triangle.corners[2]) - ray.origin;
+                let (ax, bx, cx) = (a.dot(across), b.dot(across), c.dot(across));
+                let (ay, by, cy) = (a.dot(up), b.dot(up), c.dot(up));
+                let (u, v, w) = (bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx);
+                let (least, most) = (u.min(v).min(w), u.max(v).max(w));
+                // Both hold for a triangle that is seen edge on.
+                let within = self.active & (least.ge(0.0) ^ most.le(0.0));
+                if !within.any() {
+                    continue;
+                }
+                let normal = Vector::splat(simd, triangle.normal);
+                let approach = ray.direction.dot(normal);
                 let own = ray.source.object.eq(object) & (ray.source.part & !INWARDS).eq(part);
-                let within = a.ge(-SEAM) & b.ge(-SEAM) & (a + b).le(1.0 + SEAM) & !own;
-                let face = inverse.lt(0.0).select(FACE_EXIT, Int::splat(simd, 0));
-                self.offer(self.active & within, second.dot(q) * inverse, object, part, face);
+                let face = approach.gt(0.0).select(FACE_EXIT, Int::splat(simd, 0));
+                self.offer(within & !own, a.dot(normal) / approach, object, part, face);
             }
         }
     }
 
     #[inline(always)]
     fn offer(&mut self, met: Mask<S>, distance: Real<S>, object: u32, part: u32, face: Int<S>) {
-        let (hit, met) = (&mut self.hit, met & distance.gt(self.near));
+        let (hit, met) = (&mut self.hit, met & distance.gt(0.0));
         if ANY {
             self.active = self.active & !(met & distance.lt(hit.distance));
             return;
         }
-        // Ties go to the earlier shape in the scene, whatever the order of the walk.
+        // Ties go to the earlier shape in the scene, whatever the rounding and the order of the walk.
         let simd = distance.simd();
         let earlier = Int::splat(simd, object).lt(hit.object)
             | (hit.object.eq(object) & Int::splat(simd, part).lt(hit.part));
-        let better = met & (distance.lt(hit.distance) | (distance.eq(hit.distance) & earlier));
+        let margin = earlier.select(1.0 + ROUNDING, Real::splat(simd, 1.0 - ROUNDING));
+        let better = met & distance.lt(hit.distance * margin);
         *hit = Hit {
             distance: better.select(distance, hit.distance),
             object: better.select(object, hit.object),
@@ -245,24 +283,44 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
 
 /// Visits the leaves that any ray of a packet passes, nearest first for its leading ray.
 struct Walk<'a, S: Simd> {
-    bvh: &'a Bvh,
-    stack: &'a mut Vec<u32>,
-    origin: Vector<S>,
+    nodes: &'a [Node],
+    items: &'a [u32],
+    stack: &'a mut [u32],
+    /// The number of nodes on the stack.
+    pending: usize,
+    /// The reciprocals of the direction.
     inverse: Vector<S>,
+    /// The distances to the three planes through the origin of the boxes' space.
+    to_zero: Vector<S>,
     /// One bit per axis.
     backwards: u32,
 }
 
 impl<'a, S: Simd> Walk<'a, S> {
     #[inline(always)]
-    fn new(bvh: &'a Bvh, stack: &'a mut Vec<u32>, ray: &Ray<S>, active: Mask<S>) -> Self {
-        stack.clear();
-        let mut backwards = 0;
+    fn new(bvh: &'a Bvh, stack: &'a mut [u32], ray: &Ray<S>, active: Mask<S>) -> Self {
+        let (mut pending, mut backwards) = (0, 0);
         if !bvh.nodes.is_empty() && active.any() {
-            stack.push(0);
-            backwards = ray.direction.lane(active.first_lane()).is_negative_bitmask();
+            (stack[0], pending) = (0, 1);
+            let (Vector { x, y, z }, leader) = (ray.direction, active.first_lane());
+            backwards = u32::from(x.lt(0.0).holds(leader))
+                | u32::from(y.lt(0.0).holds(leader)) << 1
+                | u32::from(z.lt(0.0).holds(leader)) << 2;
         }
-        Self { bvh, stack, origin: ray.origin, inverse: ray.direction.safe_recip(), backwards }
+        // The bound keeps products with any coordinate finite.
+        let mut inverse = ray.direction.to_array();
+        for part in &mut inverse {
+            *part = 1.0 / part.abs().max(1e-20).copysign(*part);
+        }
+        let inverse = vector(inverse[0], inverse[1], inverse[2]);
+        let to_zero = -ray.origin.times(inverse);
+        Self { nodes: &bvh.nodes, items: &bvh.items, stack, pending, inverse, to_zero, backwards }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<u32> {
+        self.pending = self.pending.checked_sub(1)?;
+        Some(self.stack[self.pending])
     }
 
     #[inline(always)]
@@ -270,34 +328,30 @@ impl<'a, S: Simd> Walk<'a, S> {
         if ANY && !search.active.any() {
             return None;
         }
-        let mut index = self.stack.pop()?;
+        let mut index = self.pop()?;
+        let (inverse, widths, far) = (self.inverse, self.inverse.abs(), search.hit.distance);
         loop {
-            let node = &self.bvh.nodes[index as usize];
-            let [enter, exit] = node.bounds.span(self.origin, self.inverse);
-            // The factor covers the rounding of distances from a far origin.
-            let passes = enter.max(search.near).le(exit.min(search.hit.distance) * 1.000_001);
+            let node = &self.nodes[index as usize];
+            let x = inverse.x.mul_add(node.centre.x, self.to_zero.x);
+            let y = inverse.y.mul_add(node.centre.y, self.to_zero.y);
+            let z = inverse.z.mul_add(node.centre.z, self.to_zero.z);
+            let (back, half) = (-widths, node.half);
+            let enter = (back.x.mul_add(half.x, x).max(back.y.mul_add(half.y, y)))
+                .max(back.z.mul_add(half.z, z).max(0.0));
+            let exit = (widths.x.mul_add(half.x, x).min(widths.y.mul_add(half.y, y)))
+                .min(widths.z.mul_add(half.z, z).min(far));
+            // The factor covers the rounding of distances from a far origin, and ties.
+            let passes = enter.le(exit * 1.000_002);
             if !(passes & search.active).any() {
-                index = self.stack.pop()?;
+                index = self.pop()?;
             } else if node.count > 0 {
-                return Some(&self.bvh.items[node.first as usize..][..usize::from(node.count)]);
+                return Some(&self.items[node.first as usize..][..usize::from(node.count)]);
             } else {
                 let second_first = (self.backwards >> node.axis & 1) ^ u32::from(node.descending);
-                self.stack.push(node.first + 1 - second_first);
+                self.stack[self.pending] = node.first + 1 - second_first;
+                self.pending += 1;
                 index = node.first + second_first;
             }
         }
-    }
-}
-
-impl Bounds {
-    /// Where lines enter and leave the box, given the reciprocals of their directions.
-    #[inline(always)]
-    pub(crate) fn span<S: Simd>(&self, origin: Vector<S>, inverse: Vector<S>) -> [Real<S>; 2] {
-        let low = (Vector::splat(origin.simd(), self.min) - origin).times(inverse);
-        let high = (Vector::splat(origin.simd(), self.max) - origin).times(inverse);
-        [
-            low.x.min(high.x).max(low.y.min(high.y)).max(low.z.min(high.z)),
-            low.x.max(high.x).min(low.y.max(high.y)).min(low.z.max(high.z)),
-        ]
     }
 }

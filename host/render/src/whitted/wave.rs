@@ -38,8 +38,9 @@ record! {
 #[derive(Default)]
 pub struct Wave {
     pub rays: Columns<RayRecord>,
-    pub differentials: Columns<DifferentialsRecord>,
-    pub states: Columns<RayStateRecord>,
+    /// These and the states are not kept for camera rays, as they cost less to work out than to store.
+    differentials: Columns<DifferentialsRecord>,
+    states: Columns<RayStateRecord>,
     parents: Columns<ParentRecord>,
     pub colours: Columns<Vec3>,
 }
@@ -47,6 +48,31 @@ pub struct Wave {
 impl Wave {
     pub fn clear(&mut self) {
         (self.rays.len, self.differentials.len, self.states.len, self.parents.len) = (0, 0, 0, 0);
+    }
+
+    #[inline(always)]
+    pub fn state<S: Simd>(&self, simd: S, row: usize, bounce: u32) -> RayState<S> {
+        if bounce > 0 {
+            return self.states.load(simd, row);
+        }
+        let (importance, forks) = (Real::splat(simd, 1.0), Real::splat(simd, 0.0));
+        RayState { sample: Int::counting(simd, row), importance, forks }
+    }
+
+    /// The differentials of `ray`, the packet at `row`.
+    #[inline(always)]
+    pub fn differentials<S: Simd>(
+        &self,
+        setup: &Setup,
+        ray: &Ray<S>,
+        row: usize,
+        bounce: u32,
+    ) -> Differentials<S> {
+        if bounce == 0 {
+            setup.camera.differentials(ray.direction)
+        } else {
+            self.differentials.load(ray.time.simd(), row)
+        }
     }
 
     #[inline(always)]
@@ -70,7 +96,9 @@ impl Wave {
 pub struct Spawner<'a, S: Simd> {
     pub setup: &'a Setup<'a>,
     pub wave: &'a Wave,
+    pub patches: &'a Columns<PatchRecord>,
     pub row: usize,
+    pub bounce: u32,
     pub ray: &'a Ray<S>,
     pub hit: &'a Hit<S>,
     pub point: &'a ShadingPoint<S>,
@@ -90,7 +118,7 @@ impl<S: Simd> Spawner<'_, S> {
     #[inline(always)]
     pub fn spawn(&self, phong: &Phong<S>, [reflections, refractions]: &mut [Wave; 2]) {
         let (simd, (glass, shaded)) = (self.ray.time.simd(), phong.glass_and_shaded(self.hit));
-        let mut state = self.wave.states.load(simd, self.row);
+        let mut state = self.wave.state(simd, self.row, self.bounce);
         let mirrored = phong.reflected.abs().max_element();
         let fork = shaded & glass & mirrored.gt(0.0);
         state.forks = fork.select(state.forks + 1.0, state.forks);
@@ -125,7 +153,7 @@ impl<S: Simd> Spawner<'_, S> {
 
     #[inline(always)]
     fn send(&self, child: &Child<S>, state: RayState<S>, next: &mut Wave) {
-        let Self { setup, ray, hit, row, .. } = *self;
+        let Self { setup, ray, hit, point, row, .. } = *self;
         let importance = state.importance * child.weight.abs().max_element();
         let (simd, wanted) = (importance.simd(), child.wanted & importance.ge(NEGLIGIBLE));
         if !wanted.any() {
@@ -133,16 +161,16 @@ impl<S: Simd> Spawner<'_, S> {
         }
         // One step of Newton's method keeps rounding from building up in the length.
         let direction = child.direction * child.direction.dot(child.direction).mul_add(-0.5, 1.5);
-        let (origin, source) = (self.point.position, hit.source(child.through));
+        let origin = point.departure.origin_for(point.normal, child.through);
+        let source = hit.source(child.through);
         next.rays.push(wanted, Ray { origin, direction, time: ray.time, source });
         next.states.push(wanted, RayState { importance, ..state });
         next.parents.push(wanted, Parent { row: Int::counting(simd, row), weight: child.weight });
         if setup.footprints {
-            // Few rays go on, so the curvature is found again here and not stored for every hit.
-            let surface = Surface::new(&setup.world.geometry, ray, hit, hit.found());
-            let arriving = self.wave.differentials.load(simd, row);
-            let patch = arriving.meet(ray.direction, hit.distance, surface.normal);
-            let mut differentials = patch.leave(&surface, direction, child.ratio);
+            let arriving = self.wave.differentials(setup, ray, row, self.bounce);
+            let patch = self.patches.load(simd, row);
+            let mut differentials =
+                patch.leave(&arriving, [ray.direction, direction], point.normal, child.ratio);
             if setup.settings.footprints == Footprints::Cones {
                 differentials = differentials.rounded(direction);
             }

@@ -27,6 +27,11 @@ impl Bounds {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 
+    /// The longest side.
+    pub fn size(&self) -> f32 {
+        (self.max - self.min).max_element()
+    }
+
     pub fn transformed(self, transform: &DAffine3) -> Self {
         let (min, max) = (self.min.as_dvec3(), self.max.as_dvec3());
         let centre = transform.transform_point3((min + max) / 2.0);
@@ -47,7 +52,9 @@ impl Bounds {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
-    pub bounds: Bounds,
+    pub centre: Vec3,
+    /// Half of each side.
+    pub half: Vec3,
     /// A leaf's first item, or the first of two adjacent children.
     pub first: u32,
     /// Zero for an inner node.
@@ -70,10 +77,11 @@ impl Bvh {
     pub fn new(bounds: &[Bounds]) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let boxes: Vec<Aabb> = bounds.iter().map(|bounds| bounds.padded(&mut random)).collect();
-        let unpack = |aabb: &Aabb| Bounds { min: aabb.min.into(), max: aabb.max.into() };
+        let unpack = |aabb: &Aabb| (Vec3::from(aabb.center()), Vec3::from(aabb.diagonal() / 2.0));
         if boxes.len() <= FLAT_LIST {
             let leaf = boxes.iter().copied().reduce(|a, b| a.union(&b)).map(|all| Node {
-                bounds: unpack(&all),
+                centre: unpack(&all).0,
+                half: unpack(&all).1,
                 first: 0,
                 count: boxes.len() as u16,
                 axis: 0,
@@ -94,24 +102,65 @@ impl Bvh {
                 (centre(first + 1) - centre(first)).into()
             };
             let axis = gap.abs().max_position();
-            let (bounds, count) = (unpack(node.aabb()), node.prim_count as u16);
-            Node { bounds, first, count, axis: axis as u8, descending: gap[axis] < 0.0 }
+            let ((centre, half), count) = (unpack(node.aabb()), node.prim_count as u16);
+            Node { centre, half, first, count, axis: axis as u8, descending: gap[axis] < 0.0 }
         };
         Self { nodes: built.nodes.iter().map(node).collect(), items: built.primitive_indices }
     }
 
+    /// Shrinks the boxes until they pass `bounds` by rounding alone. A ray that leaves a flat face
+    /// then starts outside that shape's box, and often outside all the boxes above it. Triangles
+    /// keep their wider margin, since their test has errors in every direction.
+    pub fn tightened(mut self, bounds: &[Bounds]) -> Self {
+        let mut order = Vec::from_iter((!self.nodes.is_empty()).then_some(0));
+        let mut next = 0;
+        while let Some(&index) = order.get(next) {
+            let Node { first, count, .. } = self.nodes[index];
+            order.extend((first as usize..).take(if count == 0 { 2 } else { 0 }));
+            next += 1;
+        }
+        let mut exact = vec![Bounds::EMPTY; self.nodes.len()];
+        for &index in order.iter().rev() {
+            let node = &mut self.nodes[index];
+            let first = node.first as usize;
+            let join = |all: Bounds, part: Bounds| all.including(part.min).including(part.max);
+            exact[index] = match usize::from(node.count) {
+                0 => join(exact[first], exact[first + 1]),
+                count => (self.items[first..][..count].iter())
+                    .map(|&item| bounds[item as usize])
+                    .fold(Bounds::EMPTY, join),
+            };
+            let Bounds { min, max } = exact[index];
+            node.centre = min.midpoint(max);
+            node.half = (max - min) / 2.0 + min.abs().max(max.abs()) * (4.0 * f32::EPSILON);
+        }
+        self
+    }
+
+    /// The most nodes on a way from the root to a leaf.
+    pub fn depth(&self) -> usize {
+        let mut pending = Vec::from_iter(self.nodes.first().map(|root| (root, 1)));
+        let mut deepest = 0;
+        while let Some((node, depth)) = pending.pop() {
+            deepest = depth.max(deepest);
+            if node.count == 0 {
+                let children = &self.nodes[node.first as usize..][..2];
+                pending.extend(children.iter().map(|child| (child, depth + 1)));
+            }
+        }
+        deepest
+    }
+
     pub fn bounds(&self) -> Bounds {
-        self.nodes.first().map_or(Bounds::EMPTY, |root| root.bounds)
+        self.nodes.first().map_or(Bounds::EMPTY, |root| Bounds {
+            min: root.centre - root.half,
+            max: root.centre + root.half,
+        })
     }
 }
 
 #[test]
 fn equal_boxes_make_a_shallow_tree() {
-    fn depth(bvh: &Bvh, index: u32) -> u32 {
-        let node = bvh.nodes[index as usize];
-        let children = (node.first..node.first + 2).filter(|_| node.count == 0);
-        1 + children.map(|child| depth(bvh, child)).max().unwrap_or(0)
-    }
-    let depth = depth(&Bvh::new(&[Bounds::UNIT; 5000]), 0);
+    let depth = Bvh::new(&[Bounds::UNIT; 5000]).depth();
     assert!(depth < 200, "{depth}");
 }

@@ -2,6 +2,7 @@
 
 mod configs;
 mod course;
+mod hints;
 mod image_kinds;
 mod images;
 mod limits;
@@ -9,6 +10,7 @@ mod meshes;
 mod mutations;
 mod patterns;
 mod scenes;
+mod spellings;
 
 use std::fmt::Display;
 use std::fs;
