@@ -9,7 +9,6 @@ mod failures;
 mod focus;
 mod page;
 pub mod ranking;
-mod showcase;
 mod summary;
 pub mod text;
 mod wording;

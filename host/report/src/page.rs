@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aalab_results::{
-    Cell, METRICS, Plugin, PluginKind, Results, SceneGroup, SceneRecord, Verdict, images,
-};
+use aalab_results::{Cell, METRICS, PluginKind, Results, SceneGroup, SceneRecord, images};
 use askama::Template;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -12,10 +10,8 @@ use serde_json::{Value, json};
 use crate::assets::{SCRIPTS, STYLES};
 use crate::failures::{Failure, failures, tally};
 use crate::focus::focus;
-use crate::ranking::{Cost, GroupRanking, Method, Rankings, SLACK, Standings};
-use crate::showcase::Showcase;
+use crate::ranking::Rankings;
 use crate::text;
-use crate::wording::*;
 
 /// The first screen spells out this many failures; the table of cells has all.
 const MOST_FAILURES: usize = 50;
@@ -31,26 +27,11 @@ struct Index<'a> {
 }
 
 pub fn index(results: &Results, rankings: &Rankings) -> String {
-    let group = |group: &GroupRanking| {
-        let spp = group.headline_spp();
-        let standings = group.at(spp, Cost::Rays).expect("each count is ranked at equal rays");
-        let showcases =
-            group.spp().into_iter().filter_map(|spp| Showcase::new(results, group, spp));
-        json!({
-            "group": group.group,
-            "spp": group.spp(),
-            "headline_spp": spp,
-            "best": standings.pairs.entries.first().map(|entry| &entry.method),
-            "showcases": showcases.collect::<Vec<_>>(),
-            "pareto": group.pareto,
-        })
-    };
     let outline = json!({
         "run": results.run,
         "scenes": results.scenes,
-        "groups": rankings.groups.iter().map(group).collect::<Vec<_>>(),
+        "groups": [],
         "metrics": METRICS.iter().filter(|metric| metric.shown.is_some()).collect::<Vec<_>>(),
-        "budget_slack": SLACK,
         "error_steps": images::ERROR_STEPS,
         "step_colours": images::heat_palette(images::ERROR_STEPS.len()),
     });
@@ -79,16 +60,9 @@ pub fn data_scripts(results: &Results, rankings: &Rankings) -> Vec<(String, Vec<
         samplers.extend(plugin.sampler_analysis.take().map(|found| (plugin.name.clone(), found)));
         filters.extend(plugin.filter_analysis.take().map(|found| (plugin.name.clone(), found)));
     }
-    let ranks = |group: &GroupRanking| {
-        let standings = group.standings.iter().filter(|each| each.spp == group.headline_spp());
-        let boards = standings.map(|Standings { spp, cost, samplers, filters, .. }| {
-            json!({"group": group.group, "spp": spp, "cost": cost, "sampler": samplers, "filter": filters})
-        });
-        boards.collect::<Vec<_>>()
-    };
     let others = [
         script("plugins", &plugins),
-        script("ranks", &rankings.groups.iter().flat_map(ranks).collect::<Vec<_>>()),
+        script("ranks", rankings),
         script("samplers", &samplers),
         script("filters", &filters),
     ];
@@ -125,15 +99,5 @@ impl Index<'_> {
 
     fn has_sweep(&self) -> bool {
         self.results.run.spp.len() > 1 || self.results.run.seeds > 1
-    }
-
-    fn parts(&self, method: &Method) -> Vec<&Plugin> {
-        let kinds = [PluginKind::Sampler, PluginKind::Filter, PluginKind::Post];
-        let names = kinds.into_iter().zip([&method.sampler, &method.filter, &method.post]);
-        names.filter_map(|(kind, name)| self.results.plugin(kind, name.as_deref()?)).collect()
-    }
-
-    fn is_ungraded(&self, method: &Method) -> bool {
-        self.parts(method).iter().any(|plugin| plugin.verdict == Verdict::Ungraded)
     }
 }

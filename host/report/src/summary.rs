@@ -2,15 +2,19 @@
 
 use std::fmt::Write;
 
-use aalab_results::Results;
+use aalab_results::{Board, BoardId, Cost, Entry, RankBy, Results};
 use askama::Template;
 
 use crate::failures::{Failure, failures, tally};
-use crate::ranking::{Board, Cost, Entry, GroupRanking, Rankings, Score};
+use crate::ranking::Rankings;
 use crate::text::{self, duration, figure, one_line};
+use crate::wording;
 
 /// A summary lists this many failures, and counts the rest.
 const MOST_FAILURES: usize = 20;
+
+/// It lists this many of each kind of pair: ranked, over budget and unranked.
+const MOST_PAIRS: usize = 5;
 
 #[derive(Template)]
 #[template(path = "summary.md", escape = "none")]
@@ -18,6 +22,15 @@ struct Markdown<'a> {
     results: &'a Results,
     rankings: &'a Rankings,
     failures: Vec<Failure<'a>>,
+}
+
+/// One line of a board's table.
+struct Row {
+    place: String,
+    name: String,
+    /// Under [`headings`].
+    figures: Vec<String>,
+    notes: String,
 }
 
 /// The text of `summary.md`.
@@ -30,31 +43,27 @@ pub(crate) fn markdown(results: &Results, rankings: &Rankings) -> String {
     summary.render().expect("formatting into a string cannot fail")
 }
 
-/// The leaderboards, best pairs and failures of a run, with no colour codes.
+/// The boards, the answers and the failures of a run, with no colour codes.
 pub fn terminal_summary(results: &Results) -> String {
     let mut out = String::new();
     write_terminal(&mut out, results).expect("formatting into a string cannot fail");
     out
 }
 
+/// The answers come last, where they stay on the screen.
 fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
-    for group in &Rankings::new(results).groups {
-        let spp = group.headline_spp();
-        writeln!(out, "{}, at equal rays ({spp} spp)\n", group.group.title())?;
-        for (heading, error_heading, board) in headline_boards(group) {
-            write_board(out, heading, error_heading, board, group.times_comparable)?;
-        }
-        for (cost, board) in headline_pairs(group) {
-            let best = &board.entries[0];
-            let name = one_line(&best.method.to_string());
-            let (budget, error) = (budget(cost, board), figure(best.score.error));
-            let notes = pair_notes(board, spp);
-            let notes = if notes.is_empty() { notes } else { format!(" ({notes})") };
-            writeln!(out, "  Best pair at {budget}: {name}, RMSE {error}{notes}")?;
-        }
-        if !group.times_comparable {
-            writeln!(out, "  Times come from different machines, so they are not ranked.")?;
-        }
+    let rankings = Rankings::new(results);
+    for standings in rankings.headline() {
+        writeln!(out, "{}\n{}\n", standings.title, standings.conditions)?;
+        write_board(out, &standings.board)?;
+    }
+    for standings in rankings.headline() {
+        writeln!(out, "{}\n  {}", standings.question, one_line(standings.answer()))?;
+    }
+    if let Some(notice) = notice(results) {
+        writeln!(out, "{notice}")?;
+    }
+    if !out.is_empty() {
         writeln!(out)?;
     }
     let failures = failures(results);
@@ -72,79 +81,84 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
     writeln!(out, "{}", tally(results))
 }
 
-fn write_board(
-    out: &mut String,
-    heading: &str,
-    error_heading: &str,
-    board: &Board,
-    with_time: bool,
-) -> std::fmt::Result {
-    let headings =
-        ["#", heading, error_heading, "rays/px", if with_time { "time" } else { "" }, ""];
-    let ranked = rows(board).into_iter().map(|(place, entry, notes)| {
-        let Score { error, rays_per_pixel, render_s, .. } = entry.score;
-        let time = if with_time { duration(render_s) } else { String::new() };
-        let name = one_line(&entry.method.to_string());
-        [place, name, figure(error), figure(rays_per_pixel), time, notes]
-    });
-    let unranked = board.unranked.iter().map(|entry| {
-        let name = one_line(&entry.method.to_string());
-        ["-", &name, "", "", "", &entry.reason].map(str::to_owned)
-    });
-    let rows: Vec<_> =
-        [headings.map(str::to_owned)].into_iter().chain(ranked).chain(unranked).collect();
-    let names = rows.iter().map(|row| row[1].chars().count()).max().unwrap_or(0).min(60);
-    for [place, name, error, rays, time, notes] in rows {
-        let line =
-            format!("  {place:>3}  {name:<names$}  {error:>13}  {rays:>7}  {time:>8}  {notes}");
+fn write_board(out: &mut String, board: &Board) -> std::fmt::Result {
+    let figures = headings(board).into_iter().map(str::to_owned).collect();
+    let heading = Row { place: "#".into(), name: String::new(), figures, notes: String::new() };
+    let rows: Vec<Row> = std::iter::once(heading).chain(rows(board)).collect();
+    let names = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0).min(60);
+    for Row { place, name, figures, notes } in rows {
+        let figures: String = figures.iter().map(|figure| format!(" {figure:>8}")).collect();
+        let line = format!("  {place:>3}  {:<names$}{figures}  {notes}", one_line(&name));
         writeln!(out, "{}", line.trim_end())?;
     }
     writeln!(out)
 }
 
-/// The boards that a summary shows, each with the headings of its name and error columns.
-fn headline_boards(group: &GroupRanking) -> Vec<(&'static str, &'static str, &Board)> {
-    let standings = group.at(group.headline_spp(), Cost::Rays).into_iter();
-    let boards = standings.flat_map(|standings| {
-        [("Sampler", "RMSE", &standings.samplers), ("Filter", "minified RMSE", &standings.filters)]
-    });
-    boards.filter(|(_, _, board)| !board.scenes.is_empty()).collect()
+/// Why boards that a reader would look for are missing.
+fn notice(results: &Results) -> Option<&'static str> {
+    if results.run.shard.is_some() {
+        Some("A shard ranks nothing; `aalab merge` makes the boards.")
+    } else if results.run.machines.len() > 1 {
+        Some("Times come from different machines, so they are not ranked.")
+    } else {
+        None
+    }
 }
 
-fn headline_pairs(group: &GroupRanking) -> Vec<(Cost, &Board)> {
-    let standings =
-        group.standings.iter().filter(|standings| standings.spp == group.headline_spp());
-    let boards = standings.map(|standings| (standings.cost, &standings.pairs));
-    boards.filter(|(_, board)| !board.entries.is_empty()).collect()
-}
-
-/// Such as `equal time (12.5 ms)`.
-fn budget(cost: Cost, board: &Board) -> String {
-    format!("equal {} (within {})", cost.as_str(), cost.amount(board.budget))
-}
-
-/// Each entry with its place and its notes, those over budget last.
-fn rows(board: &Board) -> Vec<(String, &Entry, String)> {
-    let row = |place: String, entry, note: Option<String>| {
-        let notes = note.into_iter().chain(verdict_note(entry));
-        (place, entry, notes.collect::<Vec<_>>().join("; "))
+fn headings(board: &Board) -> Vec<&'static str> {
+    let ranked_by = match board.rank_by {
+        RankBy::Visible => Some("visible"),
+        RankBy::Rmse => None,
+        other => Some(wording::measure(other)),
     };
-    let ranked = board.entries.iter().map(|entry| {
-        row(entry.place(), entry, entry.score.interpolated.then(|| "interpolated".to_owned()))
+    let costs = ["rays/px", "time"].into_iter().filter(|_| board.budget.is_some());
+    ranked_by.into_iter().chain(["error", "blur", "aliasing", "noise"]).chain(costs).collect()
+}
+
+/// The ranked entries, then those over budget, then those with no figures.
+fn rows(board: &Board) -> Vec<Row> {
+    let most = if board.id == BoardId::Pairs { MOST_PAIRS } else { usize::MAX };
+    let entries = board.entries.iter().take(most).chain(board.over_budget.iter().take(most));
+    let unranked = board.unranked.iter().take(most).map(|entry| Row {
+        place: "-".into(),
+        name: entry.name.clone(),
+        figures: vec![String::new(); headings(board).len()],
+        notes: entry.reason.clone(),
     });
-    let advice = board.fitting_spp.as_ref().map(|counts| format!("; try --spp {counts}"));
-    let excess = format!("over budget{}", advice.unwrap_or_default());
-    let over = board.over_budget.iter().map(|entry| row("-".into(), entry, Some(excess.clone())));
-    ranked.chain(over).collect()
+    entries.map(|entry| row(board, entry)).chain(unranked).collect()
 }
 
-fn verdict_note(entry: &Entry) -> Option<String> {
-    entry.failed.then(|| "verdict: fail".to_owned())
+fn row(board: &Board, entry: &Entry) -> Row {
+    let Entry { figures, .. } = entry;
+    let ranked_by = figures.get(board.rank_by).filter(|_| board.rank_by != RankBy::Rmse);
+    let split = figures.split.map(|split| [split.blur, split.aliasing, split.noise]);
+    let part = |part: f64| if part == 0.0 { "0".to_owned() } else { format!("{part:.4}") };
+    let costs = [figure(entry.rays_per_pixel), duration(entry.render_s)];
+    let spp = entry.scenes[0].spp;
+    let notes = [
+        (entry.rank == 0).then(|| "over budget".to_owned()),
+        (board.cost == Cost::Time && spp != board.spp).then(|| format!("at {spp} spp")),
+        entry.interpolated.then(|| "interpolated".to_owned()),
+        entry.failed.then(|| "verdict: fail".to_owned()),
+    ];
+    Row {
+        place: wording::place(entry),
+        name: entry.name.clone(),
+        figures: (ranked_by.map(|value| wording::value(board.rank_by, value)).into_iter())
+            .chain([part(figures.error)])
+            .chain(split.map(|split| split.map(part)).unwrap_or_default())
+            .chain(costs.into_iter().filter(|_| board.budget.is_some()))
+            .collect(),
+        notes: notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
+    }
 }
 
-fn pair_notes(board: &Board, spp: u32) -> String {
-    let (best, others) = (&board.entries[0], board.winners().len() - 1);
-    let count = (best.score.spp != spp).then(|| format!("at {} spp", best.score.spp));
-    let ties = (others > 0).then(|| format!("tied with {}", text::count(others, "other")));
-    [count, verdict_note(best), ties].into_iter().flatten().collect::<Vec<_>>().join("; ")
+/// A sentence that holds users' names, for a Markdown table. Nothing in it is markup or a mention.
+fn markdown_text(sentence: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "+-.,;:=%()".contains(letter);
+    let word = |word: &str| match word.chars().all(is_plain) && !word.contains("www.") {
+        true => word.to_owned(),
+        false => text::code_span(word),
+    };
+    one_line(sentence).split(' ').map(word).collect::<Vec<_>>().join(" ")
 }

@@ -1,89 +1,140 @@
-//! What the first screen says and draws of a leaderboard.
+//! What is said of a board: its question, its conditions and its answer.
 
-use crate::ranking::{Board, Entry};
-use crate::text;
+use aalab_results::{Board, BoardId, Cost, Entry, RankBy, Reference};
 
-/// A scene's mark has its full colour at this many times the least error.
-const FULL_LAG: f64 = 3.0;
+use crate::ranking::TIME_BUDGET;
+use crate::text::{count, duration, figure};
 
-/// A scene on which the winner has this many times the least error is worth naming.
+/// An answer names this many of those that tie for first place, and counts the rest.
+const MOST_NAMES: usize = 3;
+
+/// A scene on which the leader has this many times the least error is worth naming.
 const NOTABLE_LAG: f64 = 1.15;
 
-pub fn error_text(entry: &Entry) -> String {
-    let mark = if entry.score.interpolated { "~" } else { "" };
-    format!("{mark}{}", text::figure(entry.score.error))
-}
-
-pub fn margin_percent(entry: &Entry) -> String {
-    format!("{:.0}%", (100.0 * entry.score.margin.exp_m1()).ceil())
-}
-
-pub fn other_winners(board: &Board) -> String {
-    text::count(board.winners().len() - 1, "other")
-}
-
-/// How many are listed after the winner: all that tie with it, within reason.
-pub fn runners_up(board: &Board) -> usize {
-    (board.winners().len() - 1).clamp(8, 30)
-}
-
-/// A clause, or nothing if the median ties with the winner.
-pub fn lead_over_median(board: &Board) -> String {
-    let median = board.median().filter(|median| median.rank > 1);
-    let percent =
-        |median: &Entry| 100.0 * (1.0 - board.entries[0].score.error / median.score.error);
-    median.map(|median| format!(", {:.0}% below the median", percent(median))).unwrap_or_default()
-}
-
-/// Where the winner leads, and where it does worst, since a mean hides both.
-pub fn record_by_scene(board: &Board) -> Option<String> {
-    let ratios = ratios(board, board.entries.first()?, &board.least_scene_errors());
-    let (scene, worst) = ratios.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let (wins, scenes) = (ratios.iter().filter(|(_, ratio)| *ratio <= 1.0).count(), ratios.len());
-    (scenes > 1 && board.entries.len() > 1).then(|| match wins {
-        _ if wins == scenes => "Least error on every scene.".to_owned(),
-        _ if *worst < NOTABLE_LAG => {
-            format!("Within {:.0}% of the best on every scene.", (100.0 * (worst - 1.0)).ceil())
+pub fn title_and_question(board: &Board) -> (&'static str, &'static str) {
+    match (board.id, board.cost) {
+        (BoardId::Filters, _) => {
+            ("Texture filters", "Which filter for distant and slanted textures?")
         }
-        0 => format!("Weakest on {scene}, with {worst:.1}× the least error."),
-        _ => format!("Best on {wins} of {scenes} scenes; {worst:.1}× the least error on {scene}."),
-    })
+        (BoardId::Magnification, _) => ("Magnification", "Which filter for textures up close?"),
+        (BoardId::EdgeSamplers, _) => {
+            ("Samplers on edges", "Which sampler for the edges of shapes?")
+        }
+        (BoardId::TextureSamplers, _) => {
+            ("Samplers on fine detail", "Which sampler for detail that is not prefiltered?")
+        }
+        (BoardId::PathSamplers, _) => {
+            ("Samplers for path tracing", "Which sampler for a path tracer?")
+        }
+        (BoardId::PixelKernels, _) => {
+            ("Pixel kernels", "Which kernel for turning samples into pixels?")
+        }
+        (BoardId::Pairs, Cost::Rays) => {
+            ("Pairs at equal rays", "Which sampler and filter for the same rays?")
+        }
+        (BoardId::Pairs, Cost::Time) => {
+            ("Pairs at equal time", "Which sampler and filter for the same time?")
+        }
+    }
 }
 
-/// An entry's error on each scene, over the least that any entry has there.
-pub fn ratios<'a>(board: &'a Board, entry: &Entry, least: &[f64]) -> Vec<(&'a str, f64)> {
-    let ratios = entry.score.scene_errors.iter().zip(least).map(|(error, least)| error / least);
-    board.scenes.iter().map(String::as_str).zip(ratios).collect()
+pub fn conditions(board: &Board) -> String {
+    let rays = format!("{} a pixel", count(board.spp as usize, "ray"));
+    let how = match (board.id, board.cost) {
+        (BoardId::Filters, _) => {
+            "One centred ray a pixel, on minified pixels away from edges".into()
+        }
+        (BoardId::Magnification, _) => {
+            "One centred ray a pixel, on magnified pixels away from edges".into()
+        }
+        (BoardId::TextureSamplers, _) => {
+            format!("{rays} with bilinear look-ups, on minified pixels away from edges")
+        }
+        (BoardId::EdgeSamplers, _) => format!("{rays}, with no textures"),
+        (BoardId::PixelKernels, _) => "Converged pictures, with no noise".into(),
+        (_, Cost::Rays) => rays,
+        (_, Cost::Time) => format!(
+            "Within {} a picture, {TIME_BUDGET} times a plain render of {rays}",
+            duration(board.budget.unwrap_or_default())
+        ),
+    };
+    let reference = match board.reference {
+        Reference::Ideal => "the ideal picture",
+        Reference::Truth => "the converged truth",
+    };
+    format!("{how}; against {reference}, on {}.", count(board.scenes.len(), "scene"))
 }
 
-/// A ratio as the strength of its mark.
-pub fn lag(ratio: &f64) -> String {
-    format!("{:.0}%", 100.0 * ratio.log(FULL_LAG).min(1.0))
+pub fn measure(rank_by: RankBy) -> &'static str {
+    match rank_by {
+        RankBy::Visible => "visible error",
+        RankBy::Rmse => "RMSE",
+        RankBy::Ssim => "SSIM",
+        RankBy::Flip => "FLIP",
+    }
 }
 
-/// The pair with the least error of all, if it is over budget and plainly better than the winner.
-pub fn costlier_best(board: &Board) -> Option<&Entry> {
-    let winner = &board.entries.first()?.score;
-    board
-        .over_budget
-        .first()
-        .filter(|entry| entry.score.error < winner.error * (-winner.margin).exp())
+/// A figure by one measure. SSIM's differences lie close to 1.
+pub fn value(rank_by: RankBy, value: f64) -> String {
+    if rank_by == RankBy::Ssim { format!("{value:.4}") } else { figure(value) }
 }
 
-pub fn rays_differ(board: &Board) -> bool {
-    let rays = |entry: &Entry| text::figure(entry.score.rays_per_pixel);
-    board
-        .entries
-        .iter()
-        .chain(&board.over_budget)
-        .any(|entry| rays(entry) != rays(&board.entries[0]))
+/// `3`, `=3` in a tie, or `-` over budget.
+pub fn place(entry: &Entry) -> String {
+    match entry.rank {
+        0 => "-".to_owned(),
+        rank => format!("{}{rank}", if entry.tied { "=" } else { "" }),
+    }
 }
 
-/// Where an entry's error and the ends of its margin fall on a bar from zero, in percent.
-pub fn bar(board: &Board, entry: &Entry) -> String {
-    let end = |entry: &Entry, side: f64| entry.score.error * (side * entry.score.margin).exp();
-    let longest = board.entries.iter().map(|entry| entry.score.error).fold(0.0, f64::max);
-    let [low, value, high] =
-        [-1.0, 0.0, 1.0].map(|side| (95.0 * end(entry, side) / longest).min(100.0));
-    format!("--low:{low:.1}%;--value:{value:.1}%;--high:{high:.1}%")
+/// Who leads, by how much, and where it is weak. `None` if nothing is ranked by this measure.
+pub fn answer(board: &Board, rank_by: RankBy) -> Option<String> {
+    let places = board.entries.iter().map(|entry| Some((entry, *entry.places.get(&rank_by)?)));
+    let mut ranked: Vec<_> = places.collect::<Option<_>>()?;
+    ranked.sort_by(|a, b| rank_by.loss(a.1.value).total_cmp(&rank_by.loss(b.1.value)));
+    let (leader, best) = *ranked.first()?;
+    let (winners, rest) = ranked.split_at(ranked.partition_point(|(_, place)| place.rank == 1));
+    let name = |entry: &Entry| match entry.scenes[0].spp {
+        spp if board.cost == Cost::Time && spp != board.spp => {
+            format!("{} at {spp} spp", entry.name)
+        }
+        _ if entry.failed => format!("{} (which failed its checks)", entry.name),
+        _ => entry.name.clone(),
+    };
+    let mut names: Vec<_> = winners.iter().take(MOST_NAMES).map(|(entry, _)| name(entry)).collect();
+    if winners.len() > MOST_NAMES {
+        names.push(count(winners.len() - MOST_NAMES, "other"));
+    }
+    let last = names.pop()?;
+    let who = match (names.is_empty(), rest.is_empty()) {
+        (true, true) => format!("{last} is the only one ranked"),
+        (true, false) => format!("{last} is best"),
+        (false, _) => format!("{} and {last} tie for first", names.join(", ")),
+    };
+    let lead = rest.first().map(|(next, place)| match rank_by {
+        RankBy::Ssim => format!(" against {} for {}", value(rank_by, place.value), name(next)),
+        _ => match 100.0 * (1.0 - best.value / place.value) {
+            percent if percent < 1.0 => format!(", just below {}", name(next)),
+            percent => format!(", {percent:.0}% below {}", name(next)),
+        },
+    });
+    let (measure, value) = (measure(rank_by), value(rank_by, best.value));
+    let weakness = weakest_scene(board, leader, rank_by).unwrap_or_default();
+    Some(format!("{who}, with {measure} {value}{}{weakness}.", lead.unwrap_or_default()))
+}
+
+/// A clause on the scene where another plainly beats the leader, since a mean hides it.
+fn weakest_scene(board: &Board, leader: &Entry, rank_by: RankBy) -> Option<String> {
+    let loss = |entry: &Entry, scene: usize| {
+        rank_by.loss(entry.scenes[scene].figures.get(rank_by).unwrap_or_default())
+    };
+    let lags = (0..board.scenes.len()).flat_map(|scene| {
+        board
+            .entries
+            .iter()
+            .map(move |rival| (loss(leader, scene) / loss(rival, scene), rival, scene))
+    });
+    let notable = lags.filter(|(lag, ..)| *lag >= NOTABLE_LAG);
+    let (_, rival, scene) = notable.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(format!("; on {}, {} does better", board.scenes[scene], rival.name))
 }

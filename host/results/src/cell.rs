@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Accuracy, PluginKind, Verdict};
+use crate::{Accuracy, Figures, Method, PluginKind, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,6 +49,12 @@ pub struct CellKey {
 }
 
 impl CellKey {
+    /// Its plugins, as the board of pairs names them.
+    pub fn method(&self) -> Method {
+        let (sampler, filter) = (Some(self.sampler.clone()), Some(self.filter.clone()));
+        Method { sampler, filter, kernel: None, post: self.post.clone() }
+    }
+
     /// The cell's plugins, each with its place in the render.
     pub fn plugins(&self) -> impl Iterator<Item = (PluginKind, &str)> {
         let post = self.post.as_deref().map(|post| (PluginKind::Post, post));
@@ -110,16 +116,21 @@ pub struct Measured {
     #[serde(flatten)]
     pub scores: Scores,
 
-    /// The error before quantising, over all pixels and seeds. Samplers and pairs rank by it.
+    /// The error before quantising, over all pixels and seeds.
     pub accuracy: Accuracy,
-    /// The same on minified pixels, if there are any. Filters rank by it.
+    /// The same on minified pixels, if there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub minified: Option<Accuracy>,
+    /// Against the ideal picture, on the pixels of the board of pairs. A path-traced scene has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against_ideal: Option<Figures>,
 
     pub image: String,
     pub diff: String,
     pub truth: String,
-    /// The script from [`crate::images::pixel_script`], with the truth as its base.
+    /// The script from [`crate::images::pixel_script`], with the truth as its base. Only runs of
+    /// release 0.1.0 have it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub pixels: String,
     /// The result of [`crate::images::error_tiles`].
     #[serde(default, skip_serializing_if = "String::is_empty")]

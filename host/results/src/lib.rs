@@ -5,10 +5,12 @@
 
 mod accuracy;
 mod analysis;
+mod board;
 mod cell;
 mod grades;
 mod image_files;
 pub mod images;
+mod measurement;
 mod metric;
 mod plugin;
 mod run;
@@ -16,9 +18,11 @@ mod verdict;
 
 pub use accuracy::*;
 pub use analysis::*;
+pub use board::*;
 pub use cell::*;
 pub use grades::*;
 pub use image_files::*;
+pub use measurement::*;
 pub use metric::*;
 pub use plugin::*;
 pub use run::*;

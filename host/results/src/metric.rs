@@ -130,46 +130,46 @@ impl Shown {
 pub const METRICS: &[Metric] = &[
     of_cell("real_spp", "real_spp", |cell| Some(cell.real_spp.into())),
     of_cell("rays_per_pixel", "rays_per_pixel", |cell| Some(cell.rays_per_pixel))
-        .shown(shown("rays", 8, "Rays", Unit::Count, "Camera rays traced per pixel")),
+        .shown(shown("rays", 10, "Rays", Unit::Count, "Camera rays traced per pixel")),
     of_cell("render_s", "render_s", |cell| Some(cell.render_s))
-        .shown(shown("time", 9, "Time", Unit::Seconds,
+        .shown(shown("time", 11, "Time", Unit::Seconds,
             "CPU time for the image, without preparing textures")),
     of_cell("sampler_s", "time.sampler_s", |cell| Some(cell.time.sampler_s)),
     of_cell("tracing_s", "time.tracing_s", |cell| Some(cell.time.tracing_s)),
     of_cell("filter_s", "time.filter_s", |cell| Some(cell.time.filter_s)),
     of_cell("post_s", "time.post_s", |cell| Some(cell.time.post_s)),
     of_cell("prepare_s", "time.prepare_s", |cell| Some(cell.time.prepare_s))
-        .shown(shown("prepare", 10, "Prepare", Unit::Seconds,
+        .shown(shown("prepare", 12, "Prepare", Unit::Seconds,
             "CPU time spent once on pyramids and tables").coloured(Colouring::Never)),
     of_cell("memory_bytes", "memory_bytes", |cell| Some(cell.memory_bytes? as f64)),
     of_images(
-        shown("ssim", 3, "SSIM", Unit::Mean,
+        shown("ssim", 5, "SSIM", Unit::Mean,
             "Structural similarity (Wang et al. 2004); 1 is identical")
             .higher_is_better().coloured(Colouring::Linear),
         |scores| Some(scores.ssim),
     ),
     of_images(
-        shown("psnr", 4, "PSNR", Unit::Decibels, "Peak signal-to-noise ratio, in decibels")
+        shown("psnr", 6, "PSNR", Unit::Decibels, "Peak signal-to-noise ratio, in decibels")
             .higher_is_better().coloured(Colouring::Linear),
         |scores| scores.psnr,
     ),
     of_images(
-        shown("rmse", 0, "RMSE", Unit::Mean,
+        shown("rmse", 2, "RMSE", Unit::Mean,
             "Root mean squared error of the 8-bit image, from 0 to 1"),
         |scores| Some(scores.rmse),
     ),
     of_images(
-        shown("flip", 5, "FLIP", Unit::Mean,
+        shown("flip", 7, "FLIP", Unit::Mean,
             "Mean perceived difference (Andersson et al. 2020); 0 is identical"),
         |scores| Some(scores.flip),
     ),
     of_images(
-        shown("max_error", 6, "Max error", Unit::Level,
+        shown("max_error", 8, "Max error", Unit::Level,
             "The largest error of any channel of any pixel").coloured(Colouring::Linear),
         |scores| Some(scores.max_error),
     ),
     of_images(
-        shown("within2", 7, "Within 2", Unit::Share,
+        shown("within2", 9, "Within 2", Unit::Share,
             "The share of pixels with every channel within 2/255")
             .higher_is_better().coloured(Colouring::Linear),
         |scores| Some(scores.within2),
@@ -181,18 +181,24 @@ pub const METRICS: &[Metric] = &[
             json_key: "block_ssim_luma",
             read: |scores| Some(scores.image_compare),
         },
-        shown: Some(shown("image_compare", 11, "image-compare", Unit::Mean,
+        shown: Some(shown("image_compare", 13, "image-compare", Unit::Mean,
             "The image-compare crate's score on 8×8 blocks of luma. It is not standard SSIM, \
              and nothing is ranked by it").higher_is_better().coloured(Colouring::Never)),
     },
     of_cell("unquantised_rmse", "accuracy.rmse", |cell| Some(cell.accuracy.rmse))
-        .shown(shown("unquantised", 1, "Float RMSE", Unit::Mean,
-            "RMSE before rounding to 8 bits, over all seeds. Samplers and pairs are ranked by it")),
+        .shown(shown("unquantised", 3, "Float RMSE", Unit::Mean,
+            "RMSE before rounding to 8 bits, over all seeds")),
     of_cell("mse_standard_error", "accuracy.mse_standard_error",
         |cell| Some(cell.accuracy.mse_standard_error)),
     of_cell("bias_squared", "accuracy.bias_squared", |cell| cell.accuracy.bias_squared),
     of_cell("variance", "accuracy.variance", |cell| cell.accuracy.variance),
     of_cell("minified_rmse", "minified.rmse", |cell| Some(cell.minified.as_ref()?.rmse))
-        .shown(shown("minified", 2, "Minified RMSE", Unit::Mean,
-            "Float RMSE where a texture is minified. Filters are ranked by it")),
+        .shown(shown("minified", 4, "Minified RMSE", Unit::Mean,
+            "Float RMSE where a texture is minified")),
+    of_cell("visible_error", "against_ideal.visible_error", |cell| cell.against_ideal?.visible_error)
+        .shown(shown("visible", 0, "Visible error", Unit::Mean,
+            "The error against the ideal picture, weighted by the eye's contrast sensitivity")),
+    of_cell("ideal_error", "against_ideal.error", |cell| Some(cell.against_ideal?.error))
+        .shown(shown("error", 1, "Error", Unit::Mean,
+            "RMS error against the ideal picture, which has no aliasing and no blur")),
 ];

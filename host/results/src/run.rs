@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BrokenLibrary, Cell, ImageFiles, Plugin, PluginKind, Status, Verdict};
+use crate::{
+    Board, BrokenLibrary, Cell, ImageFiles, Measurements, Plugin, PluginKind, RankBy, Status,
+    Verdict,
+};
 
 /// The revision of `results.json` that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
@@ -18,6 +21,12 @@ pub struct Results {
     /// What got worse since the baseline, one sentence each.
     pub regressions: Vec<String>,
     pub cells: Vec<Cell>,
+    /// By count, then by id. A shard has none, since it holds only part of each.
+    #[serde(default)]
+    pub boards: Vec<Board>,
+    /// A shard's part of the boards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measurements: Option<Measurements>,
 }
 
 /// The settings of a run.
@@ -45,6 +54,8 @@ pub struct Run {
     /// How footprints shrink with the sample count, such as `1/sqrt(spp)`.
     pub footprint_rule: String,
     pub machines: Vec<Machine>,
+    #[serde(default)]
+    pub rank_by: RankBy,
 }
 
 /// Part `index` of `count`, counting from 1.
@@ -107,6 +118,21 @@ pub struct SceneRecord {
     pub truth_spp: u32,
     /// The RMS error of the ground truth itself.
     pub truth_noise: f64,
+    /// The band-limited picture. A path-traced scene has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ideal: Option<ImageFiles>,
+    /// The share of pixels that show a magnified texture.
+    #[serde(default)]
+    pub magnified_share: f64,
+}
+
+/// A scene with a greater share of magnified pixels is a test of magnification and of little else.
+pub const MOSTLY_MAGNIFIED: f64 = 0.5;
+
+impl SceneRecord {
+    pub fn is_mostly_magnified(&self) -> bool {
+        self.magnified_share > MOSTLY_MAGNIFIED
+    }
 }
 
 /// Why a file is not a usable `results.json`.
@@ -132,6 +158,8 @@ impl Default for Results {
             broken_libraries: Vec::new(),
             regressions: Vec::new(),
             cells: Vec::new(),
+            boards: Vec::new(),
+            measurements: None,
         }
     }
 }
@@ -178,7 +206,7 @@ impl Results {
 
     /// Every file that the results name, each once.
     pub fn files(&self) -> std::collections::BTreeSet<&str> {
-        let scenes = self.scenes.iter().map(|scene| &scene.truth);
+        let scenes = self.scenes.iter().flat_map(|scene| scene.ideal.iter().chain([&scene.truth]));
         let checks = self.plugins.iter().flat_map(|plugin| &plugin.checks);
         let pictures = checks
             .clone()
@@ -190,7 +218,17 @@ impl Results {
             [&cell.image, &cell.diff, &cell.truth, &cell.pixels].into_iter().chain(rays)
         });
         let evidence = checks.flat_map(|check| &check.evidence);
-        let paths = pictures.chain(cells).chain(evidence);
-        paths.map(String::as_str).collect()
+        let boards = self
+            .boards
+            .iter()
+            .flat_map(|board| board.equal_time.as_deref().into_iter().chain([board]));
+        let entries = boards.flat_map(|board| board.entries.iter().chain(&board.over_budget));
+        let entrants = self.measurements.iter().flat_map(|all| &all.entrants);
+        let readings =
+            entrants.flat_map(|entrant| &entrant.reading).map(|reading| &reading.on_scene);
+        let renders = entries.flat_map(|entry| &entry.scenes).chain(readings);
+        let paths =
+            pictures.chain(cells).chain(evidence).chain(renders.flat_map(|render| &render.image));
+        paths.map(String::as_str).filter(|path| !path.is_empty()).collect()
     }
 }

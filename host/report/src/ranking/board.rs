@@ -1,166 +1,136 @@
-//! One leaderboard.
+//! From each method's readings to its entry and its places.
 
-use std::collections::BTreeSet;
+use aalab_results::{
+    Board, Entry, Figures, Method, Place, RankBy, Reading, Results, Split, Verdict,
+};
 
-use aalab_results::{Cell, Verdict};
-use serde::Serialize;
+use super::{geometric_mean, mean, ties};
 
-use super::comparison::{Comparison, Ranked};
-use super::curve::{self, Cost, Score};
-use super::{Method, MethodKey};
+/// Keeps a loss of zero from swallowing a geometric mean.
+pub(super) const LEAST_LOSS: f64 = 1e-5;
 
-/// The budget of time is this much more than the median, since a cell's time is no more exact.
-pub const SLACK: f64 = 1.15;
+/// Keeps a clock that did not tick from doing the same.
+pub(super) const LEAST_SECONDS: f64 = 1e-6;
 
-/// Methods in order of error, all judged on the same cells and within the same budget.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Board {
-    /// The scenes behind it.
-    pub scenes: Vec<String>,
-    /// What each entry may spend, in rays per pixel or seconds.
-    pub budget: f64,
-    pub entries: Vec<Entry>,
-    /// Those that spent more at every count that was run, as they were measured, least error first.
-    pub over_budget: Vec<Entry>,
-    /// The `--spp` that would bring those within the budget, if a lower count is left to try.
-    pub fitting_spp: Option<String>,
-    pub unranked: Vec<Unranked>,
+/// A method with one reading for each of a board's scenes.
+pub(super) struct Contender<'a> {
+    pub method: &'a Method,
+    pub readings: Vec<&'a Reading>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Entry {
-    pub method: Method,
-    /// From 1, or 0 if over budget. Tied entries share the rank of the first of them.
-    pub rank: usize,
-    pub tied: bool,
-    #[serde(flatten)]
-    pub score: Score,
-    /// Whether every one of its cells has the verdict `fail`.
-    pub failed: bool,
-}
-
-/// A method that lacks a scene. A mean over the others would flatter or wrong it.
-#[derive(Clone, Debug, Serialize)]
-pub struct Unranked {
-    pub method: Method,
-    pub reason: String,
-}
-
-impl Board {
-    pub(super) fn new(comparison: &Comparison, cost: Cost) -> Self {
-        let names = comparison.scenes.iter().map(|scene| scene.record.name.clone());
-        let mut board = Self { scenes: names.collect(), ..Self::default() };
-        let mut curves = Vec::new();
-        for (key, cells) in &comparison.methods {
-            match comparison.curve(key) {
-                curve if curve.is_empty() => {
-                    board.unranked.push(Unranked::new(*key, cells, board.scenes.len()));
-                }
-                curve => curves.push((*key, curve)),
-            }
-        }
-        let Some(budget) = budget(comparison, &curves, cost) else { return board };
-        let mut counts = BTreeSet::new();
-        for (key, curve) in &curves {
-            let entry = |score| Entry {
-                method: (*key).into(),
-                rank: 0,
-                tied: false,
-                score,
-                failed: comparison.methods[key].iter().all(|cell| cell.verdict == Verdict::Fail),
-            };
-            if let Some(best) = curve::best_within(curve, cost, budget) {
-                // A pair is a recommendation, so it must be a cell that can be opened and rerun.
-                let may_interpolate = comparison.ranked != Ranked::Pairs;
-                let between = curve::interpolate(curve, best, cost, budget);
-                board
-                    .entries
-                    .push(entry(between.filter(|_| may_interpolate).unwrap_or(best.clone())));
-            } else {
-                let least = curve.iter().min_by_key(|score| score.spp).unwrap_or(&curve[0]);
-                let fitting = (f64::from(least.spp) * budget / cost.of(least)).max(1.0) as u32;
-                counts.extend((least.spp > 1).then(|| 1 << fitting.ilog2()));
-                board.over_budget.push(entry(curve[0].clone()));
-            }
-        }
-        board.budget = budget;
-        board.fitting_spp = counts.first().map(|count: &u32| format!("{count},{}", comparison.spp));
-        board.over_budget.sort_by(|a, b| a.score.error.total_cmp(&b.score.error));
-        board.assign_ranks();
-        board
+impl Contender<'_> {
+    pub fn seconds(&self) -> f64 {
+        geometric_mean(self.readings.iter().map(|reading| reading.on_scene.render_s), LEAST_SECONDS)
     }
 
-    /// An entry ties only if it is level with every entry of the rank above. Otherwise one wide
-    /// margin, or a chain of narrow ones, would tie entries that plainly differ.
-    fn assign_ranks(&mut self) {
-        self.entries.sort_by(|a, b| a.score.error.total_cmp(&b.score.error));
-        let mut first = 0;
-        for index in 0..self.entries.len() {
-            let entry = &self.entries[index];
-            if !self.entries[first..index].iter().all(|above| above.is_level_with(entry)) {
-                first = index;
-            }
-            self.entries[index].rank = first + 1;
-            if first < index {
-                self.entries[first].tied = true;
-                self.entries[index].tied = true;
-            }
+    pub fn loss(&self, rank_by: RankBy) -> Option<f64> {
+        let values = self.readings.iter().map(|reading| reading.on_scene.figures.get(rank_by));
+        let losses: Option<Vec<_>> = values.map(|value| Some(rank_by.loss(value?))).collect();
+        Some(geometric_mean(losses?.into_iter(), LEAST_LOSS))
+    }
+
+    fn figures(&self) -> Figures {
+        let value = |rank_by: RankBy| self.loss(rank_by).map(|loss| rank_by.loss(loss));
+        let always = |rank_by| value(rank_by).expect("every reading has it");
+        let error = always(RankBy::Rmse);
+        // The mean of each part's share, so that the parts add up to the error here as on each scene.
+        let splits = self.readings.iter().map(|reading| reading.on_scene.figures.split);
+        let shares = splits.map(|split| Some(Split::of(1.0, split?.squares()).squares()));
+        let split = shares.collect::<Option<Vec<_>>>().map(|shares| {
+            Split::of(error, [0, 1, 2].map(|part| mean(shares.iter().map(|shares| shares[part]))))
+        });
+        Figures {
+            visible_error: value(RankBy::Visible),
+            error,
+            ssim: always(RankBy::Ssim),
+            flip: always(RankBy::Flip),
+            split,
         }
     }
 
-    /// The entries that share first place.
-    pub fn winners(&self) -> &[Entry] {
-        &self.entries[..self.entries.partition_point(|entry| entry.rank == 1)]
-    }
-
-    pub fn median(&self) -> Option<&Entry> {
-        self.entries.get(self.entries.len() / 2)
-    }
-
-    /// The least error of any entry on each scene.
-    pub fn least_scene_errors(&self) -> Vec<f64> {
-        let errors =
-            |scene: usize| self.entries.iter().map(move |entry| entry.score.scene_errors[scene]);
-        (0..self.scenes.len()).map(|scene| errors(scene).fold(f64::INFINITY, f64::min)).collect()
-    }
-}
-
-/// The rays of a sampler that does as it is asked, which a wide pixel kernel makes more than the
-/// count. For time, or with no such sampler, a little more than the median.
-fn budget(comparison: &Comparison, curves: &[(MethodKey, Vec<Score>)], cost: Cost) -> Option<f64> {
-    let obedient =
-        curves.iter().filter(|(key, _)| cost == Cost::Rays && comparison.follows_request(key));
-    let mut costs: Vec<f64> = curves.iter().map(|(_, curve)| cost.of(&curve[0])).collect();
-    costs.sort_by(f64::total_cmp);
-    let median = costs.get(costs.len() / 2)?;
-    let least = obedient.map(|(_, curve)| curve[0].rays_per_pixel).min_by(f64::total_cmp);
-    Some(least.unwrap_or(SLACK * median))
-}
-
-impl Entry {
-    fn is_level_with(&self, other: &Self) -> bool {
-        let [own, other] = [&self.score, &other.score];
-        (own.error / other.error).ln().abs() <= own.margin.hypot(other.margin)
-    }
-
-    /// `3`, or `=3` in a tie.
-    pub fn place(&self) -> String {
-        format!("{}{}", if self.tied { "=" } else { "" }, self.rank)
-    }
-}
-
-impl Unranked {
-    fn new(key: MethodKey, cells: &[&Cell], scenes: usize) -> Self {
-        let finished = cells.iter().filter(|cell| cell.measured.is_some());
-        let finished = finished.map(|cell| &cell.key.scene).collect::<BTreeSet<_>>().len();
-        let unfinished = cells.iter().filter(|cell| cell.measured.is_none());
-        let status = unfinished.map(|cell| cell.status).max_by_key(|status| status.is_fault());
-        let status = status.map_or("not run", |status| status.as_str());
-        let reason = match finished {
-            0 => status.to_owned(),
-            _ if finished == scenes => format!("{status} with the partners of the others"),
-            _ => format!("{status} on {} of {scenes} scenes", scenes - finished),
+    /// Its entry, with no rank yet.
+    fn entry(&self, results: &Results) -> Entry {
+        let figures = self.figures();
+        let place = |rank_by| {
+            Some((
+                rank_by,
+                Place { value: figures.get(rank_by)?, rank: 0, tied: false, margin: 0.0 },
+            ))
         };
-        Self { method: key.into(), reason }
+        let mut plugins =
+            self.method.plugins().filter_map(|(kind, name)| results.plugin(kind, name));
+        let scenes: Vec<_> = self.readings.iter().map(|reading| reading.on_scene.clone()).collect();
+        Entry {
+            name: self.method.to_string(),
+            method: self.method.clone(),
+            rank: 0,
+            tied: false,
+            figures,
+            places: RankBy::ALL.into_iter().filter_map(place).collect(),
+            rays_per_pixel: mean(scenes.iter().map(|scene| scene.rays_per_pixel)),
+            render_s: self.seconds(),
+            interpolated: self.readings.iter().any(|reading| reading.interpolated),
+            failed: plugins.any(|plugin| plugin.verdict == Verdict::Fail),
+            on_front: false,
+            scenes,
+        }
     }
+}
+
+/// Enters those within the budget and those over it on an empty board.
+pub(super) fn fill(board: &mut Board, within: &[Contender], over: &[Contender], results: &Results) {
+    [board.entries, board.over_budget] =
+        [within, over].map(|all| all.iter().map(|contender| contender.entry(results)).collect());
+    for rank_by in RankBy::ALL {
+        place(&mut board.entries, within, rank_by);
+    }
+    mark_front(&mut board.entries);
+    reorder(board, board.rank_by);
+}
+
+fn place(entries: &mut [Entry], contenders: &[Contender], rank_by: RankBy) {
+    let losses = contenders.iter().map(|contender| contender.loss(rank_by));
+    let Some(losses) = losses.collect::<Option<Vec<f64>>>() else { return };
+    let mut order: Vec<usize> = (0..losses.len()).collect();
+    order.sort_by(|a, b| losses[*a].total_cmp(&losses[*b]));
+    let margin = |a: usize, b: usize| {
+        ties::margin(&contenders[order[a]].readings, &contenders[order[b]].readings, rank_by)
+    };
+    let are_level = |a: usize, b: usize| (losses[order[b]] / losses[order[a]]).ln() <= margin(a, b);
+    let ranks = ties::ranks(order.len(), are_level);
+    for (index, &rank) in ranks.iter().enumerate() {
+        let tied = rank != index + 1 || ranks.get(index + 1) == Some(&rank);
+        let margin = if index == 0 { 0.0 } else { margin(0, index) };
+        let place = entries[order[index]].places.entry(rank_by);
+        place.and_modify(|place| *place = Place { rank, tied, margin, ..*place });
+    }
+}
+
+fn mark_front(entries: &mut [Entry]) {
+    let point = |entry: &Entry| {
+        entry.figures.split.map(|split| (split.blur, split.aliasing.hypot(split.noise)))
+    };
+    let points: Vec<_> = entries.iter().filter_map(point).collect();
+    for entry in entries {
+        entry.on_front = point(entry).is_some_and(|own| {
+            !points.iter().any(|other| other.0 <= own.0 && other.1 <= own.1 && *other != own)
+        });
+    }
+}
+
+/// Puts a board in the order of another measure, if it has that one.
+pub fn reorder(board: &mut Board, rank_by: RankBy) {
+    let lists = [&mut board.entries, &mut board.over_budget];
+    if !lists.iter().flat_map(|list| list.iter()).all(|entry| entry.places.contains_key(&rank_by)) {
+        return;
+    }
+    for entries in lists {
+        let loss = |entry: &Entry| rank_by.loss(entry.places[&rank_by].value);
+        entries.sort_by(|a, b| loss(a).total_cmp(&loss(b)).then_with(|| a.method.cmp(&b.method)));
+        for entry in entries {
+            Place { rank: entry.rank, tied: entry.tied, .. } = entry.places[&rank_by];
+        }
+    }
+    board.rank_by = rank_by;
+    board.equal_time.iter_mut().for_each(|board| reorder(board, rank_by));
 }

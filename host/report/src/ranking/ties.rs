@@ -1,0 +1,44 @@
+//! Whether two methods differ by more than chance, by a paired test on batches of pixels.
+
+use aalab_results::{BATCHES, RankBy, Reading};
+
+/// Student's t for a two-sided 95% interval, at one degree of freedom fewer than there are batches.
+const T_95: f64 = 2.131;
+
+/// Losses this close tie whatever the test says, since instruction sets round differently.
+const LEAST_MARGIN: f64 = 1e-3;
+
+/// Half the 95% interval of the logarithm of the ratio of two methods' losses. Each has one reading
+/// for each scene.
+///
+/// Both see the same reference on the same pixels, so its noise and the scene's own unevenness
+/// cancel in each batch. What is left varies from batch to batch as it would from seed to seed.
+pub(super) fn margin(first: &[&Reading], second: &[&Reading], rank_by: RankBy) -> f64 {
+    let variance = |(first, second): (&&Reading, &&Reading)| {
+        if first.is_fixed && second.is_fixed {
+            return None;
+        }
+        let shares = first.batches.get(&rank_by)?.iter().zip(second.batches.get(&rank_by)?);
+        let squares: f64 = shares.map(|(first, second)| f64::from(first - second).powi(2)).sum();
+        Some(squares * BATCHES as f64 / (BATCHES - 1) as f64)
+    };
+    let total: f64 = first.iter().zip(second).filter_map(variance).sum();
+    // These two are roots of what the batches add up.
+    let power = if matches!(rank_by, RankBy::Visible | RankBy::Rmse) { 0.5 } else { 1.0 };
+    (T_95 * power * total.sqrt() / first.len() as f64).max(LEAST_MARGIN)
+}
+
+/// The ranks of `count` entries that are in order, from 1.
+///
+/// An entry ties only if it is level with every entry of the rank above. Otherwise one wide margin,
+/// or a chain of narrow ones, would tie entries that plainly differ.
+pub(super) fn ranks(count: usize, are_level: impl Fn(usize, usize) -> bool) -> Vec<usize> {
+    let mut first = 0;
+    let rank = |index| {
+        if !(first..index).all(|above| are_level(above, index)) {
+            first = index;
+        }
+        first + 1
+    };
+    (0..count).map(rank).collect()
+}

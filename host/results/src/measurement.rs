@@ -1,0 +1,68 @@
+//! What boards are made from. Only a shard stores it, for the merge to rank.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BoardId, EntryOnScene, Method, RankBy};
+
+/// A picture's pixels are dealt into this many interleaved batches. Two methods are compared batch
+/// by batch, so that what they have in common cancels.
+pub const BATCHES: usize = 16;
+
+/// Rays may pass their budget by this factor, since tiles trace their shared borders twice.
+pub const RAY_SLACK: f64 = 1.03;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Measurements {
+    pub entrants: Vec<Measurement>,
+    pub yardsticks: Vec<Yardstick>,
+}
+
+/// One method on one scene, under the conditions of one board.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measurement {
+    pub board: BoardId,
+    pub scene: String,
+    pub method: Method,
+    /// The count of the run; `None` where the board does not depend on it.
+    pub spp: Option<u32>,
+    /// Or why there is none, such as `crashed`.
+    pub reading: Result<Reading, String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    pub on_scene: EntryOnScene,
+    /// The rays per pixel that count against a budget: all but a wide kernel's margin.
+    pub spent: f64,
+    pub interpolated: bool,
+    /// Whether a second seed gave the same picture.
+    pub is_fixed: bool,
+    /// Each batch's share of the loss: of the squared errors, of 1 - SSIM and of FLIP.
+    pub batches: BTreeMap<RankBy, [f32; BATCHES]>,
+    /// The [`crate::Machine::id`] on which the time was taken.
+    pub machine: String,
+}
+
+/// The time of a plain render, from which the budget of time is taken.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Yardstick {
+    pub scene: String,
+    pub spp: u32,
+    pub render_s: f64,
+    pub machine: String,
+}
+
+impl Reading {
+    pub fn is_within(&self, rays_per_pixel: u32) -> bool {
+        self.spent <= RAY_SLACK * f64::from(rays_per_pixel)
+    }
+}
+
+impl RankBy {
+    /// A figure as a loss, which is 0 for a perfect picture, or that loss as a figure again.
+    pub fn loss(self, value: f64) -> f64 {
+        if self == Self::Ssim { 1.0 - value } else { value }
+    }
+}
