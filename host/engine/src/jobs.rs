@@ -15,11 +15,15 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::filter_bench::Measure>(),
         handler::<crate::loaded_scene::OpenScene>(),
         handler::<crate::matrix::Analyse>(),
+        handler::<crate::matrix::MeasureKernel>(),
+        handler::<crate::matrix::MeasureMethod>(),
         handler::<crate::matrix::RenderCell>(),
         handler::<crate::points::ListPoints>(),
         handler::<crate::render::Explain>(),
         handler::<crate::render::RenderFile>(),
+        handler::<crate::render::RenderIdeal>(),
         handler::<crate::resampling::Resample>(),
+        handler::<crate::truth::ideal::PrepareIdeal>(),
         handler::<crate::truth::PrepareTruth>(),
     ];
     aalab_worker::serve(threads, &handlers)

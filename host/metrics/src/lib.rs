@@ -8,6 +8,7 @@
 mod convolution;
 mod elementary;
 mod flip;
+mod loss_maps;
 mod maps;
 mod pixel_error;
 mod ssim;

@@ -17,6 +17,17 @@ impl Picture {
         self.pixels.iter().map(|pixel| pixel.map(|value| encode(self.space, value))).collect()
     }
 
+    /// The derivative of each display value by the stored one. It is zero where the screen clamps.
+    pub fn display_slopes(&self) -> Vec<[f32; 3]> {
+        let slope = |value: f32| match self.space {
+            _ if value >= 1.0 => 0.0,
+            ColourSpace::Stored => 1.0,
+            ColourSpace::Linear if value <= 0.003_130_8 => 12.92,
+            ColourSpace::Linear => 1.055 / 2.4 * value.powf(1.0 / 2.4 - 1.0),
+        };
+        self.pixels.iter().map(|pixel| pixel.map(slope)).collect()
+    }
+
     /// Interleaved RGB bytes: truncated as the course does, or rounded sRGB for linear light.
     pub fn to_bytes(&self) -> Vec<u8> {
         let offset = match self.space {
@@ -115,6 +126,8 @@ pub struct FootprintMap {
     pub anisotropy: Vec<f32>,
     /// The shape that bears the texture.
     pub shape: Vec<Option<ShapeKind>>,
+    /// An index into the scene's textures.
+    pub texture: Vec<Option<usize>>,
 }
 
 /// A kind of surface.

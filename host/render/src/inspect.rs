@@ -20,6 +20,7 @@ pub fn footprint_map(
         level: vec![None; image.area()],
         anisotropy: vec![1.0; image.area()],
         shape: vec![None; image.area()],
+        texture: vec![None; image.area()],
     };
     if world.texture_sizes.is_empty() {
         return map;
@@ -46,8 +47,7 @@ pub fn footprint_map(
             for (row, hit) in explained_hits {
                 let pixel =
                     image.index_of(context.samples.pixel_x[row], context.samples.pixel_y[row]);
-                let footprint =
-                    hit.lookup.map(|lookup| (lookup.level, lookup.anisotropy, hit.shape));
+                let footprint = hit.lookup.map(|lookup| (lookup, hit.shape));
                 found.extend(pixel.zip(footprint));
             }
             Ok(())
@@ -59,10 +59,11 @@ pub fn footprint_map(
         .into_par_iter()
         .map_init(|| Tracer::new(&setup), measure_tile)
         .collect();
-    for (pixel, (level, anisotropy, shape)) in found.into_iter().flatten() {
+    for (pixel, (lookup, shape)) in found.into_iter().flatten() {
         if map.level[pixel].is_none() {
             (map.level[pixel], map.anisotropy[pixel], map.shape[pixel]) =
-                (Some(level), anisotropy, Some(shape));
+                (Some(lookup.level), lookup.anisotropy, Some(shape));
+            map.texture[pixel] = Some(lookup.texture);
         }
     }
     map

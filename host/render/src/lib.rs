@@ -5,6 +5,7 @@
 //! libraries or processes.
 
 pub mod cpu_time;
+mod edges;
 mod explanation;
 mod film;
 mod frame;
@@ -14,16 +15,19 @@ pub mod methods;
 mod path;
 mod probe;
 mod settings;
+mod supersampled;
 mod trace;
 mod truth;
 mod whitted;
 mod world;
 
+pub use edges::edge_map;
 pub use explanation::*;
 pub use film::render;
 pub use frame::*;
 pub use inspect::{explain_pixel, footprint_map};
 pub use probe::trace_film;
 pub use settings::*;
+pub use supersampled::{Supersampling, supersampled};
 pub use truth::truth;
 pub use world::{RenderError, World};

@@ -4,7 +4,7 @@ use aalab_scene::{ColourSpace, Config, Integrator, Scene};
 use serde::{Deserialize, Serialize};
 
 /// The switches of one render.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub width: u32,
     pub height: u32,
@@ -21,6 +21,19 @@ pub struct Settings {
     pub footprints: Footprints,
     /// Seeds the dimensions that the sampler does not serve.
     pub seed: u64,
+    /// Left out when there is none, since stored truths and baselines go by the hash of the rest.
+    #[serde(default, skip_serializing_if = "Shift::is_none")]
+    pub shift: Shift,
+}
+
+/// How far the pixel grid is moved over the scene, in pixels, right and down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shift(pub [f32; 2]);
+
+impl Shift {
+    fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// Which of the scene's lights shine.
@@ -56,6 +69,7 @@ impl Settings {
             normals_only: false,
             footprints: Footprints::Differentials,
             seed: 0,
+            shift: Shift::default(),
         }
     }
 

@@ -7,11 +7,9 @@ use aalab_scene::{Camera, ColourSpace, Image, Pattern, Scene};
 use crate::lanes::dispatch;
 use crate::methods::*;
 use crate::trace::{mix, unit_float};
-use crate::{Extras, Settings, Truth, World, render};
+use crate::{Extras, Picture, Settings, Truth, World, render};
 
 /// Renders the converged picture as two independent halves, whose difference measures its noise.
-///
-/// A baked texture is read from its continuous pattern, and an image file bilinearly.
 pub fn truth(
     world: &World,
     camera: &Camera,
@@ -20,6 +18,38 @@ pub fn truth(
     pixel_kernel: Option<&dyn Kernel>,
     spp: u32,
 ) -> Result<Truth, Fault> {
+    let half = |key| converge(world, camera, scene, settings, pixel_kernel, spp.div_ceil(2), key);
+    Ok(Truth::of_halves([half(0x7472_7574)?, half(0x6821_3221)?], 2 * spp.div_ceil(2)))
+}
+
+impl Truth {
+    /// The mean of two independent renders, which took `spp` between them.
+    pub fn of_halves([mut picture, other]: [Picture; 2], spp: u32) -> Self {
+        let (first, second) = (picture.display(), other.display());
+        let pairs = first.as_flattened().iter().zip(second.as_flattened());
+        let squares: f64 = pairs.map(|(a, b)| f64::from(a - b).powi(2)).sum();
+        let noise = (squares / (3 * first.len()) as f64).sqrt() / 2.0;
+        for (mean, value) in
+            picture.pixels.as_flattened_mut().iter_mut().zip(other.pixels.as_flattened())
+        {
+            *mean = (*mean + value) / 2.0;
+        }
+        Self { picture, spp, noise }
+    }
+}
+
+/// One render with the host's own points, which `key` scrambles.
+///
+/// A baked texture is read from its continuous pattern, and an image file bilinearly.
+pub(crate) fn converge(
+    world: &World,
+    camera: &Camera,
+    scene: &Scene,
+    settings: &Settings,
+    pixel_kernel: Option<&dyn Kernel>,
+    spp: u32,
+    key: u32,
+) -> Result<Picture, Fault> {
     let space = settings.colour_space();
     let textures = scene.textures.iter().map(|texture| -> Box<dyn PreparedTexture> {
         match texture.pattern() {
@@ -29,30 +59,16 @@ pub fn truth(
     });
     let textures: Vec<_> = textures.collect();
     let textures: Vec<&dyn PreparedTexture> = textures.iter().map(|texture| &**texture).collect();
-    let half = |key| {
-        let sampler = OwenSobol { spp: spp.div_ceil(2), key };
-        let (sampler, needs) = (Sampler::Point(&sampler), Needs::NONE);
-        let methods = Methods { sampler, textures: &textures, needs, pixel_kernel };
-        render(world, camera, settings, &methods, Extras::default()).map(|frame| frame.picture)
-    };
-    let (mut picture, other) = (half(0x7472_7574)?, half(0x6821_3221)?);
-    let (first, second) = (picture.display(), other.display());
-    let pairs = first.as_flattened().iter().zip(second.as_flattened());
-    let squares: f64 = pairs.map(|(a, b)| f64::from(a - b).powi(2)).sum();
-    let noise = (squares / (3 * first.len()) as f64).sqrt() / 2.0;
-    for (mean, value) in
-        picture.pixels.as_flattened_mut().iter_mut().zip(other.pixels.as_flattened())
-    {
-        *mean = (*mean + value) / 2.0;
-    }
-    Ok(Truth { picture, spp: 2 * spp.div_ceil(2), noise })
+    let (sampler, needs) = (Sampler::Point(&OwenSobol { spp, key }), Needs::NONE);
+    let methods = Methods { sampler, textures: &textures, needs, pixel_kernel };
+    render(world, camera, settings, &methods, Extras::default()).map(|frame| frame.picture)
 }
 
 /// The first two Sobol dimensions, shuffled and scrambled anew for each pixel and pair
 /// (Burley, "Practical Hash-based Owen Scrambling", 2020).
-struct OwenSobol {
-    spp: u32,
-    key: u32,
+pub(crate) struct OwenSobol {
+    pub spp: u32,
+    pub key: u32,
 }
 
 impl PointSampler for OwenSobol {

@@ -55,6 +55,11 @@ pub struct Yardstick {
 }
 
 impl Reading {
+    /// What a render spends. A point sampler's count leaves out the margin of a wide kernel.
+    pub fn spending(has_own_weights: bool, real_spp: u32, rays_per_pixel: f64) -> f64 {
+        if has_own_weights { rays_per_pixel } else { real_spp.into() }
+    }
+
     pub fn is_within(&self, rays_per_pixel: u32) -> bool {
         self.spent <= RAY_SLACK * f64::from(rays_per_pixel)
     }

@@ -2,6 +2,7 @@
 
 mod truth;
 
+use aalab_scene::Integrator;
 use aalab_store::write_file;
 use aalab_testbench::technique::expected;
 use aalab_worker::Pool;
@@ -9,7 +10,7 @@ use anyhow::{Result, ensure};
 pub(crate) use truth::{Audit, Bless};
 
 use crate::loaded_scene::{SceneFacts, SceneSource};
-use crate::truth::store::Store;
+use crate::truth::store::{Kind, Store};
 use crate::{bundle, failure, matrix, picture_file, scene_list};
 
 /// Which references to make anew.
@@ -28,7 +29,11 @@ pub struct BlessSpec {
 /// Returns how many references it leaves stale.
 pub fn run(spec: &BlessSpec) -> Result<usize> {
     ensure!(bundle::checkout().is_some() || spec.check, "blessing works only in a checkout");
-    let truths = if spec.truth { bless_truth(spec)? } else { 0 };
+    let truths = if spec.truth {
+        bless_truth(spec, Kind::Truth)? + bless_truth(spec, Kind::Ideal)?
+    } else {
+        0
+    };
     let images = if spec.expected && spec.scenes.is_empty() { bless_expected(spec)? } else { 0 };
     Ok(truths + images)
 }
@@ -55,9 +60,9 @@ fn bless_expected(spec: &BlessSpec) -> Result<usize> {
     Ok(stale)
 }
 
-/// Returns how many stored truths it leaves stale.
-fn bless_truth(spec: &BlessSpec) -> Result<usize> {
-    let (store, mut scenes) = (Store::open()?, scene_list::bundled()?);
+/// Returns how many stored pictures of this kind it leaves stale.
+fn bless_truth(spec: &BlessSpec, kind: Kind) -> Result<usize> {
+    let (store, mut scenes) = (Store::open(kind)?, scene_list::bundled()?);
     for name in &spec.scenes {
         ensure!(scenes.contains_key(name), "there is no bundled scene {name}");
     }
@@ -80,27 +85,34 @@ fn bless_truth(spec: &BlessSpec) -> Result<usize> {
         let source = SceneSource::new(path);
         let facts = SceneFacts::of(&source.load()?);
         let settings = crate::truth::settings_of(facts.settings(matrix::DEFAULT_SIZE));
+        if kind == Kind::Ideal && settings.integrator == Integrator::Path {
+            continue;
+        }
+        let subject = format!("{}/{name}", kind.name());
         if spec.stale || spec.check {
             let cause = match store.find(facts.hash, &settings) {
-                None => Some("no stored truth is of this scene as it now is".to_owned()),
+                None => Some("nothing stored is of this scene as it now is".to_owned()),
                 Some((image, record)) => {
-                    let audit = Audit { source: source.clone(), image, record };
+                    let audit = Audit { kind, source: source.clone(), image, record };
                     failure::without_plugins(&mut worker, &audit, "the renderer")
                         .unwrap_or_else(|error| Some(format!("{error:#}")))
                 }
             };
             let Some(cause) = cause else { continue };
-            log::info!("{name}: stale: {cause}");
+            log::info!("{subject}: stale: {cause}");
             if spec.check {
                 stale += 1;
                 continue;
             }
         }
-        let (record, image) =
-            failure::without_plugins(&mut worker, &Bless { source, settings }, "the renderer")?;
+        let (record, image) = failure::without_plugins(
+            &mut worker,
+            &Bless { kind, source, settings },
+            "the renderer",
+        )?;
         store.write(&name, &record, &image)?;
         log::info!(
-            "{name}: {} spp, noise {:.6}, {} kB",
+            "{subject}: {} spp, noise {:.6}, {} kB",
             record.spp,
             record.noise,
             image.len() / 1000

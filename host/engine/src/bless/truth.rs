@@ -1,4 +1,4 @@
-//! The jobs that make a stored truth, and that tell whether one is stale.
+//! The jobs that make a stored truth or ideal picture, and that tell whether one is stale.
 
 use std::path::PathBuf;
 
@@ -12,19 +12,33 @@ use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
 use crate::picture_file::Format;
 use crate::truth;
-use crate::truth::store::FORMAT;
-use crate::truth::store::Record;
+use crate::truth::store::{FORMAT, Kind, Record};
 
 const BLESSED_SPP: u32 = 2048;
-/// Values are multiples of this, which halves the files and adds an RMS error of 0.00002.
+/// A truth's values are multiples of this, which halves the files and adds an RMS error of 0.00002.
 const STEP: f32 = 1.0 / 16384.0;
+/// An ideal picture rings everywhere and so packs worse. This step adds 0.00007, well under its noise.
+const IDEAL_STEP: f32 = 1.0 / 4096.0;
 /// [`Audit`] averages over blocks of this side, which cuts noise and leaves real changes.
 const BLOCK: usize = 10;
 const AUDIT_SPP: u32 = 16;
 
-/// Renders a truth for the store.
+fn render(
+    kind: Kind,
+    loaded: &LoadedScene,
+    settings: &Settings,
+    spp: u32,
+) -> JobResult<(Truth, f32)> {
+    Ok(match kind {
+        Kind::Truth => (truth::render(loaded, settings, None, spp)?, STEP),
+        Kind::Ideal => (truth::ideal::render(loaded, settings, spp), IDEAL_STEP),
+    })
+}
+
+/// Renders a picture for the store.
 #[derive(Serialize, Deserialize)]
 pub struct Bless {
+    pub kind: Kind,
     pub source: SceneSource,
     pub settings: Settings,
 }
@@ -34,9 +48,9 @@ impl Job for Bless {
 
     fn run(self) -> Self::Output {
         let loaded = LoadedScene::open(&self.source)?;
-        let Truth { picture, spp, noise } =
-            truth::render(&loaded, &self.settings, None, BLESSED_SPP)?;
-        let image = aalab_worker::untimed(|| Format::Exr.encode(&rounded(&picture)))?;
+        let (Truth { picture, spp, noise }, step) =
+            render(self.kind, &loaded, &self.settings, BLESSED_SPP)?;
+        let image = aalab_worker::untimed(|| Format::Exr.encode(&rounded(&picture, step)))?;
         let record = Record {
             format: FORMAT,
             scene_hash: Digest(loaded.scene.content_hash),
@@ -49,15 +63,15 @@ impl Job for Bless {
     }
 }
 
-/// Rounds to multiples of [`STEP`], but never across the border between two bytes: a flat colour
+/// Rounds to multiples of `step`, but never across the border between two bytes: a flat colour
 /// that lies on such a border would otherwise be one level off in every cell's comparison.
-fn rounded(picture: &Picture) -> Picture {
+fn rounded(picture: &Picture, step: f32) -> Picture {
     let mut rounded = picture.clone();
     let values = rounded.pixels.as_flattened_mut();
-    values.iter_mut().for_each(|value| *value = (*value / STEP).round() * STEP);
+    values.iter_mut().for_each(|value| *value = (*value / step).round() * step);
     let bytes = picture.to_bytes().into_iter().zip(rounded.to_bytes());
     for (value, (wanted, got)) in rounded.pixels.as_flattened_mut().iter_mut().zip(bytes) {
-        *value += STEP * (f32::from(wanted) - f32::from(got));
+        *value += step * (f32::from(wanted) - f32::from(got));
     }
     rounded
 }
@@ -65,6 +79,7 @@ fn rounded(picture: &Picture) -> Picture {
 /// Compares a stored truth with a quick one, to notice a renderer that has changed since.
 #[derive(Serialize, Deserialize)]
 pub struct Audit {
+    pub kind: Kind,
     pub source: SceneSource,
     pub image: PathBuf,
     pub record: Record,
@@ -76,17 +91,13 @@ impl Job for Audit {
 
     fn run(self) -> Self::Output {
         let stored = self.record.load(&self.image)?;
-        let quick = truth::render(
-            &*LoadedScene::open(&self.source)?,
-            &self.record.settings,
-            None,
-            AUDIT_SPP,
-        )?;
-        Ok(disagreement(&stored.picture, &quick.picture, quick.noise))
+        let loaded = LoadedScene::open(&self.source)?;
+        let (quick, step) = render(self.kind, &loaded, &self.record.settings, AUDIT_SPP)?;
+        Ok(disagreement(&stored.picture, &quick.picture, quick.noise, step))
     }
 }
 
-fn disagreement(stored: &Picture, quick: &Picture, noise: f64) -> Option<String> {
+fn disagreement(stored: &Picture, quick: &Picture, noise: f64, step: f32) -> Option<String> {
     let rms = |differences: &[f64]| {
         (differences.iter().map(|value| value * value).sum::<f64>() / differences.len() as f64)
             .sqrt()
@@ -95,7 +106,7 @@ fn disagreement(stored: &Picture, quick: &Picture, noise: f64) -> Option<String>
         a.as_flattened().iter().zip(b.as_flattened()).map(|(a, b)| f64::from(a - b)).collect()
     };
     let by_pixel = rms(&subtract(&stored.display(), &quick.display()));
-    if by_pixel > 1.5 * noise + 2.0 * f64::from(STEP) {
+    if by_pixel > 1.5 * noise + 2.0 * f64::from(step) {
         return Some(format!("pixels differ by {by_pixel:.5}, where noise explains {noise:.5}"));
     }
     // Unencoded values have no bias, and independent errors add in squares. So the squares of the
@@ -109,7 +120,7 @@ fn disagreement(stored: &Picture, quick: &Picture, noise: f64) -> Option<String>
     }
     let (by_block, expected) =
         (rms(&sums) / (BLOCK * BLOCK) as f64, rms(&differences) / BLOCK as f64);
-    (by_block > 1.5 * expected + f64::from(STEP))
+    (by_block > 1.5 * expected + f64::from(step))
         .then(|| format!("blocks differ by {by_block:.5}, where noise explains {expected:.5}"))
 }
 
@@ -125,7 +136,7 @@ mod tests {
             let pixels =
                 (0..5100).map(|step| [step as f32 / 5100.0, step as f32 / 1e5, 7.3]).collect();
             let picture = Picture { width: 5100, height: 1, space, pixels };
-            let rounded = rounded(&picture);
+            let rounded = rounded(&picture, STEP);
             assert_eq!(rounded.to_bytes(), picture.to_bytes());
             for (new, old) in
                 rounded.pixels.as_flattened().iter().zip(picture.pixels.as_flattened())
@@ -148,12 +159,16 @@ mod tests {
                 pixels: pixels.collect(),
             }
         };
-        assert_eq!(disagreement(&grey(0.0, 0.5), &grey(0.02, 0.5), 0.02), None);
+        assert_eq!(disagreement(&grey(0.0, 0.5), &grey(0.02, 0.5), 0.02, STEP), None);
         assert!(
-            disagreement(&grey(0.0, 0.5), &grey(0.02, 0.505), 0.02).unwrap().starts_with("blocks")
+            disagreement(&grey(0.0, 0.5), &grey(0.02, 0.505), 0.02, STEP)
+                .unwrap()
+                .starts_with("blocks")
         );
         assert!(
-            disagreement(&grey(0.0, 0.5), &grey(0.04, 0.5), 0.02).unwrap().starts_with("pixels")
+            disagreement(&grey(0.0, 0.5), &grey(0.04, 0.5), 0.02, STEP)
+                .unwrap()
+                .starts_with("pixels")
         );
     }
 }

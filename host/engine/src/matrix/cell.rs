@@ -4,12 +4,13 @@ use std::cell::RefCell;
 
 use aalab_metrics::{Reference, Scorer};
 use aalab_render::{Extras, Settings};
-use aalab_results::{AccuracyMeter, Machine, Measured, RayMap, TimeSplit, images};
+use aalab_results::{AccuracyMeter, Machine, Measured, RayMap, Reading, TimeSplit, images};
 use aalab_store::{Cache, Digest, OutputFolder};
 use aalab_worker::Job;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::boards::{Pixels, Target, TargetKey};
 use super::publish::copy_image;
 use crate::failure::{JobError, JobResult};
 use crate::loaded_scene::{LoadedScene, SceneSource};
@@ -26,6 +27,7 @@ pub struct RenderCell {
     pub plugin_set: PluginSet,
     pub seeds: u32,
     pub truth: Digest,
+    pub target: TargetKey,
 }
 
 /// A cell as it is cached. Its files are in the cache under their own hashes.
@@ -34,9 +36,10 @@ pub struct CellRecord {
     /// With no paths yet.
     measured: Measured,
     pub machine: Machine,
+    /// Of the first seed, for the board of pairs.
+    pub reading: Reading,
     image: Digest,
     diff: Digest,
-    pixels: Digest,
     ray_map: Option<(Digest, f32)>,
 }
 
@@ -52,7 +55,7 @@ struct ScoringTruth {
 impl RenderCell {
     /// The hash of all that the cell depends on. The truth's key covers the host and the scene.
     pub fn key(&self) -> Digest {
-        Digest::of(&(self.truth, self.settings, &self.plugin_set, self.seeds))
+        Digest::of(&(self.truth, self.target, self.settings, &self.plugin_set, self.seeds))
     }
 
     fn scoring_truth(&self) -> Result<ScoringTruth> {
@@ -74,6 +77,7 @@ impl Job for RenderCell {
         let loaded = LoadedScene::open(&self.source)?;
         let scoring_truth =
             aalab_worker::keep(self.truth, || aalab_worker::untimed(|| self.scoring_truth()))?;
+        let target = Target::open(self.target, &self.settings)?;
         let mut meter = AccuracyMeter::new(
             &scoring_truth.display,
             Some(&scoring_truth.minified),
@@ -89,7 +93,7 @@ impl Job for RenderCell {
             Ok::<_, JobError>(rendered)
         };
         let first = render(0)?;
-        let mut record = aalab_worker::untimed(|| score(&first, &scoring_truth))?;
+        let mut record = aalab_worker::untimed(|| score(&first, &scoring_truth, &target))?;
         let (measured, seeds) = (&mut record.measured, f64::from(self.seeds));
         for rendered in std::iter::once(Ok(first)).chain((1..self.seeds).map(render)) {
             let Rendered { frame, post_seconds, .. } = rendered?;
@@ -104,6 +108,13 @@ impl Job for RenderCell {
         measured.render_s = sampler_s + tracing_s + filter_s + post_s;
         let (accuracy, minified) = meter.finish();
         (measured.accuracy, measured.minified) = (accuracy, minified);
+        let Reading { on_scene, spent, .. } = &mut record.reading;
+        (on_scene.spp, on_scene.rays_per_pixel, on_scene.render_s) =
+            (self.plugin_set.spp, measured.rays_per_pixel, measured.render_s);
+        *spent =
+            Reading::spending(measured.own_weights, measured.real_spp, measured.rays_per_pixel);
+        measured.against_ideal =
+            matches!(self.target, TargetKey::Ideal(_)).then_some(on_scene.figures);
         Ok(record)
     }
 }
@@ -112,6 +123,7 @@ impl Job for RenderCell {
 fn score(
     Rendered { frame, facts, .. }: &Rendered,
     scoring_truth: &ScoringTruth,
+    target: &Target,
 ) -> Result<CellRecord> {
     let (rgb, truth) = (picture_file::to_rgb(&frame.picture), scoring_truth.reference.image());
     let (width, height) = rgb.dimensions();
@@ -133,13 +145,9 @@ fn score(
             ..Measured::default()
         },
         machine: scoring_truth.machine.clone(),
+        reading: target.score(Pixels::OfPairs, &frame.picture.display(), &rgb),
         image: cache.put_file(IMAGES, "png", &images::compact_png(width, height, &rgb))?,
         diff: cache.put_file(IMAGES, "png", &images::diff_png(width, height, &rgb, truth))?,
-        pixels: cache.put_file(
-            IMAGES,
-            "js",
-            &images::pixel_script(width, height, &rgb, Some(truth)),
-        )?,
         ray_map: ray_map.transpose()?,
     })
 }
@@ -153,20 +161,10 @@ impl CellRecord {
         let ray_map = self.ray_map.map(|(digest, max)| {
             Ok::<_, anyhow::Error>(copy("_rays", "png", digest)?.map(|image| RayMap { image, max }))
         });
-        let copies = (
-            copy("", "png", self.image)?,
-            copy("_diff", "png", self.diff)?,
-            copy("", "js", self.pixels)?,
-        );
+        let copies = (copy("", "png", self.image)?, copy("_diff", "png", self.diff)?);
         Ok(match (copies, ray_map.transpose()?) {
-            ((Some(image), Some(diff), Some(pixels)), ray_map @ (None | Some(Some(_)))) => {
-                Some(Measured {
-                    image,
-                    diff,
-                    pixels,
-                    ray_map: ray_map.flatten(),
-                    ..self.measured.clone()
-                })
+            ((Some(image), Some(diff)), ray_map @ (None | Some(Some(_)))) => {
+                Some(Measured { image, diff, ray_map: ray_map.flatten(), ..self.measured.clone() })
             }
             _ => None,
         })

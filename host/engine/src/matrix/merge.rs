@@ -34,6 +34,10 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {
         results.run.machines.extend(part.run.machines);
         results.scenes.extend(part.scenes);
         results.cells.extend(part.cells);
+        if let Some((all, own)) = results.measurements.as_mut().zip(part.measurements) {
+            all.entrants.extend(own.entrants);
+            all.yardsticks.extend(own.yardsticks);
+        }
         results.regressions.extend(part.regressions);
         results
             .plugins
@@ -48,6 +52,9 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {
     }
     results.regressions.sort();
     publish::settle(&mut results);
+    if let Some(measurements) = results.measurements.take() {
+        results.boards = aalab_report::ranking::boards(&results, &measurements);
+    }
     publish::write(&results, output)?;
     Ok(results)
 }

@@ -1,6 +1,7 @@
 //! A run: plan the cells, get their truth, render and score them, judge the plugins, and publish.
 
 mod baseline;
+mod boards;
 mod cell;
 mod fault_isolator;
 mod inputs;
@@ -17,12 +18,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
 use aalab_render::Footprints;
-use aalab_results::{Cell, ImageFiles, Machine, Measured, Results, Run, SceneGroup, SceneRecord};
+use aalab_results::{
+    Cell, ImageFiles, Machine, Measured, Reading, Results, Run, SceneGroup, SceneRecord,
+};
 use aalab_scene::Integrator;
 use aalab_store::{Cache, OutputFolder};
 use aalab_worker::Worker;
 use anyhow::{Context, Result};
 use baseline::Baseline;
+use boards::{Boards, RenderedCells};
+pub(crate) use boards::{MeasureKernel, MeasureMethod};
 use cell::CellRecord;
 pub(crate) use cell::RenderCell;
 use fault_isolator::FaultIsolator;
@@ -37,13 +42,14 @@ pub use spec::RunSpec;
 use crate::Progress;
 use crate::catalogue::Catalogue;
 use crate::failure::PluginFailure;
+use crate::truth::pixel_classes::Shares;
 
 pub const DEFAULT_SIZE: (u32, u32) = (400, 300);
 const CELLS: &str = "cells";
 
 /// What came of one [`Render`].
 enum Finished {
-    Scored { measured: Box<Measured>, machine: Machine, was_cached: bool },
+    Scored { measured: Box<Measured>, reading: Box<Reading>, machine: Machine, was_cached: bool },
     Unscored(PluginFailure),
 }
 
@@ -73,7 +79,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     let output = publish::open(&spec.out)?;
     let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
 
-    let scenes = matrix.prepare_truths()?;
+    let (scenes, shares) = matrix.prepare_references()?;
     let finished = matrix.render_all(progress)?;
     let mut results = Results {
         run: header,
@@ -81,20 +87,24 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
         broken_libraries: catalogue.broken.clone(),
         ..Results::default()
     };
-    let mut counts = [0; 2];
+    let (mut counts, mut renders) = ([0; 2], Vec::new());
     for (render, finished) in matrix.plan.renders.iter().zip(&finished) {
         let cells = matrix.cells(render, finished, &scenes[&render.scene]);
-        if let Finished::Scored { machine, was_cached, .. } = finished {
+        let mut pair = None;
+        if let Finished::Scored { reading, machine, was_cached, .. } = finished {
+            pair = Some(&**reading);
             counts[usize::from(*was_cached)] +=
                 cells.iter().filter(|cell| cell.measured.is_some()).count();
             if !results.run.machines.contains(machine) {
                 results.run.machines.push(machine.clone());
             }
         }
-        results.cells.extend(cells);
+        results.cells.extend(cells.iter().cloned());
+        renders.push(RenderedCells { render: *render, cells, reading: pair });
     }
     results.scenes = scenes.into_values().collect();
     publish::settle(&mut results);
+    Boards::new(&matrix, &renders, &shares, progress).add_to(&mut results)?;
     results.regressions =
         baseline.map(|baseline| baseline.regressions(&results)).unwrap_or_default();
 
@@ -128,16 +138,21 @@ fn header(spec: &RunSpec, plan: &Plan, started: SystemTime) -> Run {
         },
         footprint_rule: "1/sqrt(spp)".into(),
         machines: Vec::new(),
+        rank_by: spec.rank_by,
     }
 }
 
 impl Matrix<'_> {
-    /// The scenes that this run or shard has cells of, by their place in the plan.
-    fn prepare_truths(&self) -> Result<BTreeMap<usize, SceneRecord>> {
+    /// The scenes that this run or shard has cells of, by their place in the plan, and what the
+    /// pixels show in those that have an ideal picture.
+    fn prepare_references(
+        &self,
+    ) -> Result<(BTreeMap<usize, SceneRecord>, BTreeMap<usize, Shares>)> {
         let mut indices: Vec<usize> = self.plan.renders.iter().map(|render| render.scene).collect();
         indices.dedup();
         let pool = &self.spec.pool;
         let mut worker = pool.worker();
+        let mut shares = BTreeMap::new();
         let record = |index: usize| {
             let scene = &self.plan.scenes[index];
             let summary = match scene.truth.cached()? {
@@ -151,9 +166,19 @@ impl Matrix<'_> {
                         .make(&mut worker, pool.limits(scene.facts.pixels(&scene.settings)))?
                 }
             };
-            let stem = file_stem(&[&scene.name, "truth"]);
-            let copy = |extension, digest| {
-                copy_image(&self.output, &stem, extension, digest)?.context(cell::CACHE_VANISHED)
+            let ideal = scene
+                .ideal
+                .as_ref()
+                .map(|ideal| ideal.make(&mut worker, &scene.name))
+                .transpose()?;
+            shares.extend(ideal.as_ref().map(|ideal| (index, ideal.shares)));
+            let copy = |role, digest| -> Result<ImageFiles> {
+                let image =
+                    copy_image(&self.output, &file_stem(&[&scene.name, role]), "png", digest)?;
+                Ok(ImageFiles {
+                    image: image.context(cell::CACHE_VANISHED)?,
+                    ..ImageFiles::default()
+                })
             };
             let record = SceneRecord {
                 name: scene.name.clone(),
@@ -165,16 +190,16 @@ impl Matrix<'_> {
                 },
                 textured: scene.facts.is_textured,
                 minified_share: summary.minified_share,
-                truth: ImageFiles {
-                    image: copy("png", summary.image)?,
-                    pixels: copy("js", summary.pixels)?,
-                },
+                truth: copy("truth", summary.image)?,
                 truth_spp: summary.spp,
                 truth_noise: summary.noise,
+                magnified_share: ideal.as_ref().map_or(0.0, |ideal| ideal.shares.magnified),
+                ideal: ideal.map(|ideal| copy("ideal", ideal.image)).transpose()?,
             };
             Ok((index, record))
         };
-        indices.into_iter().map(record).collect()
+        let scenes = indices.into_iter().map(record).collect::<Result<_>>()?;
+        Ok((scenes, shares))
     }
 
     fn render_all(&self, progress: &dyn Progress) -> Result<Vec<Finished>> {
@@ -204,6 +229,7 @@ impl Matrix<'_> {
             let measured = record.publish(&self.output, &stem)?.map(Box::new);
             Ok(measured.map(|measured| Finished::Scored {
                 measured,
+                reading: Box::new(record.reading),
                 machine: record.machine,
                 was_cached,
             }))

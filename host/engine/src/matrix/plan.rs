@@ -8,6 +8,7 @@ use aalab_scene::{Integrator, limits};
 use aalab_store::Digest;
 use anyhow::{Result, ensure};
 
+use super::boards::TargetKey;
 use super::cell::RenderCell;
 use super::publish;
 use super::spec::RunSpec;
@@ -17,7 +18,8 @@ use crate::loaded_scene::{SceneFacts, SceneSource};
 use crate::plugin_set::PluginSet;
 use crate::scene_list::NamedScene;
 use crate::truth::PrepareTruth;
-use crate::truth::store::Store;
+use crate::truth::ideal::PrepareIdeal;
+use crate::truth::store::{Kind, Store};
 use crate::{scene_list, shard, truth};
 
 const MOST_CELLS: usize = 100_000;
@@ -36,6 +38,9 @@ pub struct Plan {
     pub filters: Vec<PlannedPlugin>,
     pub posts: Vec<PlannedPlugin>,
     pub pixel_kernel: Option<PluginRef>,
+    /// For the board of pixel kernels.
+    pub kernels: Vec<PlannedPlugin>,
+    pub partners: Partners,
     pub spp: Vec<u32>,
     /// Those of this shard, by scene and then by filter, so that neighbours share their set-up.
     pub renders: Vec<Render>,
@@ -50,6 +55,56 @@ pub struct PlannedScene {
     /// Of the scene with its settings.
     pub hash: Digest,
     pub truth: PrepareTruth,
+    /// A path-traced scene has none.
+    pub ideal: Option<PrepareIdeal>,
+}
+
+impl PlannedScene {
+    /// What its boards are scored against.
+    pub fn target(&self) -> TargetKey {
+        self.ideal
+            .as_ref()
+            .map_or(TargetKey::Truth(self.truth.key), |ideal| TargetKey::Ideal(ideal.key))
+    }
+
+    /// The start of the names of a render's files, from its sampler, filter and post-process.
+    pub fn file_stem(&self, plugins: [Option<&PlannedPlugin>; 3], spp: u32) -> String {
+        let spp = format!("{spp}spp");
+        let names = plugins.into_iter().flatten().map(|plugin| &*plugin.name);
+        publish::file_stem(
+            &[&*self.name].into_iter().chain(names).chain([&*spp]).collect::<Vec<_>>(),
+        )
+    }
+}
+
+/// The plugins that boards hold fixed, whoever else is entered. A board does without a missing one.
+pub struct Partners {
+    /// Gives filters one ray through each pixel's centre.
+    pub centred: Option<PlannedPlugin>,
+    /// Gives samplers textures that are not prefiltered.
+    pub unfiltered: Option<PlannedPlugin>,
+    /// These two make the render by which the budget of time is set.
+    pub plain_sampler: Option<PlannedPlugin>,
+    pub plain_filter: Option<PlannedPlugin>,
+}
+
+impl Partners {
+    fn new(catalogue: &Catalogue) -> Self {
+        let find =
+            |kind, name: &str| planned_plugins(catalogue, kind, &[name.to_owned()]).ok()?.pop();
+        Self {
+            centred: find(PluginKind::Sampler, "grid"),
+            unfiltered: find(PluginKind::Filter, "bilinear"),
+            plain_sampler: find(PluginKind::Sampler, "stratified"),
+            plain_filter: find(PluginKind::Filter, "trilinear"),
+        }
+    }
+
+    fn all(&self) -> impl Iterator<Item = &PlannedPlugin> {
+        [&self.centred, &self.unfiltered, &self.plain_sampler, &self.plain_filter]
+            .into_iter()
+            .flatten()
+    }
 }
 
 /// A plugin in the matrix. One that did not build or load keeps its place, and fails there.
@@ -90,6 +145,11 @@ impl Plan {
         let pixel_kernel =
             spec.overrides.kernel().map(|text| catalogue.resolve(PluginKind::Kernel, text));
         let pixel_kernel = pixel_kernel.transpose()?;
+        let mut kernels = planned_plugins(catalogue, PluginKind::Kernel, &[]).unwrap_or_default();
+        if let Some(own) = pixel_kernel.as_ref().filter(|own| !own.spec.is_default()) {
+            kernels.extend(planned_plugins(catalogue, PluginKind::Kernel, &[own.to_string()])?);
+        }
+        let partners = Partners::new(catalogue);
         let mut spp = spec.spp.clone();
         spp.sort_unstable();
         spp.dedup();
@@ -105,7 +165,7 @@ impl Plan {
         let truth_spp = spec
             .truth_spp
             .unwrap_or((TRUTH_MARGIN * most_spp).clamp(truth::LEAST_SPP, limits::SPP));
-        let store = Store::open()?;
+        let (store, ideals) = (Store::open(Kind::Truth)?, Store::open(Kind::Ideal)?);
         let plan_scene = |NamedScene { name, path, argument }| {
             let mut source = spec.overrides.source(path);
             let facts = SceneFacts::of(&source.load()?);
@@ -116,20 +176,42 @@ impl Plan {
             let settings = spec.overrides.apply(facts.settings(spec.size));
             let truth =
                 PrepareTruth::new(&source, settings, pixel_kernel.clone(), truth_spp, &store)?;
+            let ideal = (settings.integrator == Integrator::Whitted)
+                .then(|| PrepareIdeal::new(&source, settings, truth_spp, &ideals));
             let hash = picture_hash(facts.hash, settings);
-            Ok(PlannedScene { name, argument, source, facts, settings, hash, truth })
+            Ok(PlannedScene {
+                name,
+                argument,
+                source,
+                facts,
+                settings,
+                hash,
+                truth,
+                ideal: ideal.transpose()?,
+            })
         };
         let scenes = named.into_iter().map(plan_scene).collect::<Result<Vec<_>>>()?;
 
-        let plugins = [&samplers, &filters, &posts].into_iter().flatten();
+        let plugins =
+            [&samplers, &filters, &posts, &kernels].into_iter().flatten().chain(partners.all());
         let plugins: Vec<_> =
             plugins.map(|plugin| (&plugin.name, plugin.plugin_ref.as_ref().ok())).collect();
         let pictures: Vec<_> =
             scenes.iter().map(|scene| (&scene.name, scene.settings, scene.truth.key)).collect();
-        let switches = (spec.analyses_plugins, spec.baseline.is_some());
+        let switches = (spec.analyses_plugins, spec.baseline.is_some(), spec.rank_by, &spec.boards);
         let id = Digest::of(&(plugins, pictures, &spp, spec.seeds, switches));
-        let mut plan =
-            Self { id, scenes, samplers, filters, posts, pixel_kernel, spp, renders: Vec::new() };
+        let mut plan = Self {
+            id,
+            scenes,
+            samplers,
+            filters,
+            posts,
+            pixel_kernel,
+            kernels,
+            partners,
+            spp,
+            renders: Vec::new(),
+        };
         let by_scene: Vec<_> = (0..plan.scenes.len()).map(|scene| plan.renders_of(scene)).collect();
         plan.renders = match spec.shard {
             Some(shard) => plan.share(&by_scene, shard, spec.seeds),
@@ -221,6 +303,7 @@ impl Plan {
             },
             seeds,
             truth: scene.truth.key,
+            target: scene.target(),
         })
     }
 
@@ -237,12 +320,10 @@ impl Plan {
 
     /// The start of the names of a render's files.
     pub fn file_stem(&self, render: &Render) -> String {
-        let spp = format!("{}spp", render.spp);
-        let mut parts = vec![&*self.scenes[render.scene].name, &self.samplers[render.sampler].name];
-        parts.extend(render.filter.map(|filter| &*self.filters[filter].name));
-        parts.extend(render.post.map(|post| &*self.posts[post].name));
-        parts.push(&spp);
-        publish::file_stem(&parts)
+        let (filter, post) =
+            (render.filter.map(|at| &self.filters[at]), render.post.map(|at| &self.posts[at]));
+        self.scenes[render.scene]
+            .file_stem([Some(&self.samplers[render.sampler]), filter, post], render.spp)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aalab_results::{CellKey, Shard};
+use aalab_results::{BoardId, CellKey, RankBy, Shard};
 use aalab_worker::Pool;
 
 use crate::Overrides;
@@ -17,6 +17,9 @@ pub struct RunSpec {
     pub posts: Vec<String>,
     pub spp: Vec<u32>,
     pub seeds: u32,
+    pub rank_by: RankBy,
+    /// The boards to measure beside that of pairs. None means all.
+    pub boards: Vec<BoardId>,
     pub size: (u32, u32),
     /// The least samples per pixel of ground truth.
     pub truth_spp: Option<u32>,

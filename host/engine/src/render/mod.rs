@@ -7,7 +7,7 @@ mod view;
 use std::path::{Path, PathBuf};
 
 use aalab_loader::PluginKind;
-use aalab_render::{Extras, Settings};
+use aalab_render::{Extras, Settings, Shift};
 use aalab_scene::Config;
 use aalab_store::{has_extension, write_file};
 use aalab_worker::{Job, Pool, Worker};
@@ -23,7 +23,9 @@ use crate::failure::{JobResult, PluginFailure};
 use crate::loaded_scene::{LoadedScene, OpenScene, SceneFacts, SceneSource};
 use crate::picture_file::Format;
 use crate::plugin_set::PluginSet;
-use crate::{Overrides, failure, scene_list};
+use crate::truth::ideal::PrepareIdeal;
+use crate::truth::store::{Kind, Store};
+use crate::{Overrides, failure, scene_list, truth};
 
 /// The course's size.
 const DEFAULT_SIZE: (u32, u32) = (1024, 768);
@@ -39,6 +41,7 @@ pub struct RenderSpec {
     pub post: Option<String>,
     pub spp: Option<u32>,
     pub size: Option<(u32, u32)>,
+    pub shift: Shift,
     pub overrides: Overrides,
     pub plugin_folders: Vec<PathBuf>,
     pub pool: Pool,
@@ -89,6 +92,22 @@ impl Job for RenderFile {
     }
 }
 
+/// Renders and encodes the ideal picture.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RenderIdeal {
+    source: SceneSource,
+    ideal: PrepareIdeal,
+    format: Format,
+}
+
+impl Job for RenderIdeal {
+    type Output = JobResult<ByteBuf>;
+
+    fn run(self) -> Self::Output {
+        Ok(self.format.encode(&self.ideal.picture(&*LoadedScene::open(&self.source)?)?)?.into())
+    }
+}
+
 /// Renders the picture, or a view of it, into `out` or else the file that its config names.
 pub fn to_file(spec: &RenderSpec, view: Option<View>, out: Option<PathBuf>) -> Result<Written> {
     let config = spec.config()?;
@@ -97,6 +116,15 @@ pub fn to_file(spec: &RenderSpec, view: Option<View>, out: Option<PathBuf>) -> R
     let mut worker = spec.pool.worker();
     let (render_input, facts) = spec.render_input(config.as_ref(), &mut worker)?;
     refuse_inputs(&path, &facts)?;
+    if let Some(View::Ideal) = view {
+        let RenderInput { source, settings, .. } = render_input;
+        let known = SceneSource { expected_hash: Some(facts.hash), ..source.clone() };
+        let ideal =
+            PrepareIdeal::new(&known, settings, truth::LEAST_SPP, &Store::open(Kind::Ideal)?)?;
+        let job = RenderIdeal { source, ideal, format };
+        write_file(&path, &failure::without_plugins(&mut worker, &job, "the renderer")?)?;
+        return Ok(Written { path, summary: "the ideal picture".into(), log: String::new() });
+    }
     let (limits, subject) =
         (spec.pool.limits(facts.pixels(&render_input.settings)), render_input.plugin_set.subject());
     let job = RenderFile { render_input, view, format };
@@ -159,6 +187,7 @@ impl RenderSpec {
         let size = self.size.or(config.and_then(|config| config.size));
         let bare = facts.settings(size.unwrap_or(DEFAULT_SIZE));
         let settings = self.overrides.apply(config.map_or(bare, |config| bare.configured(config)));
+        let settings = Settings { shift: self.shift, ..settings };
         let plugin_set = self.plugin_set(config, &settings, &facts, &catalogue)?;
         Ok((RenderInput { source, settings, plugin_set }, facts))
     }

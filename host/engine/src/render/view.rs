@@ -1,4 +1,4 @@
-//! Pictures of what the renderer did: mip level, anisotropy and rays per pixel.
+//! Pictures in place of the render. Those of mip level, anisotropy and rays per pixel are drawn here.
 
 use aalab_render::{Extras, Picture, Settings};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ pub enum View {
     MipLevel,
     Anisotropy,
     Rays,
+    Ideal,
 }
 
 impl View {
@@ -24,6 +25,7 @@ impl View {
             Self::MipLevel => "mip-level",
             Self::Anisotropy => "anisotropy",
             Self::Rays => "rays",
+            Self::Ideal => "ideal",
         }
     }
 
@@ -47,6 +49,7 @@ impl View {
             Ok::<_, JobError>(aalab_worker::untimed(map))
         };
         let (values, scale): (Vec<_>, _) = match self {
+            Self::Ideal => unreachable!("it needs no plugin, and has a job of its own"),
             Self::MipLevel => {
                 let sizes = loaded.scene.textures.iter().map(|texture| texture.size());
                 let top = sizes.map(|(width, height)| width.max(height).ilog2()).max().unwrap_or(0);

@@ -1,5 +1,7 @@
 //! Ground truth: read from `references/truth` where it is stored, and otherwise rendered and cached.
 
+pub(crate) mod ideal;
+pub(crate) mod pixel_classes;
 pub(crate) mod store;
 
 use std::path::PathBuf;
@@ -47,7 +49,6 @@ pub struct TruthSummary {
     pub noise: f64,
     pub minified_share: f64,
     pub image: Digest,
-    pub pixels: Digest,
 }
 
 /// What cells are scored against.
@@ -56,7 +57,7 @@ pub struct GroundTruth {
     /// The pixels whose centre ray meets a texture with more than one texel to the pixel.
     pub minified: Vec<bool>,
     spp: u32,
-    noise: f64,
+    pub noise: f64,
 }
 
 impl PrepareTruth {
@@ -89,7 +90,6 @@ impl PrepareTruth {
         Ok(cache.get(TRUTH, Digest::of(&self.key)).filter(|summary: &TruthSummary| {
             cache.get_bytes(TRUTH, self.key).is_some()
                 && cache.get_file(IMAGES, "png", summary.image).is_some()
-                && cache.get_file(IMAGES, "js", summary.pixels).is_some()
         }))
     }
 
@@ -132,11 +132,6 @@ impl Job for PrepareTruth {
                 noise: truth.noise,
                 minified_share: minified as f64 / truth.minified.len() as f64,
                 image: cache.put_file(IMAGES, "png", &images::render_png(width, height, &rgb))?,
-                pixels: cache.put_file(
-                    IMAGES,
-                    "js",
-                    &images::pixel_script(width, height, &rgb, None),
-                )?,
             };
             cache.put(TRUTH, Digest::of(&self.key), &summary)?;
             Ok(summary)
@@ -175,15 +170,8 @@ impl GroundTruth {
         let (noise, rest) = rest.split_first_chunk()?;
         let (minified, pixels) =
             rest.split_at_checked(settings.width as usize * settings.height as usize)?;
-        let pixels =
-            pixels.chunks_exact(size_of::<[f32; 3]>()).map(bytemuck::pod_read_unaligned).collect();
         Some(Self {
-            picture: Picture {
-                width: settings.width,
-                height: settings.height,
-                space: settings.colour_space(),
-                pixels,
-            },
+            picture: picture_of(pixels, settings),
             minified: minified.iter().map(|byte| *byte != 0).collect(),
             spp: u32::from_le_bytes(*spp),
             noise: f64::from_le_bytes(*noise),
@@ -195,4 +183,11 @@ impl GroundTruth {
             (bytemuck::cast_slice(&self.minified), bytemuck::cast_slice(&self.picture.pixels));
         [&self.spp.to_le_bytes()[..], &self.noise.to_le_bytes(), minified, pixels].concat()
     }
+}
+
+/// A picture from its floats as the cache holds them.
+fn picture_of(floats: &[u8], settings: &Settings) -> Picture {
+    let pixels = floats.chunks_exact(size_of::<[f32; 3]>()).map(bytemuck::pod_read_unaligned);
+    let Settings { width, height, .. } = *settings;
+    Picture { width, height, space: settings.colour_space(), pixels: pixels.collect() }
 }

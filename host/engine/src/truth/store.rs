@@ -1,15 +1,31 @@
-//! `references/truth`: for each bundled scene an EXR, and a record of how it was made.
+//! `references/truth` and `references/ideal`: for each bundled scene an EXR, and a record of how it was made.
 
 use std::path::{Path, PathBuf};
 
-use aalab_render::{Settings, Truth};
+use aalab_render::{Picture, Settings, Truth};
 use aalab_store::{Digest, has_extension, write_file};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{bundle, picture_file};
+use crate::bundle;
 
 pub const FORMAT: u32 = 1;
+
+/// Which picture of a scene is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Truth,
+    Ideal,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Truth => "truth",
+            Self::Ideal => "ideal",
+        }
+    }
+}
 
 /// The JSON file beside an image.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,7 +48,13 @@ impl Record {
             "{} is damaged; restore it, or run `cargo xtask bless`",
             image.display()
         );
-        Ok(Truth { picture: picture_file::load(image)?, spp: self.spp, noise: self.noise })
+        // The values are wanted as they are, with the ideal picture's ringing below zero.
+        let floats =
+            image::load_from_memory_with_format(&bytes, image::ImageFormat::OpenExr)?.into_rgb32f();
+        let (width, height) = floats.dimensions();
+        let pixels = floats.pixels().map(|pixel| pixel.0).collect();
+        let picture = Picture { width, height, space: self.settings.colour_space(), pixels };
+        Ok(Truth { picture, spp: self.spp, noise: self.noise })
     }
 }
 
@@ -44,8 +66,8 @@ pub struct Store {
 
 impl Store {
     /// A record that cannot be read is left out, and so its truth is rendered on demand.
-    pub fn open() -> Result<Self> {
-        let folder = bundle::references()?.join("truth");
+    pub fn open(kind: Kind) -> Result<Self> {
+        let folder = bundle::references()?.join(kind.name());
         let paths =
             std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let read = |path: PathBuf| {

@@ -71,7 +71,7 @@ impl Context {
         let size = [setup.settings.width, setup.settings.height];
         for axis in 0..2 {
             let pixel = Real::load_integers(simd, &pixels[axis][row..]);
-            film[axis] += pixel - size[axis] as f32 / 2.0;
+            film[axis] += pixel - (size[axis] as f32 / 2.0 - setup.settings.shift.0[axis]);
         }
         let [time, wavelength] = self.time_and_wavelength.load(simd, row);
         (setup.camera.ray(film, self.lens.load(simd, row), time), wavelength)

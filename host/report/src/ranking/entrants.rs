@@ -91,7 +91,7 @@ impl<'a> Field<'a> {
             match (self.contender(method, spp, is_within), self.contender(method, spp, |_| true)) {
                 (Ok(contender), _) => within.push(contender),
                 (_, Ok(contender)) => over.push(contender),
-                (_, Err(unranked)) => board.unranked.push(unranked),
+                (_, Err(reason)) => board.unranked.push(unranked(method, reason)),
             }
         }
         self.filled(board, &within, &over)
@@ -116,8 +116,8 @@ impl<'a> Field<'a> {
                 |count| self.contender(method, count, |reading| reading.on_scene.spp == count);
             let asked = match as_run(spp) {
                 Ok(asked) => asked,
-                Err(unranked) => {
-                    board.unranked.push(unranked);
+                Err(reason) => {
+                    board.unranked.push(unranked(method, reason));
                     continue;
                 }
             };
@@ -135,13 +135,13 @@ impl<'a> Field<'a> {
         (machines.len() == 1).then(|| self.filled(board, &within, &over))
     }
 
-    /// A method's first fitting reading on each scene, at one count of the run.
+    /// A method's first fitting reading on each scene, at one count of the run, or why it lacks one.
     fn contender(
         &self,
         method: &'a Method,
         spp: u32,
         fits: impl Fn(&Reading) -> bool,
-    ) -> Result<Contender<'a>, Unranked> {
+    ) -> Result<Contender<'a>, String> {
         let (mut readings, mut cause) = (Vec::new(), None);
         for scene in &self.scenes {
             let entrants = self.methods[method].get(&*scene.name).into_iter().flatten();
@@ -157,7 +157,7 @@ impl<'a> Field<'a> {
             lacking if lacking == scenes => cause.to_owned(),
             lacking => format!("{cause} on {lacking} of {scenes} scenes"),
         };
-        Err(Unranked { name: method.to_string(), method: method.clone(), reason })
+        Err(reason)
     }
 
     fn empty_board(&self, spp: u32, cost: Cost, budget: Option<f64>) -> Board {
@@ -196,6 +196,10 @@ impl<'a> Field<'a> {
         }
         board
     }
+}
+
+fn unranked(method: &Method, reason: String) -> Unranked {
+    Unranked { name: method.to_string(), method: method.clone(), reason }
 }
 
 /// Keeps the scenes that meet a condition, unless none does.

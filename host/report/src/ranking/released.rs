@@ -28,6 +28,6 @@ fn reading(spp: u32, cell: &Measured) -> Reading {
         image: Some(cell.image.clone()),
         ..EntryOnScene::default()
     };
-    let spent = if cell.own_weights { cell.rays_per_pixel } else { cell.real_spp.into() };
+    let spent = Reading::spending(cell.own_weights, cell.real_spp, cell.rays_per_pixel);
     Reading { on_scene, spent, machine: cell.machine.clone(), ..Reading::default() }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use aalab_engine::render::{self, ExplainedPixel, RenderSpec, View, Written};
-use aalab_render::{ExplainedHit, ExplainedLookup, ExplainedSample};
+use aalab_render::{ExplainedHit, ExplainedLookup, ExplainedSample, Shift};
 use anstream::{eprint, eprintln, println};
 use anyhow::Result;
 
@@ -22,6 +22,7 @@ Examples:
   aalab render scene.json --sampler sobol --spp 16 --filter ewa:max-anisotropy=16 --out a.png
   aalab render config.ini --size 512x384
   aalab render config.ini --view mip-level --out levels.png
+  aalab render zone-plate --view ideal --shift 0.25,0 --out ideal.exr
   aalab render config.ini --explain 512,400")]
 pub struct Arguments {
     /// A scene's JSON file, a config's INI file, or the name of a bundled scene
@@ -42,10 +43,13 @@ pub struct Arguments {
     /// The picture's size [default: 1024x768]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<(u32, u32)>,
+    /// Move the pixel grid over the scene, in pixels, right and down
+    #[arg(long, value_name = "X,Y", value_parser = parse_shift, allow_hyphen_values = true)]
+    shift: Option<Shift>,
     /// A PNG, EXR, BMP or TGA file [default: the config's output, or SCENE-render.png]
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Draw this in place of the picture, with a legend below it
+    /// Draw this in place of the picture; a map has a legend below it
     #[arg(long, value_enum)]
     view: Option<ViewFlag>,
     /// Print one pixel's samples, hits and texture look-ups, and write no file
@@ -69,14 +73,34 @@ choices!(ViewFlag for View {
     Anisotropy,
     /// Camera rays traced through each pixel
     Rays,
+    /// The scene with nothing above the pixel grid's Nyquist limit: no aliasing and no blur
+    Ideal,
 });
+
+fn parse_shift(text: &str) -> Result<Shift, String> {
+    let most = aalab_scene::limits::IMAGE_SIDE as f32;
+    let number = |text: &str| text.trim().parse().ok().filter(|pixels: &f32| pixels.abs() <= most);
+    let shift = text.split_once(',').and_then(|(x, y)| Some(Shift([number(x)?, number(y)?])));
+    shift.ok_or_else(|| format!("expected X,Y in pixels, as in 0.25,-0.5, each within {most} of 0"))
+}
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { input, sampler, filter, post, spp, size, out, view, .. } = arguments;
     let (overrides, pool) = (arguments.scene.overrides(), arguments.workers.pool());
     let plugin_folders = arguments.plugins.folders;
-    let spec =
-        RenderSpec { input, sampler, filter, post, spp, size, overrides, plugin_folders, pool };
+    let shift = arguments.shift.unwrap_or_default();
+    let spec = RenderSpec {
+        input,
+        sampler,
+        filter,
+        post,
+        spp,
+        size,
+        shift,
+        overrides,
+        plugin_folders,
+        pool,
+    };
     if let Some(pixel) = arguments.explain {
         let (pixel, log) = render::explain(&spec, pixel)?;
         print_pixel(&pixel, arguments.json)?;

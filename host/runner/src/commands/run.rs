@@ -5,14 +5,16 @@ use std::time::Instant;
 
 use aalab_engine::matrix::{self, FinishedRun, Inputs, RunSpec};
 use aalab_engine::truth;
-use aalab_results::{CellKey, Shard};
+use aalab_results::{BoardId, CellKey, RankBy, Shard};
 use aalab_store::Cache;
 use aalab_worker::platform;
 use anstream::{eprintln, println};
 use anyhow::Result;
 
 use crate::exit::{self, Outcome};
-use crate::flags::{PluginFolders, SceneFlags, WorkerFlags, parse_shard, parse_size, parse_spp};
+use crate::flags::{
+    PluginFolders, SceneFlags, WorkerFlags, choices, parse_shard, parse_size, parse_spp,
+};
 use crate::summary;
 use crate::terminal::Terminal;
 
@@ -50,6 +52,12 @@ pub struct Arguments {
     /// Renders of each cell; two or more split its error into bias and variance
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=MOST_SEEDS))]
     seeds: u32,
+    /// What the boards are ranked by; the report can switch between all four
+    #[arg(long, value_enum, value_name = "MEASURE", default_value = "visible")]
+    rank_by: RankByFlag,
+    /// Measure only these boards; that of pairs is always made [default: all]
+    #[arg(long, value_enum, value_name = "LIST", value_delimiter = ',')]
+    boards: Vec<BoardFlag>,
     /// The pictures' size [default: 400x300]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<(u32, u32)>,
@@ -84,6 +92,27 @@ pub struct Arguments {
     #[command(flatten)]
     workers: WorkerFlags,
 }
+
+choices!(pub RankByFlag for RankBy {
+    /// The error, weighted by the eye's contrast sensitivity
+    Visible,
+    /// The RMS error
+    Rmse,
+    /// Structural similarity
+    Ssim,
+    /// Mean FLIP
+    Flip,
+});
+
+choices!(BoardFlag for BoardId {
+    Filters,
+    Magnification,
+    EdgeSamplers,
+    TextureSamplers,
+    PathSamplers,
+    PixelKernels,
+    Pairs,
+});
 
 fn parse_truth_spp(text: &str) -> Result<u32, String> {
     let spp = parse_spp(text).ok().filter(|spp| *spp >= truth::LEAST_SPP);
@@ -148,6 +177,8 @@ impl Arguments {
             posts: self.post,
             spp: self.spp,
             seeds: self.seeds,
+            rank_by: self.rank_by.into(),
+            boards: self.boards.into_iter().map(Into::into).collect(),
             size,
             truth_spp: self.truth_spp,
             overrides: self.scene.overrides(),

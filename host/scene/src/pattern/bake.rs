@@ -26,7 +26,8 @@ impl Pattern {
                 }
             };
         }
-        let texels = for_figures!(Checker Stripes Grid Bricks Dots Arcs Star ZonePlate Waves);
+        let texels =
+            for_figures!(Checker Stripes Grid Bricks Dots Arcs Star ZonePlate Waves Leaves Text);
         Image { width: self.size, height: self.size, texels }
     }
 

@@ -5,6 +5,7 @@
 
 mod bake;
 mod figure;
+mod lettering;
 
 pub(crate) use figure::{FIGURES, Figure};
 use glam::Vec3;

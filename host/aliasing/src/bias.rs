@@ -1,0 +1,43 @@
+//! The steady error of a path-traced picture.
+
+use aalab_results::BATCHES;
+
+use crate::{Batches, Pixel};
+
+/// A bias counts only if it is this many standard errors from none. Fireflies make its estimate wild.
+const LEAST_SIGNIFICANCE: f64 = 2.0;
+
+/// Finds bias in linear light, before any clamp.
+///
+/// A screen clamps and bends noisy values, which darkens their mean. That comes of the noise and
+/// goes with it, so it must not be taken for blur.
+pub struct BiasMeter<'a> {
+    pub width: usize,
+    /// In linear light.
+    pub truth: &'a [Pixel],
+    /// The display value's derivative by linear light, at each of the truth's values.
+    pub slopes: &'a [Pixel],
+    /// The truth's own RMS error, in display values.
+    pub truth_noise: f64,
+}
+
+impl BiasMeter<'_> {
+    /// The squared bias in display values, from two linear renders that differ only in their seed.
+    /// Their noises are independent, so the mean product of their errors leaves only what they share.
+    pub fn squared(&self, renders: [&[Pixel]; 2]) -> f64 {
+        let [first, second] = renders.map(|render| {
+            let pairs = render.as_flattened().iter().zip(self.truth.as_flattened());
+            let errors = pairs.zip(self.slopes.as_flattened());
+            errors.map(|((own, wanted), slope)| slope * (own - wanted)).collect::<Vec<f32>>()
+        });
+        let mut products = Batches::default();
+        let rows = first.chunks_exact(3 * self.width).zip(second.chunks_exact(3 * self.width));
+        rows.enumerate().for_each(|(y, (first, second))| products.add_products(y, first, second));
+        let (products, batches) = (products.over(first.len()), BATCHES as f64);
+        let spread: f64 =
+            products.0.iter().map(|part| (part - products.total() / batches).powi(2)).sum();
+        let standard_error = (spread * batches / (batches - 1.0)).sqrt();
+        let bias = products.total() - self.truth_noise.powi(2);
+        if bias > LEAST_SIGNIFICANCE * standard_error { bias } else { 0.0 }
+    }
+}

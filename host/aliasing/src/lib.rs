@@ -1,0 +1,24 @@
+//! Band-limited pictures, visible error, and the split of an error into blur, aliasing and noise.
+//!
+//! Aliasing is the part of a picture that does not move with the scene. So a method is rendered
+//! under several shifts of the pixel grid, and each error is shifted back: what they then share is
+//! blur. `docs/ranking.md` states the method. The crate knows only pixels, and nothing of scenes.
+
+mod band_limit;
+mod bias;
+mod meter;
+mod spectrum;
+mod supersampled;
+mod visible;
+
+pub use band_limit::{band_limit, shifted};
+pub use bias::BiasMeter;
+pub use meter::{Batches, Errors, Mask, SHIFTS, SplitMeter};
+pub use spectrum::Transform;
+pub use supersampled::{SUPERSAMPLING, Taps, WHOLE_SHIFTS};
+
+/// Red, green and blue.
+pub type Pixel = [f32; 3];
+
+/// A width and a height.
+pub type Size = [usize; 2];

@@ -1,0 +1,184 @@
+//! The error of a method's pictures on chosen pixels, and its split.
+
+use aalab_results::BATCHES;
+
+use crate::spectrum::ShiftedSum;
+use crate::{Pixel, Size, Transform, visible};
+
+/// The shifts of the pixel grid under which a method is rendered.
+///
+/// A frequency that folds from the harmonic `k` of the grid turns by `k . shift` cycles. These
+/// were found by least squares, so that for each small `k` the mean of the six turns keeps a sixth
+/// of the energy, as it does of noise. Regular steps would miss some harmonics altogether.
+pub const SHIFTS: [[f32; 2]; 6] =
+    [[0.0, 0.0], [-0.329, -0.186], [-0.476, -0.277], [-0.2, -0.5], [0.46, -0.123], [0.432, 0.468]];
+
+/// Pixels are dealt to the batches in squares of this side, which the eye's filter hardly crosses.
+const BLOCK: usize = 8;
+
+/// The pixels on which an error is taken.
+pub struct Mask {
+    size: Size,
+    /// 1 or 0, for each channel of each pixel.
+    weights: Vec<f32>,
+    count: usize,
+}
+
+impl Mask {
+    pub fn new(size: Size, pixels: impl Iterator<Item = bool>) -> Self {
+        let weights: Vec<f32> = pixels.flat_map(|is_in| [f32::from(is_in); 3]).collect();
+        assert_eq!(weights.len(), 3 * size[0] * size[1], "one flag a pixel");
+        let count = weights.iter().filter(|weight| **weight > 0.0).count() / 3;
+        Self { size, weights, count }
+    }
+
+    pub fn pixels(&self) -> impl Iterator<Item = bool> {
+        self.weights.iter().step_by(3).map(|weight| *weight > 0.0)
+    }
+
+    /// The mean of one value a pixel, such as a map of FLIP.
+    pub fn mean<'a>(&self, rows: impl Iterator<Item = &'a [f32]>) -> Batches {
+        let mut batches = Batches::default();
+        for (y, (row, weights)) in rows.zip(self.weights.chunks_exact(3 * self.size[0])).enumerate()
+        {
+            for (x, (block, weights)) in
+                row.chunks(BLOCK).zip(weights.chunks(3 * BLOCK)).enumerate()
+            {
+                let kept = block
+                    .iter()
+                    .zip(weights.iter().step_by(3))
+                    .map(|(value, weight)| value * weight);
+                batches.add_block(x, y, kept.sum());
+            }
+        }
+        batches.over(self.count)
+    }
+
+    fn subtract(&self, picture: &[Pixel], reference: &[Pixel], errors: &mut Vec<Pixel>) {
+        assert_eq!(picture.len(), reference.len(), "a picture has the size of its reference");
+        errors.resize(picture.len(), [0.0; 3]);
+        let pairs = picture.as_flattened().iter().zip(reference.as_flattened());
+        for ((error, (own, wanted)), weight) in
+            errors.as_flattened_mut().iter_mut().zip(pairs).zip(&self.weights)
+        {
+            *error = weight * (own - wanted);
+        }
+    }
+}
+
+/// A mean over a picture, as the part that each batch of pixels adds to it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Batches(pub(crate) [f64; BATCHES]);
+
+impl Batches {
+    pub fn total(&self) -> f64 {
+        self.0.iter().sum()
+    }
+
+    pub fn shares(&self) -> [f32; BATCHES] {
+        let total = self.total();
+        self.0.map(|part| if total > 0.0 { (part / total) as f32 } else { 0.0 })
+    }
+
+    /// Every row and column of blocks meets all the batches, so each is a fair sample of the picture.
+    pub(crate) fn add_block(&mut self, column: usize, y: usize, sum: f32) {
+        self.0[(column + 5 * (y / BLOCK)) % BATCHES] += f64::from(sum);
+    }
+
+    pub(crate) fn add_products(&mut self, y: usize, first: &[f32], second: &[f32]) {
+        for (x, (first, second)) in
+            first.chunks(3 * BLOCK).zip(second.chunks(3 * BLOCK)).enumerate()
+        {
+            // Separate sums let the compiler use vectors.
+            let mut lanes = [0.0; 4];
+            let ((first, first_rest), (second, second_rest)) =
+                (first.as_chunks::<4>(), second.as_chunks::<4>());
+            for (first, second) in first.iter().zip(second) {
+                (0..4).for_each(|lane| lanes[lane] += first[lane] * second[lane]);
+            }
+            let rest: f32 = first_rest.iter().zip(second_rest).map(|(a, b)| a * b).sum();
+            self.add_block(x, y, (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]) + rest);
+        }
+    }
+
+    pub(crate) fn over(self, count: usize) -> Self {
+        Self(self.0.map(|part| part / count.max(1) as f64))
+    }
+}
+
+/// The mean squared error of some pictures, as it is and as the eye sees it.
+pub struct Errors<'a> {
+    mask: &'a Mask,
+    pictures: usize,
+    plain: Batches,
+    visible: Batches,
+    /// Of the last picture, and zero outside the mask.
+    last: Vec<Pixel>,
+}
+
+impl<'a> Errors<'a> {
+    pub fn new(mask: &'a Mask) -> Self {
+        let none = Batches::default();
+        Self { mask, pictures: 0, plain: none, visible: none, last: Vec::new() }
+    }
+
+    pub fn add(&mut self, picture: &[Pixel], reference: &[Pixel]) {
+        self.mask.subtract(picture, reference, &mut self.last);
+        let (errors, size) = (self.last.as_flattened(), self.mask.size);
+        for (y, row) in errors.chunks_exact(3 * size[0]).enumerate() {
+            self.plain.add_products(y, row, row);
+        }
+        visible::for_rows(errors, size, |y, row| self.visible.add_products(y, row, row));
+        self.pictures += 1;
+    }
+
+    pub fn plain(&self) -> Batches {
+        self.plain.over(3 * self.mask.count * self.pictures)
+    }
+
+    pub fn visible(&self) -> Batches {
+        self.visible.over(3 * self.mask.count * self.pictures)
+    }
+}
+
+/// Splits the error of one method, from its pictures under several shifts.
+pub struct SplitMeter<'a> {
+    pub errors: Errors<'a>,
+    sum: ShiftedSum<'a>,
+    noise: f64,
+}
+
+impl<'a> SplitMeter<'a> {
+    pub fn new(mask: &'a Mask, transform: &'a Transform) -> Self {
+        Self { errors: Errors::new(mask), sum: ShiftedSum::new(transform), noise: 0.0 }
+    }
+
+    /// Adds the picture under one shift, with the ideal picture under the same. Each takes a new seed.
+    ///
+    /// It is the masked error that is shifted back, so that nothing outside the mask rings into it.
+    pub fn add(&mut self, picture: &[Pixel], ideal: &[Pixel], shift: [f32; 2]) {
+        self.errors.add(picture, ideal);
+        self.sum.add(&self.errors.last, shift);
+    }
+
+    /// Takes the noise from two pictures that differ only in their seed.
+    pub fn add_twins(&mut self, first: &[Pixel], second: &[Pixel]) {
+        let Errors { mask, last, .. } = &mut self.errors;
+        mask.subtract(first, second, last);
+        let squares = last.as_flattened().iter().map(|value| f64::from(value * value));
+        self.noise = squares.sum::<f64>() / (2 * 3 * mask.count.max(1)) as f64;
+    }
+
+    /// The squares of blur, aliasing and noise, which add up to the mean squared error.
+    ///
+    /// `leak` is the share of aliasing and noise that the mean over the shifts keeps: one over
+    /// their number for [`SHIFTS`], and none for [`crate::WHOLE_SHIFTS`].
+    pub fn squares(&self, leak: f64) -> [f64; 3] {
+        let Errors { mask, pictures, .. } = self.errors;
+        let total = self.errors.plain().total();
+        let of_mean = self.sum.energy() / (3 * mask.count.max(1) * pictures * pictures) as f64;
+        let blur = ((of_mean - leak * total) / (1.0 - leak)).clamp(0.0, total);
+        let noise = self.noise.min(total - blur);
+        [blur, total - blur - noise, noise]
+    }
+}

@@ -1,0 +1,331 @@
+//! The measurements behind the boards. `docs/ranking.md` states the method.
+
+mod kernel;
+mod method;
+mod target;
+mod tasks;
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use aalab_results::{
+    BoardId, Cell, CellKey, Measurement, Measurements, Method, Reading, Results, Split, Yardstick,
+};
+use aalab_store::{Cache, Digest};
+use aalab_worker::{Job, Worker};
+use anyhow::{Context, Result};
+pub(crate) use kernel::MeasureKernel;
+pub(crate) use method::MeasureMethod;
+use method::{Purpose, Readings};
+pub use target::{Pixels, Target, TargetKey};
+use tasks::{Planner, Plugins, Task, Work};
+
+use super::plan::{PlannedPlugin, Render};
+use super::publish::{copy_image, file_stem};
+use super::{Matrix, cell};
+use crate::Progress;
+use crate::failure::{self, FailureKind, JobResult, PluginFailure};
+use crate::plugin_set::PluginSet;
+use crate::truth::IMAGES;
+use crate::truth::pixel_classes::Shares;
+
+const READINGS: &str = "readings";
+
+/// This many of the best pairs at equal rays get their error split, and the best at equal time.
+const SPLIT_PAIRS: usize = 1;
+
+/// A board's job holds pictures that come to this many times what a cell's does.
+const MEMORY_FACTOR: u64 = 4;
+
+/// The readings of a task, or why there are none.
+type Outcome = Result<Vec<Reading>, String>;
+
+/// One of the run's renders: its cells, and its reading as a pair.
+pub(super) struct RenderedCells<'a> {
+    pub render: Render,
+    pub cells: Vec<Cell>,
+    pub reading: Option<&'a Reading>,
+}
+
+pub(super) struct Boards<'a> {
+    matrix: &'a Matrix<'a>,
+    renders: &'a [RenderedCells<'a>],
+    /// By scene, for those that have an ideal picture.
+    shares: &'a BTreeMap<usize, Shares>,
+    progress: &'a dyn Progress,
+    /// Plugins that are not to be run again, each with what it did.
+    spent: Mutex<BTreeMap<String, String>>,
+}
+
+impl<'a> Boards<'a> {
+    pub fn new(
+        matrix: &'a Matrix<'a>,
+        renders: &'a [RenderedCells<'a>],
+        shares: &'a BTreeMap<usize, Shares>,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        let cells = renders.iter().flat_map(|render| &render.cells);
+        let blamed =
+            cells.filter_map(|cell| Some((cell.blamed.clone()?, cell.status.as_str().to_owned())));
+        Self { matrix, renders, shares, progress, spent: Mutex::new(blamed.collect()) }
+    }
+
+    /// Gives the results their boards or, in a shard, its part of the measurements.
+    pub fn add_to(&self, results: &mut Results) -> Result<()> {
+        let mut measurements = self.measure()?;
+        if results.run.shard.is_some() {
+            results.measurements = Some(measurements);
+            return Ok(());
+        }
+        results.boards = aalab_report::ranking::boards(results, &measurements);
+        self.split_best_pairs(results, &mut measurements.entrants)?;
+        results.boards = aalab_report::ranking::boards(results, &measurements);
+        Ok(())
+    }
+
+    fn planner(&self, render: Render) -> Planner<'a> {
+        Planner { plan: &self.matrix.plan, render, shares: self.shares.get(&render.scene).copied() }
+    }
+
+    fn measure(&self) -> Result<Measurements> {
+        let (mut all, mut tasks) = (Measurements::default(), Vec::new());
+        let has_ideal = self.matrix.plan.scenes.iter().any(|scene| scene.ideal.is_some());
+        for RenderedCells { render, cells, reading } in self.renders {
+            let planner = self.planner(*render);
+            let is_of_pairs = planner.shares.is_some() || !has_ideal;
+            tasks.extend(
+                planner.tasks().filter(|task| is_of_pairs || task.method != Method::default()),
+            );
+            if is_of_pairs {
+                all.entrants.extend(cells.iter().map(|cell| as_pair(cell, *reading)));
+                let excess =
+                    reading.filter(|reading| !reading.is_within(render.spp) && render.spp > 1);
+                let finished = cells.iter().filter(|cell| cell.measured.is_some());
+                tasks.extend(finished.filter_map(|cell| {
+                    Some(planner.lowered_pair(cell.key.method(), excess?.spent))
+                }));
+            }
+        }
+        let wanted = &self.matrix.spec.boards;
+        for task in &mut tasks {
+            task.boards.retain(|(id, _)| {
+                *id == BoardId::Pairs || wanted.is_empty() || wanted.contains(id)
+            });
+        }
+        tasks.retain(|task| !task.boards.is_empty());
+        for (task, outcome) in self.run_all("board renders", tasks)? {
+            let scene = &self.matrix.plan.scenes[task.scene].name;
+            if let Work::Render { purpose: Purpose::Yardstick, spp, .. } = task.work {
+                all.yardsticks.extend(outcome.into_iter().flatten().map(|reading| Yardstick {
+                    scene: scene.clone(),
+                    spp,
+                    render_s: reading.on_scene.render_s,
+                    machine: reading.machine,
+                }));
+                continue;
+            }
+            all.entrants.extend(task.boards.iter().enumerate().map(|(index, (board, _))| {
+                Measurement {
+                    board: *board,
+                    scene: scene.clone(),
+                    method: task.method.clone(),
+                    spp: task.run_spp,
+                    reading: outcome
+                        .as_ref()
+                        .map(|readings| readings[index].clone())
+                        .map_err(String::clone),
+                }
+            }));
+        }
+        Ok(all)
+    }
+
+    /// A pair keeps the error of its cell, by which it was ranked, and takes the parts' proportions.
+    fn split_best_pairs(&self, results: &Results, entrants: &mut [Measurement]) -> Result<()> {
+        let mut tasks = Vec::new();
+        for board in results.boards.iter().filter(|board| board.id == BoardId::Pairs) {
+            let in_time = board.equal_time.iter().flat_map(|board| board.entries.first());
+            for entry in board.entries.iter().take(SPLIT_PAIRS).chain(in_time) {
+                for (scene, on_scene) in board.scenes.iter().zip(&entry.scenes) {
+                    let is_own = |cell: &&Cell| {
+                        let filter = entry.method.filter.clone().or(Some(cell.key.filter.clone()));
+                        cell.key.scene == *scene
+                            && cell.key.method() == Method { filter, ..entry.method.clone() }
+                    };
+                    let found = self.renders.iter().find_map(|render| {
+                        let finished = render.cells.iter().filter(|cell| cell.measured.is_some());
+                        finished.clone().find(is_own).map(|cell| (render.render, cell.key.method()))
+                    });
+                    tasks.extend(found.map(|(render, method)| {
+                        self.planner(render).pair(method, on_scene.spp, Purpose::Split)
+                    }));
+                }
+            }
+        }
+        for (task, outcome) in self.run_all("best pairs", tasks)? {
+            let Ok([Reading { on_scene: split, .. }]) = outcome.as_deref() else { continue };
+            let scene = &self.matrix.plan.scenes[task.scene].name;
+            let own = entrants.iter_mut().filter(|entrant| {
+                entrant.board == BoardId::Pairs
+                    && entrant.scene == *scene
+                    && entrant.method == task.method
+            });
+            for Reading { on_scene, .. } in own.flat_map(|entrant| &mut entrant.reading) {
+                if on_scene.spp == split.spp {
+                    let error = on_scene.figures.error;
+                    on_scene.figures.split =
+                        split.figures.split.map(|split| Split::of(error, split.squares()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_all(&self, title: &'static str, mut tasks: Vec<Task<'a>>) -> Result<Vec<(Task<'a>, Outcome)>> {
+        tasks.sort_by_cached_key(Task::place);
+        self.progress.begin(title, tasks.len());
+        let outcomes = self.matrix.spec.pool.map(tasks, |worker, task| {
+            let outcome = self.run(worker, &task)?;
+            self.progress.advance(1);
+            Ok((task, outcome))
+        });
+        outcomes.into_iter().collect()
+    }
+
+    fn run(&self, worker: &mut Worker, task: &Task) -> Result<Outcome> {
+        let (plan, scene) = (&self.matrix.plan, &self.matrix.plan.scenes[task.scene]);
+        let (source, settings, target) = (scene.source.clone(), scene.settings, scene.target());
+        let found = match task.work {
+            Work::Kernel(kernel) => match self.usable(kernel) {
+                Ok(kernel) => {
+                    let job = MeasureKernel { source, settings, target, kernel };
+                    self.attempt(worker, task, job.key(), &job)?
+                }
+                Err(cause) => Err(cause),
+            },
+            Work::Render { plugins, spp, purpose } => match self.plugin_set(plugins, spp) {
+                Ok(plugin_set) => {
+                    let pixels = task.boards.iter().map(|(_, pixels)| *pixels).collect();
+                    let job =
+                        MeasureMethod { source, settings, target, plugin_set, pixels, purpose };
+                    self.attempt(worker, task, job.key(), &job)?
+                }
+                Err(cause) => Err(cause),
+            },
+        };
+        let Readings { mut readings, image } = match found {
+            Ok(found) => found,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        let Some(image) = image.filter(|_| task.boards[0].0 != BoardId::Pairs) else {
+            return Ok(Ok(readings));
+        };
+        // The name is that of a cell with these plugins, so that one picture is stored once.
+        let (stem, command) = match task.work {
+            Work::Kernel(kernel) => (file_stem(&[&scene.name, &kernel.name, "converged"]), None),
+            Work::Render {
+                plugins: Plugins { sampler, filter, post, has_pixel_kernel }, ..
+            } => {
+                let spp = readings[0].on_scene.spp;
+                let key = CellKey {
+                    scene: scene.name.clone(),
+                    sampler: sampler.name.clone(),
+                    filter: filter.unwrap_or(&plan.filters[0]).name.clone(),
+                    post: post.map(|post| post.name.clone()),
+                    spp,
+                };
+                let command = (has_pixel_kernel || plan.pixel_kernel.is_none())
+                    .then(|| (self.matrix.spec.cell_command)(&key, &scene.argument));
+                (scene.file_stem([Some(sampler), filter, post], spp), command)
+            }
+        };
+        let path =
+            copy_image(&self.matrix.output, &stem, "png", image)?.context(cell::CACHE_VANISHED)?;
+        for Reading { on_scene, .. } in &mut readings {
+            (on_scene.image, on_scene.command) = (Some(path.clone()), command.clone());
+        }
+        Ok(Ok(readings))
+    }
+
+    fn plugin_set(&self, plugins: Plugins, spp: u32) -> Result<PluginSet, String> {
+        Ok(PluginSet {
+            sampler: self.usable(plugins.sampler)?,
+            filter: plugins.filter.map(|filter| self.usable(filter)).transpose()?,
+            pixel_kernel: self
+                .matrix
+                .plan
+                .pixel_kernel
+                .clone()
+                .filter(|_| plugins.has_pixel_kernel),
+            post: plugins.post.map(|post| self.usable(post)).transpose()?,
+            spp,
+        })
+    }
+
+    fn usable(&self, plugin: &PlannedPlugin) -> Result<crate::catalogue::PluginRef, String> {
+        match self.spent.lock().expect("nothing panics under this lock").get(&plugin.name) {
+            Some(cause) => Err(cause.clone()),
+            None => {
+                plugin.loaded().cloned().map_err(|failure| failure.status().as_str().to_owned())
+            }
+        }
+    }
+
+    /// A job's readings, from the cache if it has them and their picture.
+    fn attempt(
+        &self,
+        worker: &mut Worker,
+        task: &Task,
+        key: Digest,
+        job: &impl Job<Output = JobResult<Readings>>,
+    ) -> Result<Result<Readings, String>> {
+        let (cache, Matrix { spec, plan, .. }) = (Cache::shared()?, self.matrix);
+        let is_whole = |found: &Readings| {
+            found.image.is_none_or(|image| cache.get_file(IMAGES, "png", image).is_some())
+        };
+        if let Some(found) = cache.get(READINGS, key).filter(|found| !spec.fresh && is_whole(found))
+        {
+            return Ok(Ok(found));
+        }
+        let scene = &plan.scenes[task.scene];
+        let limits = spec.pool.limits(MEMORY_FACTOR * scene.facts.pixels(&scene.settings));
+        match failure::attempt_twice(worker, job, limits)? {
+            Ok(found) => cache.put(READINGS, key, &found).map(|()| Ok(found)),
+            Err(failure) => Ok(Err(self.note(task, &scene.name, &failure))),
+        }
+    }
+
+    /// Tells of a failure, and gives the word for it.
+    fn note(&self, task: &Task, scene: &str, failure: &PluginFailure) -> String {
+        let status = failure.status();
+        if status.is_fault() && task.method != Method::default() {
+            log::warn!(
+                "{} is not ranked, since on {scene} a render for a board failed: {}",
+                task.method,
+                failure.reason
+            );
+        }
+        // Meeting a hang again would take seconds on each scene.
+        if matches!(failure.kind, FailureKind::Timeout | FailureKind::Memory) {
+            let mut spent = self.spent.lock().expect("nothing panics under this lock");
+            spent.insert(task.method.to_string(), status.as_str().to_owned());
+        }
+        status.as_str().to_owned()
+    }
+}
+
+/// A cell as an entrant on the board of pairs.
+fn as_pair(cell: &Cell, reading: Option<&Reading>) -> Measurement {
+    let reading = cell.measured.as_ref().zip(reading).map(|(measured, reading)| {
+        let mut reading = reading.clone();
+        reading.on_scene.image = Some(measured.image.clone());
+        reading
+    });
+    Measurement {
+        board: BoardId::Pairs,
+        scene: cell.key.scene.clone(),
+        method: cell.key.method(),
+        spp: Some(cell.key.spp),
+        reading: reading.ok_or_else(|| cell.status.as_str().to_owned()),
+    }
+}

@@ -1,0 +1,157 @@
+//! What a board's pictures are scored against, kept in a worker for all the jobs of its scene.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use aalab_aliasing::{Errors, Mask, Pixel, Size, Transform};
+use aalab_metrics::{Reference, Scorer};
+use aalab_render::{Picture, Settings};
+use aalab_results::{EntryOnScene, Figures, MOSTLY_MAGNIFIED, RankBy, Reading, Split, images};
+use aalab_store::Digest;
+use anyhow::{Context, Result};
+use image::RgbImage;
+use serde::{Deserialize, Serialize};
+
+use crate::matrix::cell::CACHE_VANISHED;
+use crate::truth::GroundTruth;
+use crate::truth::ideal::Ideal;
+use crate::truth::pixel_classes::{PixelClass, Shares};
+use crate::{host, picture_file};
+
+/// A scene's reference in the cache.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum TargetKey {
+    Ideal(Digest),
+    /// For a path-traced scene.
+    Truth(Digest),
+}
+
+/// The pixels that a board counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Pixels {
+    All,
+    Minified,
+    Magnified,
+    /// All but the magnified ones, where what the texels lose is the same for every pair.
+    OfPairs,
+}
+
+pub struct Target {
+    pub size: Size,
+    pub picture: Picture,
+    /// In display values. Those of the ideal picture are not clamped.
+    pub values: Vec<Pixel>,
+    /// The RMS error of a truth.
+    pub noise: f64,
+    pub transform: Transform,
+    masks: BTreeMap<Pixels, Mask>,
+    reference: Reference,
+    scorer: RefCell<Scorer>,
+    machine: String,
+}
+
+impl Target {
+    /// For jobs only, before they load a plugin.
+    pub fn open(key: TargetKey, settings: &Settings) -> Result<Rc<Self>> {
+        aalab_worker::keep(key, || aalab_worker::untimed(|| Self::read(key, settings)))
+    }
+
+    fn read(key: TargetKey, settings: &Settings) -> Result<Self> {
+        let (values, classes, noise, picture) = match key {
+            TargetKey::Ideal(key) => {
+                let Ideal { picture, classes } =
+                    Ideal::read(key, settings).context(CACHE_VANISHED)?;
+                (picture.pixels.clone(), classes, 0.0, picture)
+            }
+            TargetKey::Truth(key) => {
+                let GroundTruth { picture, noise, .. } =
+                    GroundTruth::read(key, settings).context(CACHE_VANISHED)?;
+                (picture.display(), vec![PixelClass::Other; picture.pixels.len()], noise, picture)
+            }
+        };
+        let size = [settings.width as usize, settings.height as usize];
+        let is_close_up = Shares::of(&classes).magnified > MOSTLY_MAGNIFIED;
+        let mask = |pixels| {
+            let counts = |&class: &PixelClass| match pixels {
+                _ if class == PixelClass::Border => false,
+                Pixels::All => true,
+                Pixels::Minified => class == PixelClass::Minified,
+                Pixels::Magnified => class == PixelClass::MagnifiedPattern,
+                Pixels::OfPairs => is_close_up || !class.is_magnified(),
+            };
+            (pixels, Mask::new(size, classes.iter().map(counts)))
+        };
+        Ok(Self {
+            size,
+            values,
+            noise,
+            transform: Transform::new(size),
+            masks: [Pixels::All, Pixels::Minified, Pixels::Magnified, Pixels::OfPairs]
+                .map(mask)
+                .into(),
+            reference: Reference::new(picture_file::to_rgb(&picture))?,
+            picture,
+            scorer: RefCell::default(),
+            machine: host::machine().id,
+        })
+    }
+
+    pub fn mask(&self, pixels: Pixels) -> &Mask {
+        &self.masks[&pixels]
+    }
+
+    /// The figures of one unshifted picture, given in display values and in bytes.
+    pub fn score(&self, pixels: Pixels, display: &[Pixel], rgb: &RgbImage) -> Reading {
+        let mut errors = Errors::new(self.mask(pixels));
+        errors.add(display, &self.values);
+        self.reading(pixels, &errors, None, rgb)
+    }
+
+    /// `squares` splits `errors`. SSIM and FLIP are taken from `rgb`, the unshifted picture.
+    pub fn reading(
+        &self,
+        pixels: Pixels,
+        errors: &Errors,
+        squares: Option<[f64; 3]>,
+        rgb: &RgbImage,
+    ) -> Reading {
+        let mut scorer = self.scorer.borrow_mut();
+        let [ssim, flip] =
+            scorer.loss_maps(&self.reference, rgb).map(|map| self.mask(pixels).mean(map));
+        let (visible, plain) = (errors.visible(), errors.plain());
+        let error = plain.total().sqrt();
+        let figures = Figures {
+            visible_error: Some(visible.total().sqrt()),
+            error,
+            ssim: 1.0 - ssim.total(),
+            flip: flip.total(),
+            split: squares.map(|squares| Split::of(error, squares)),
+        };
+        let shares = [visible, plain, ssim, flip].map(|batches| batches.shares());
+        Reading {
+            on_scene: EntryOnScene { figures, ..EntryOnScene::default() },
+            batches: RankBy::ALL.into_iter().zip(shares).collect(),
+            machine: self.machine.clone(),
+            ..Reading::default()
+        }
+    }
+
+    /// Where a picture is wrong, on these pixels alone.
+    pub fn error_tiles(&self, pixels: Pixels, rgb: &RgbImage) -> String {
+        let (reference, mut masked) = (self.reference.image(), rgb.clone());
+        let pairs = masked.pixels_mut().zip(reference.pixels());
+        for ((own, wanted), _) in pairs.zip(self.mask(pixels).pixels()).filter(|(_, is_in)| !is_in)
+        {
+            *own = *wanted;
+        }
+        images::error_tiles(rgb.width(), rgb.height(), &masked, reference)
+    }
+
+    pub fn shifted(&self, shift: [f32; 2]) -> Vec<Pixel> {
+        match shift {
+            [0.0, 0.0] => self.values.clone(),
+            _ => aalab_aliasing::shifted(&self.values, self.size, shift),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The renders that boards need beyond the cells.
+
+use aalab_results::{BoardId, Method};
+
+use super::method::{Purpose, lowered};
+use super::target::Pixels;
+use crate::matrix::plan::{Plan, PlannedPlugin, Render};
+use crate::truth::pixel_classes::Shares;
+
+/// A smaller share of a scene's pixels is too thin a basis for a board.
+const LEAST_SHARE: f64 = 0.03;
+
+/// One job, and where its readings go.
+pub struct Task<'a> {
+    pub scene: usize,
+    /// There is one reading for each.
+    pub boards: Vec<(BoardId, Pixels)>,
+    pub method: Method,
+    /// The count of the run that it belongs to, if it belongs to one.
+    pub run_spp: Option<u32>,
+    pub work: Work<'a>,
+}
+
+pub enum Work<'a> {
+    Render { plugins: Plugins<'a>, spp: u32, purpose: Purpose },
+    Kernel(&'a PlannedPlugin),
+}
+
+#[derive(Clone, Copy)]
+pub struct Plugins<'a> {
+    pub sampler: &'a PlannedPlugin,
+    pub filter: Option<&'a PlannedPlugin>,
+    pub post: Option<&'a PlannedPlugin>,
+    pub has_pixel_kernel: bool,
+}
+
+impl Task<'_> {
+    /// Orders tasks so that neighbours share their set-up.
+    pub fn place(&self) -> impl Ord + use<> {
+        let filter = match &self.work {
+            Work::Render { plugins, .. } => Some(plugins.filter.map(|filter| filter.name.clone())),
+            Work::Kernel(_) => None,
+        };
+        (self.scene, filter)
+    }
+}
+
+/// Each task goes with one of the run's renders, so that the shards share them as they share those.
+pub struct Planner<'a> {
+    pub plan: &'a Plan,
+    pub render: Render,
+    /// `None` in a path-traced scene.
+    pub shares: Option<Shares>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn tasks(&self) -> impl Iterator<Item = Task<'a>> + use<'a> {
+        [self.filter(), self.sampler(), self.yardstick()]
+            .into_iter()
+            .flatten()
+            .chain(self.kernels())
+    }
+
+    /// The render's pair again, at a lower count than one that spent too many rays.
+    pub fn lowered_pair(&self, method: Method, spent: f64) -> Task<'a> {
+        let spp = self.render.spp;
+        self.pair(method, lowered(spp, spent, spp), Purpose::Lowered(spp))
+    }
+
+    pub fn pair(&self, method: Method, spp: u32, purpose: Purpose) -> Task<'a> {
+        let filter = self.render.filter.map(|filter| &self.plan.filters[filter]);
+        let work = Work::Render { plugins: Plugins { filter, ..self.plugins() }, spp, purpose };
+        self.task(vec![(BoardId::Pairs, Pixels::OfPairs)], method, work)
+    }
+
+    fn filter(&self) -> Option<Task<'a>> {
+        let (Self { plan, render, .. }, shares) = (self, self.shares?);
+        let index = render.filter.filter(|index| render.sampler == index % plan.samplers.len())?;
+        let boards = [
+            (BoardId::Filters, Pixels::Minified, shares.minified),
+            (BoardId::Magnification, Pixels::Magnified, shares.magnified_pattern),
+        ];
+        let boards = boards.into_iter().filter(|(.., share)| *share >= LEAST_SHARE);
+        let (filter, sampler) = (&plan.filters[index], plan.partners.centred.as_ref()?);
+        let plugins =
+            Plugins { sampler, filter: Some(filter), post: None, has_pixel_kernel: false };
+        let task = self.task(
+            boards.map(|(board, pixels, _)| (board, pixels)).collect(),
+            Method { filter: Some(filter.name.clone()), ..Method::default() },
+            Work::Render { plugins, spp: 1, purpose: Purpose::Split },
+        );
+        (render.post.is_none() && render.spp == plan.spp[0])
+            .then_some(Task { run_spp: None, ..task })
+    }
+
+    fn sampler(&self) -> Option<Task<'a>> {
+        let Self { plan, render, .. } = self;
+        let board = match (self.shares, render.filter) {
+            (_, Some(filter)) if filter != render.sampler % plan.filters.len() => return None,
+            // Pairs are ranked on other scenes if there are any, so a denoiser has its place here.
+            (None, _) => (BoardId::PathSamplers, Pixels::All),
+            _ if render.post.is_some() => return None,
+            (Some(_), None) => (BoardId::EdgeSamplers, Pixels::All),
+            (Some(shares), _) if shares.minified < LEAST_SHARE => return None,
+            _ => (BoardId::TextureSamplers, Pixels::Minified),
+        };
+        let plugins =
+            Plugins { filter: self.partner_filter(&plan.partners.unfiltered)?, ..self.plugins() };
+        let method = Method {
+            sampler: Some(plugins.sampler.name.clone()),
+            post: plugins.post.map(|post| post.name.clone()),
+            ..Method::default()
+        };
+        let work = Work::Render { plugins, spp: render.spp, purpose: Purpose::SplitAtEqualRays };
+        Some(self.task(vec![board], method, work))
+    }
+
+    fn yardstick(&self) -> Option<Task<'a>> {
+        let partners = &self.plan.partners;
+        let plugins = Plugins {
+            sampler: partners.plain_sampler.as_ref()?,
+            filter: self.partner_filter(&partners.plain_filter)?,
+            ..self.plugins()
+        };
+        let work = Work::Render { plugins, spp: self.render.spp, purpose: Purpose::Yardstick };
+        self.is_first()
+            .then(|| self.task(vec![(BoardId::Pairs, Pixels::OfPairs)], Method::default(), work))
+    }
+
+    fn kernels(&self) -> Vec<Task<'a>> {
+        let is_ours =
+            self.is_first() && self.render.spp == self.plan.spp[0] && self.shares.is_some();
+        let task = |kernel: &'a PlannedPlugin| {
+            let method = Method { kernel: Some(kernel.name.clone()), ..Method::default() };
+            let task =
+                self.task(vec![(BoardId::PixelKernels, Pixels::All)], method, Work::Kernel(kernel));
+            Task { run_spp: None, ..task }
+        };
+        self.plan.kernels.iter().filter(|_| is_ours).map(task).collect()
+    }
+
+    /// Whether the render is the first of its scene and count.
+    fn is_first(&self) -> bool {
+        let Render { sampler, filter, post, .. } = self.render;
+        sampler == 0 && filter.unwrap_or(0) == 0 && post.is_none()
+    }
+
+    /// No filter in a scene with no texture, and `None` if the partner is missing where it is needed.
+    fn partner_filter(
+        &self,
+        partner: &'a Option<PlannedPlugin>,
+    ) -> Option<Option<&'a PlannedPlugin>> {
+        self.render.filter.map_or(Some(None), |_| partner.as_ref().map(Some))
+    }
+
+    /// Those of the render, but for its filter.
+    fn plugins(&self) -> Plugins<'a> {
+        let post = self.render.post.map(|post| &self.plan.posts[post]);
+        Plugins {
+            sampler: &self.plan.samplers[self.render.sampler],
+            filter: None,
+            post,
+            has_pixel_kernel: true,
+        }
+    }
+
+    fn task(&self, boards: Vec<(BoardId, Pixels)>, method: Method, work: Work<'a>) -> Task<'a> {
+        Task { scene: self.render.scene, boards, method, run_spp: Some(self.render.spp), work }
+    }
+}
