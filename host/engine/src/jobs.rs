@@ -24,6 +24,7 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::render::RenderIdeal>(),
         handler::<crate::resampling::Resample>(),
         handler::<crate::truth::ideal::PrepareIdeal>(),
+        handler::<crate::truth::pixel_classes::ClassifyPixels>(),
         handler::<crate::truth::PrepareTruth>(),
     ];
     aalab_worker::serve(threads, &handlers)

@@ -41,8 +41,8 @@ pub use spec::RunSpec;
 
 use crate::Progress;
 use crate::catalogue::Catalogue;
-use crate::failure::PluginFailure;
-use crate::truth::pixel_classes::Shares;
+use crate::failure::{self, PluginFailure};
+use crate::truth::pixel_classes::{ClassifyPixels, Shares};
 
 pub const DEFAULT_SIZE: (u32, u32) = (400, 300);
 const CELLS: &str = "cells";
@@ -199,6 +199,13 @@ impl Matrix<'_> {
             Ok((index, record))
         };
         let scenes = indices.into_iter().map(record).collect::<Result<_>>()?;
+        // Every shard must choose the same scenes for each board.
+        for (index, scene) in self.plan.scenes.iter().enumerate() {
+            if scene.ideal.is_some() && scene.facts.is_textured && !shares.contains_key(&index) {
+                let job = ClassifyPixels(scene.source.clone(), scene.settings);
+                shares.insert(index, failure::without_plugins(&mut worker, &job, "the renderer")?);
+            }
+        }
         Ok((scenes, shares))
     }
 

@@ -198,7 +198,13 @@ impl Plan {
             plugins.map(|plugin| (&plugin.name, plugin.plugin_ref.as_ref().ok())).collect();
         let pictures: Vec<_> =
             scenes.iter().map(|scene| (&scene.name, scene.settings, scene.truth.key)).collect();
-        let switches = (spec.analyses_plugins, spec.baseline.is_some(), spec.rank_by, &spec.boards);
+        let switches = (
+            spec.analyses_plugins,
+            spec.baseline.is_some(),
+            spec.rank_by,
+            &spec.boards,
+            spec.split_scenes,
+        );
         let id = Digest::of(&(plugins, pictures, &spp, spec.seeds, switches));
         let mut plan = Self {
             id,

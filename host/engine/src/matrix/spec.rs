@@ -20,6 +20,8 @@ pub struct RunSpec {
     pub rank_by: RankBy,
     /// The boards to measure beside that of pairs. None means all.
     pub boards: Vec<BoardId>,
+    /// Errors are split on at most this many of each board's scenes.
+    pub split_scenes: usize,
     pub size: (u32, u32),
     /// The least samples per pixel of ground truth.
     pub truth_spp: Option<u32>,

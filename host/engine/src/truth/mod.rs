@@ -3,6 +3,7 @@
 pub(crate) mod ideal;
 pub(crate) mod pixel_classes;
 pub(crate) mod store;
+mod unfilterable;
 
 use std::path::PathBuf;
 

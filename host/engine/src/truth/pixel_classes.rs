@@ -1,9 +1,12 @@
 //! What each pixel of a scene shows, which decides the boards that it counts for.
 
 use aalab_render::Settings;
+use aalab_worker::Job;
 use serde::{Deserialize, Serialize};
 
-use crate::loaded_scene::LoadedScene;
+use super::unfilterable;
+use crate::failure::JobResult;
+use crate::loaded_scene::{LoadedScene, SceneSource};
 
 /// Pixels this near the frame count for nothing: a shift brings in scene that no reference holds.
 const BORDER: usize = 8;
@@ -52,13 +55,25 @@ impl Shares {
     }
 }
 
+/// Finds the shares of a scene that a shard has no cell of, and so no ideal picture.
+#[derive(Serialize, Deserialize)]
+pub struct ClassifyPixels(pub SceneSource, pub Settings);
+
+impl Job for ClassifyPixels {
+    type Output = JobResult<Shares>;
+
+    fn run(self) -> Self::Output {
+        Ok(Shares::of(&of(&*LoadedScene::open(&self.0)?, &super::settings_of(self.1))))
+    }
+}
+
 pub fn of(loaded: &LoadedScene, settings: &Settings) -> Vec<PixelClass> {
     let LoadedScene { scene, world } = loaded;
     let (width, height) = (settings.width as usize, settings.height as usize);
     let footprints = aalab_render::footprint_map(world, &scene.camera, settings, 1);
-    let edges = match scene.textures.is_empty() {
-        true => Vec::new(),
-        false => aalab_render::edge_map(world, &scene.camera, settings),
+    let [edges, clipped] = match scene.textures.is_empty() {
+        true => Default::default(),
+        false => [unfilterable::edges(loaded, settings), unfilterable::clipped(loaded, settings)],
     };
     let class = |pixel: usize| {
         let (x, y) = (pixel % width, pixel / width);
@@ -74,7 +89,7 @@ pub fn of(loaded: &LoadedScene, settings: &Settings) -> Vec<PixelClass> {
         let around = |place: usize, side: usize| place.saturating_sub(1)..(place + 2).min(side);
         let mut near = around(y, height).flat_map(|y| around(x, width).map(move |x| y * width + x));
         let is_inside = near.all(|near| !edges[near] && footprints.texture[near] == Some(texture));
-        match (level > 0.0, is_inside) {
+        match (level > 0.0, is_inside && !clipped[pixel]) {
             (true, true) => PixelClass::Minified,
             (true, false) => PixelClass::Other,
             (false, true) if scene.textures[texture].pattern().is_some() => {

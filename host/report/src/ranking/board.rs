@@ -33,12 +33,12 @@ impl Contender<'_> {
         let value = |rank_by: RankBy| self.loss(rank_by).map(|loss| rank_by.loss(loss));
         let always = |rank_by| value(rank_by).expect("every reading has it");
         let error = always(RankBy::Rmse);
-        // The mean of each part's share, so that the parts add up to the error here as on each scene.
-        let splits = self.readings.iter().map(|reading| reading.on_scene.figures.split);
-        let shares = splits.map(|split| Some(Split::of(1.0, split?.squares()).squares()));
-        let split = shares.collect::<Option<Vec<_>>>().map(|shares| {
-            Split::of(error, [0, 1, 2].map(|part| mean(shares.iter().map(|shares| shares[part]))))
-        });
+        // The mean of each part's share, over the scenes that have a split, so that the parts add up.
+        let splits = self.readings.iter().filter_map(|reading| reading.on_scene.figures.split);
+        let shares: Vec<_> =
+            splits.map(|split| Split::of(1.0, split.squares()).squares()).collect();
+        let share = |part: usize| mean(shares.iter().map(|shares| shares[part]));
+        let split = (!shares.is_empty()).then(|| Split::of(error, [0, 1, 2].map(share)));
         Figures {
             visible_error: value(RankBy::Visible),
             error,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aalab_results::{
     Board, BoardId, Cost, Measurement, Measurements, Method, RankBy, Reading, Reference, Results,
-    SceneGroup, SceneRecord, Unranked, Yardstick,
+    SceneRecord, Unranked, Yardstick,
 };
 
 use super::board::{self, Contender, LEAST_SECONDS};
@@ -52,11 +52,6 @@ impl<'a> Field<'a> {
         let mut scenes: Vec<_> =
             results.scenes.iter().filter(|scene| worst.contains_key(&*scene.name)).collect();
         prefer(&mut scenes, |scene| worst[&*scene.name] > LEAST_ERROR);
-        if id == BoardId::Pairs {
-            prefer(&mut scenes, |scene| scene.group == SceneGroup::Texture);
-            // What texels lose up close is the same for every pair, and would hide the rest.
-            prefer(&mut scenes, |scene| !scene.is_mostly_magnified());
-        }
         let mut methods = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
         for entrant in entrants() {
             let by_scene = methods.entry(&entrant.method).or_default();

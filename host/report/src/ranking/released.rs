@@ -2,7 +2,7 @@
 
 use aalab_results::{
     Board, BoardId, Cell, EntryOnScene, Figures, Measured, Measurement, Measurements, Reading,
-    Results,
+    Results, SceneGroup,
 };
 
 pub(super) fn boards(results: &Results) -> Vec<Board> {
@@ -14,7 +14,13 @@ pub(super) fn boards(results: &Results) -> Vec<Board> {
         reading: (cell.measured.as_ref().map(|measured| reading(cell.key.spp, measured)))
             .ok_or_else(|| cell.status.as_str().to_owned()),
     };
-    let entrants = results.cells.iter().map(entrant).collect();
+    let group = |cell: &Cell| results.scene(&cell.key.scene).map(|scene| scene.group);
+    let has_whitted = results.scenes.iter().any(|scene| scene.group == SceneGroup::Texture);
+    let cells = results
+        .cells
+        .iter()
+        .filter(|cell| !has_whitted || group(cell) == Some(SceneGroup::Texture));
+    let entrants = cells.map(entrant).collect();
     super::boards(results, &Measurements { entrants, yardsticks: Vec::new() })
 }
 

@@ -14,10 +14,10 @@ const LEAST_MARGIN: f64 = 1e-3;
 /// Both see the same reference on the same pixels, so its noise and the scene's own unevenness
 /// cancel in each batch. What is left varies from batch to batch as it would from seed to seed.
 pub(super) fn margin(first: &[&Reading], second: &[&Reading], rank_by: RankBy) -> f64 {
+    if is_fixed(first) && is_fixed(second) {
+        return LEAST_MARGIN;
+    }
     let variance = |(first, second): (&&Reading, &&Reading)| {
-        if first.is_fixed && second.is_fixed {
-            return None;
-        }
         let shares = first.batches.get(&rank_by)?.iter().zip(second.batches.get(&rank_by)?);
         let squares: f64 = shares.map(|(first, second)| f64::from(first - second).powi(2)).sum();
         Some(squares * BATCHES as f64 / (BATCHES - 1) as f64)
@@ -26,6 +26,13 @@ pub(super) fn margin(first: &[&Reading], second: &[&Reading], rank_by: RankBy) -
     // These two are roots of what the batches add up.
     let power = if matches!(rank_by, RankBy::Visible | RankBy::Rmse) { 0.5 } else { 1.0 };
     (T_95 * power * total.sqrt() / first.len() as f64).max(LEAST_MARGIN)
+}
+
+/// Whether a method has no randomness. Only a split tries a second seed.
+fn is_fixed(readings: &[&Reading]) -> bool {
+    let mut tried =
+        readings.iter().filter(|reading| reading.on_scene.figures.split.is_some()).peekable();
+    tried.peek().is_some() && tried.all(|reading| reading.is_fixed)
 }
 
 /// The ranks of `count` entries that are in order, from 1.

@@ -1,5 +1,3 @@
-use aalab_report::Rankings;
-use aalab_report::ranking::{Board, Cost, Standings};
 use aalab_results::{
     Accuracy, Cell, CellKey, Measured, Results, SceneRecord, Scores, Status, Verdict,
 };
@@ -57,6 +55,7 @@ impl Edit for Cell {
 /// A run in which every scene is textured, half minified, and has a noiseless truth.
 pub fn run(cells: impl IntoIterator<Item = Cell>) -> Results {
     let mut results = Results { cells: cells.into_iter().collect(), ..Results::default() };
+    results.run.spp = vec![4];
     for cell in &results.cells {
         if results.scenes.iter().all(|scene| scene.name != cell.key.scene) {
             let name = cell.key.scene.clone();
@@ -69,15 +68,6 @@ pub fn run(cells: impl IntoIterator<Item = Cell>) -> Results {
         }
     }
     results
-}
-
-pub fn standings(results: &Results, cost: Cost) -> Standings {
-    Rankings::new(results).groups[0].at(4, cost).unwrap().clone()
-}
-
-/// Such as `["=1 a", "=1 b", "3 c"]`.
-pub fn places(board: &Board) -> Vec<String> {
-    board.entries.iter().map(|entry| format!("{} {}", entry.place(), entry.method)).collect()
 }
 
 #[track_caller]

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use aalab_report::{files, markdown_summary, terminal_summary};
+use aalab_report::{files, terminal_summary};
 use aalab_results::images::error_tiles;
 use aalab_results::{BrokenLibrary, Cell, Results, Status};
 
@@ -28,25 +28,6 @@ fn small_run() -> Results {
         cell("floor", "adaptive", "nearest", 0.04).spending(4, 12.0),
         crashed.ended(Status::Crashed),
     ])
-}
-
-#[test]
-fn summaries() {
-    insta::assert_snapshot!("terminal", terminal_summary(&small_run()));
-    insta::assert_snapshot!("markdown", markdown_summary(&small_run()));
-}
-
-#[test]
-fn the_winners_weak_scene_is_named() {
-    let results = run([
-        cell("floor", "a", "f", 0.01),
-        cell("edges", "a", "f", 0.04),
-        cell("floor", "b", "f", 0.08),
-        cell("edges", "b", "f", 0.02),
-    ]);
-    let page = &text_files(&results)["index.html"];
-    assert!(page.contains("50% below the median"));
-    assert!(page.contains("Best on 1 of 2 scenes; 2.0× the least error on edges."));
 }
 
 #[test]

@@ -1,275 +1,290 @@
 use aalab_report::Rankings;
-use aalab_report::ranking::{Cost, Score};
-use aalab_results::{Results, SceneGroup, Status};
+use aalab_report::ranking::{boards, reorder};
+use aalab_results::{
+    BATCHES, Board, BoardId, Cell, EntryOnScene, Figures, Measurement, Measurements, Method,
+    RankBy, Reading, Reference, Results, Split, Status, Yardstick,
+};
 
-use crate::fixture::{Edit, assert_close, cell, places, run, standings};
+use crate::fixture::{Edit, assert_close, cell, run};
 
-fn sampler(results: &Results, cost: Cost, name: &str) -> Score {
-    let entries = standings(results, cost).samplers.entries;
-    entries.into_iter().find(|entry| entry.method.to_string() == name).unwrap().score
+/// A sampler that spent 4 rays a pixel in 10 ms, with its error spread evenly.
+pub fn entrant(scene: &str, name: &str, error: f64) -> Measurement {
+    let split = Some(Split::of(error, [1.0, 2.0, 1.0]));
+    let figures =
+        Figures { visible_error: Some(error / 4.0), error, ssim: 1.0 - error, flip: error, split };
+    let reading = Reading {
+        on_scene: EntryOnScene {
+            figures,
+            spp: 4,
+            rays_per_pixel: 4.0,
+            render_s: 0.01,
+            image: Some(String::new()),
+            ..Default::default()
+        },
+        spent: 4.0,
+        batches: RankBy::ALL.map(|rank_by| (rank_by, [1.0 / BATCHES as f32; BATCHES])).into(),
+        ..Reading::default()
+    };
+    Measurement {
+        board: BoardId::EdgeSamplers,
+        scene: scene.into(),
+        method: Method { sampler: Some(name.into()), ..Method::default() },
+        spp: Some(4),
+        reading: Ok(reading),
+    }
+}
+
+pub fn with(mut entrant: Measurement, edit: impl FnOnce(&mut Reading)) -> Measurement {
+    edit(entrant.reading.as_mut().unwrap());
+    entrant
+}
+
+pub fn pair(scene: &str, filter: &str, error: f64, seconds: f64) -> Measurement {
+    let mut entrant =
+        with(entrant(scene, "a", error), |reading| reading.on_scene.render_s = seconds);
+    (entrant.board, entrant.method.filter) = (BoardId::Pairs, Some(filter.into()));
+    entrant
+}
+
+/// A run with these measurements, in which a plain render takes 10 ms.
+pub fn ranked_after(
+    entrants: impl IntoIterator<Item = Measurement>,
+    edit: impl FnOnce(&mut Results),
+) -> Results {
+    let entrants: Vec<_> = entrants.into_iter().collect();
+    let mut results = run(entrants.iter().map(|entrant| cell(&entrant.scene, "a", "f", 0.1)));
+    results.scenes.iter_mut().for_each(|scene| scene.ideal = Some(Default::default()));
+    edit(&mut results);
+    let yardstick = |scene: &str| Yardstick {
+        scene: scene.into(),
+        spp: 4,
+        render_s: 0.01,
+        machine: String::new(),
+    };
+    let yardsticks = results.scenes.iter().map(|scene| yardstick(&scene.name)).collect();
+    results.boards = boards(&results, &Measurements { entrants, yardsticks });
+    results
+}
+
+fn board(entrants: impl IntoIterator<Item = Measurement>) -> Board {
+    ranked_after(entrants, |_| ()).boards.remove(0)
+}
+
+/// Such as `["=1 a", "=1 b", "3 c"]`.
+fn places(board: &Board) -> Vec<String> {
+    let mark = |tied| if tied { "=" } else { "" };
+    board
+        .entries
+        .iter()
+        .map(|entry| format!("{}{} {}", mark(entry.tied), entry.rank, entry.name))
+        .collect()
+}
+
+/// Its batches are too large and too small in turn, by this share.
+fn uneven(entrant: Measurement, share: f32) -> Measurement {
+    let shares =
+        std::array::from_fn(|batch| (1.0 + share * [1.0, -1.0][batch % 2]) / BATCHES as f32);
+    with(entrant, |reading| reading.batches.values_mut().for_each(|batches| *batches = shares))
 }
 
 #[test]
-fn an_easy_scene_weighs_as_much_as_a_hard_one() {
-    let results = run([
-        cell("hard", "a", "f", 0.2),
-        cell("easy", "a", "f", 0.032),
-        cell("hard", "b", "f", 0.4),
-        cell("easy", "b", "f", 0.004),
+fn an_easy_scene_weighs_as_much_as_a_hard_one_and_the_parts_still_add_up() {
+    let blurred = |reading: &mut Reading| {
+        reading.on_scene.figures.split = Some(Split::of(0.4, [1.0, 0.0, 0.0]))
+    };
+    let board = board([
+        entrant("hard", "a", 0.2),
+        entrant("easy", "a", 0.032),
+        with(entrant("hard", "b", 0.4), blurred),
+        entrant("easy", "b", 0.004),
     ]);
-    let board = standings(&results, Cost::Rays).samplers;
     assert_eq!(places(&board), ["1 b", "2 a"]);
-    assert_close(board.entries[0].score.error, 0.04);
-    assert_close(board.entries[1].score.error, 0.08);
-}
-
-#[test]
-fn extra_rays_win_nothing_and_spare_ones_earn_nothing() {
-    let results = run([
-        cell("s", "even", "f", 0.05),
-        cell("s", "greedy", "f", 0.001).spending(4, 7.0),
-        cell("s", "thrifty", "f", 0.06).spending(4, 1.0),
-    ]);
-    let found = standings(&results, Cost::Rays);
-    assert_eq!(places(&found.samplers), ["1 even", "2 thrifty"]);
-    assert_eq!(places(&found.pairs), ["1 even + f", "2 thrifty + f"]);
-    assert_close(found.samplers.entries[1].score.error, 0.06);
-    assert_close(found.samplers.over_budget[0].score.error, 0.001);
-    assert_eq!(found.samplers.fitting_spp.unwrap(), "2,4");
-}
-
-#[test]
-fn a_sweep_is_interpolated_on_its_own_power_law_but_a_pair_is_always_a_real_cell() {
-    let curve =
-        [(1, 2.0), (4, 8.0)].map(|(spp, rays)| cell("s", "a", "f", 0.4 / rays).spending(spp, rays));
-    let results = run(curve.into_iter().chain([cell("s", "even", "f", 0.3)]));
-    let score = sampler(&results, Cost::Rays, "a");
-    assert_close(score.error, 0.1);
-    assert_close(score.rays_per_pixel, 4.0);
-    assert!(score.interpolated);
-    let pair = &standings(&results, Cost::Rays).pairs.entries[0].score;
-    assert_close(pair.error, 0.2);
-    assert_eq!((pair.spp, pair.interpolated), (1, false));
-}
-
-#[test]
-fn a_sampler_that_ignores_the_count_stands_as_it_was_measured() {
-    let fixed = [1, 4, 16].map(|spp| cell("s", "fixed", "f", 0.06).spending(spp, 2.0));
-    let results = run(fixed.into_iter().chain([cell("s", "even", "f", 0.3)]));
-    for cost in [Cost::Rays, Cost::Time] {
-        let score = sampler(&results, cost, "fixed");
-        assert_close(score.error, 0.06);
-        assert_eq!((score.spp, score.interpolated), (4, false));
+    assert_close(board.entries[1].figures.error, 0.08);
+    let squares = board.entries[0].figures.split.unwrap().squares();
+    for (square, share) in squares.into_iter().zip([0.625, 0.25, 0.125]) {
+        assert_close(square, share * 0.04 * 0.04);
     }
 }
 
 #[test]
-fn rays_in_a_wide_kernels_margin_are_within_the_budget() {
-    let results = run([
-        cell("s", "a", "f", 0.1).with(|cell| cell.rays_per_pixel = 4.9),
-        cell("s", "shared", "f", 0.2).spending(4, 2.0),
+fn each_measure_has_its_own_order() {
+    let blue = with(entrant("s", "blue", 0.2), |reading| {
+        reading.on_scene.figures.visible_error = Some(0.01)
+    });
+    let mut board = board([entrant("s", "white", 0.1), blue]);
+    assert_eq!(places(&board), ["1 blue", "2 white"]);
+    reorder(&mut board, RankBy::Ssim);
+    assert_eq!(places(&board), ["1 white", "2 blue"]);
+}
+
+#[test]
+fn extra_rays_win_nothing_but_are_shown() {
+    let board = board([
+        entrant("s", "even", 0.05),
+        with(entrant("s", "greedy", 0.001), |reading| reading.spent = 7.0),
     ]);
-    assert_eq!(places(&standings(&results, Cost::Rays).samplers), ["1 a", "2 shared"]);
+    assert_eq!(places(&board), ["1 even"]);
+    assert_close(board.over_budget[0].figures.error, 0.001);
 }
 
 #[test]
-fn a_run_of_one_adaptive_sampler_still_ranks_its_filters() {
-    let results = run([("f", 0.1, 10.0), ("g", 0.2, 9.0), ("h", 0.3, 11.0)]
-        .map(|(filter, error, rays)| cell("s", "adaptive", filter, error).spending(4, rays)));
-    assert_eq!(places(&standings(&results, Cost::Rays).filters), ["1 f", "2 g", "3 h"]);
-}
-
-#[test]
-fn the_best_pair_at_equal_time_can_differ_from_that_at_equal_rays() {
-    let pairs = [("slow", 0.04, 0.16), ("usual", 0.05, 0.011), ("poor", 0.2, 0.005)];
-    let more = [("median", 0.1, 0.01), ("worst", 0.3, 0.005)];
-    let results = run(pairs.iter().chain(&more).map(|&(filter, error, seconds)| {
-        cell("s", "a", filter, error).with(|cell| cell.render_s = seconds)
-    }));
-    assert_eq!(places(&standings(&results, Cost::Rays).pairs)[0], "1 a + slow");
-    let at_equal_time = standings(&results, Cost::Time).pairs;
-    assert_close(at_equal_time.budget, 0.0115);
-    assert_eq!(places(&at_equal_time)[0], "1 a + usual");
-    assert_eq!(at_equal_time.over_budget[0].method.to_string(), "a + slow");
-}
-
-#[test]
-fn failing_the_hard_scene_wins_nothing() {
-    let results = run([
-        cell("easy", "honest", "f", 0.02),
-        cell("hard", "honest", "f", 0.3),
-        cell("easy", "quitter", "f", 0.01),
-        cell("hard", "quitter", "f", 0.0).ended(Status::Crashed),
+fn a_pair_stands_at_its_lowered_count_for_rays_and_at_its_own_for_time() {
+    let board = board([
+        with(pair("s", "f", 0.01, 0.015), |reading| reading.spent = 12.0),
+        with(pair("s", "f", 0.03, 0.005), |reading| {
+            (reading.on_scene.spp, reading.spent) = (1, 3.0)
+        }),
     ]);
-    let found = standings(&results, Cost::Rays);
-    assert_eq!(places(&found.samplers), ["1 honest"]);
-    assert_eq!(found.samplers.unranked[0].reason, "crashed on 1 of 2 scenes");
-    assert_eq!(places(&found.pairs), ["1 honest + f"]);
-    assert_eq!(Rankings::new(&results).groups[0].pareto.len(), 1);
+    assert_close(board.entries[0].figures.error, 0.03);
+    assert_close(board.equal_time.unwrap().entries[0].figures.error, 0.01);
 }
 
 #[test]
-fn skipping_the_hard_partner_wins_nothing() {
-    let results = run([
-        cell("s", "honest", "good", 0.02),
-        cell("s", "honest", "poor", 0.3),
-        cell("s", "picky", "good", 0.03),
-        cell("s", "picky", "poor", 0.0).ended(Status::Unsupported),
-    ]);
-    let board = standings(&results, Cost::Rays).samplers;
-    assert_eq!(places(&board), ["1 honest", "2 picky"]);
-    assert_close(board.entries[0].score.error, 0.02);
-}
-
-#[test]
-fn a_broken_filter_changes_no_sampler() {
-    let working = [cell("s", "a", "f", 0.02), cell("s", "b", "f", 0.03)];
-    let broken = ["a", "b"].map(|name| cell("s", name, "broken", 0.0).ended(Status::Timeout));
-    let found = standings(&run(working.into_iter().chain(broken)), Cost::Rays);
-    assert_eq!(places(&found.samplers), ["1 a", "2 b"]);
-    assert_eq!(places(&found.filters), ["1 f"]);
-    assert_eq!(found.filters.unranked[0].reason, "timeout");
-}
-
-#[test]
-fn samplers_with_no_partner_in_common_are_not_ranked_together() {
-    let board = standings(&run([cell("s", "a", "f", 0.02), cell("s", "b", "g", 0.01)]), Cost::Rays)
-        .samplers;
-    assert_eq!((board.entries.len(), board.unranked.len()), (1, 1));
-}
-
-#[test]
-fn filters_are_ranked_on_minified_pixels_of_textured_scenes_alone() {
-    let minified = |filter, overall, error| {
-        cell("floor", "a", filter, overall)
-            .with(|cell| cell.minified.as_mut().unwrap().rmse = error)
-    };
-    let others = ["plain", "close-up"]
-        .map(|scene| [cell(scene, "a", "f", 0.01), cell(scene, "a", "g", 0.5)]);
-    let mut results = run([minified("f", 0.01, 0.09), minified("g", 0.02, 0.03)]
-        .into_iter()
-        .chain(others.concat()));
-    results.scenes[1].textured = false;
-    results.scenes[2].minified_share = 0.001;
-    let board = standings(&results, Cost::Rays).filters;
-    assert_eq!(board.scenes, ["floor"]);
-    assert_eq!(places(&board), ["1 g", "2 f"]);
-    assert_close(board.entries[0].score.error, 0.03);
-}
-
-#[test]
-fn an_adaptive_partner_does_not_rescue_a_poor_filter() {
-    let results = run([
-        cell("s", "grid", "good", 0.02),
-        cell("s", "grid", "poor", 0.03),
-        cell("s", "adaptive", "good", 0.02).spending(4, 2.0),
-        cell("s", "adaptive", "poor", 0.005).spending(4, 30.0),
-    ]);
-    let board = standings(&results, Cost::Rays).filters;
-    assert_eq!(places(&board), ["1 good", "2 poor"]);
-    assert_close(board.budget, 4.0);
-}
-
-#[test]
-fn a_zero_error_or_time_leaves_every_figure_finite() {
-    let results = run([
-        cell("s", "exact", "f", 0.0).with(|cell| cell.render_s = 0.0),
-        cell("s", "rough", "f", 0.1),
-        cell("blank", "exact", "f", 0.0),
-        cell("blank", "rough", "f", 0.0),
-    ]);
-    let board = standings(&results, Cost::Rays).samplers;
-    assert_eq!(places(&board), ["1 exact", "2 rough"]);
-    assert_eq!(board.scenes, ["s"]);
-    let json = serde_json::to_string(&Rankings::new(&results)).unwrap();
-    for figure in ["error", "margin", "render_s", "rays_per_pixel"] {
-        assert!(!json.contains(&format!("\"{figure}\":null")), "{json}");
+fn the_budget_of_time_is_the_same_whoever_is_entered() {
+    for crowd in [1, 5] {
+        let slow = (0..crowd).map(|index| pair("s", &format!("slow{index}"), 0.01, 0.5));
+        let in_time = board(slow.chain([pair("s", "quick", 0.1, 0.019)])).equal_time.unwrap();
+        assert_close(in_time.budget.unwrap(), 0.02);
+        assert_eq!(places(&in_time), ["1 a + quick"]);
+        assert_close(in_time.over_budget[crowd - 1].render_s, 0.5);
     }
 }
 
 #[test]
-fn errors_closer_than_the_truths_noise_tie_but_ties_do_not_chain() {
-    let mut results =
-        run([("a", 0.100), ("b", 0.103), ("c", 0.106)]
-            .map(|(name, error)| cell("s", name, "f", error)));
-    assert_eq!(places(&standings(&results, Cost::Rays).samplers), ["1 a", "2 b", "3 c"]);
-    results.scenes[0].truth_noise = 0.004;
-    assert_eq!(places(&standings(&results, Cost::Rays).samplers), ["=1 a", "=1 b", "3 c"]);
-}
-
-#[test]
-fn seed_noise_ties_until_more_scenes_average_it_down() {
-    // Each RMSE has a standard error of 2%, so one scene resolves 5.5% and four resolve 2.8%.
-    let noisy = |scene: usize, name, error: f64| {
-        cell(&scene.to_string(), name, "f", error)
-            .with(|cell| cell.accuracy.mse_standard_error = 0.04 * error * error)
+fn a_slow_pair_competes_in_time_at_a_lower_count_of_the_sweep() {
+    let once = Measurement {
+        spp: Some(1),
+        ..with(pair("s", "slow", 0.02, 0.015), |reading| reading.on_scene.spp = 1)
     };
-    let on = |scenes| {
-        let results =
-            run((0..scenes).flat_map(|scene| [noisy(scene, "a", 0.100), noisy(scene, "b", 0.104)]));
-        places(&standings(&results, Cost::Rays).samplers)
-    };
-    assert_eq!(on(1), ["=1 a", "=1 b"]);
-    assert_eq!(on(4), ["1 a", "2 b"]);
-}
-
-#[test]
-fn one_wide_margin_does_not_tie_those_that_plainly_differ() {
-    let results = run([
-        cell("s", "vague", "f", 0.095).with(|cell| cell.accuracy.mse_standard_error = 0.004),
-        cell("s", "a", "f", 0.1),
-        cell("s", "b", "f", 0.12),
-    ]);
-    assert_eq!(places(&standings(&results, Cost::Rays).samplers), ["=1 vague", "=1 a", "3 b"]);
+    let entrants = [pair("s", "slow", 0.01, 0.06), once, pair("s", "quick", 0.1, 0.01)];
+    let rankings = Rankings::new(&ranked_after(entrants, |results| results.run.spp = vec![1, 4]));
+    assert!(rankings.boards.last().unwrap().answer().starts_with("a + slow at 1 spp is best"));
 }
 
 #[test]
 fn times_from_two_machines_rank_nothing() {
-    let results = run([
-        cell("s", "a", "f", 0.1),
-        cell("s", "b", "f", 0.2).with(|cell| cell.machine = "other".into()),
+    let other = with(pair("s", "g", 0.2, 0.01), |reading| reading.machine = "other".into());
+    let results = ranked_after([pair("s", "f", 0.1, 0.01), other], |_| ());
+    assert!(results.boards[0].equal_time.is_none() && Rankings::new(&results).pareto.is_empty());
+    assert_eq!(places(&results.boards[0]), ["1 a + f", "2 a + g"]);
+}
+
+#[test]
+fn failing_the_hard_scene_wins_nothing() {
+    let crashed = Measurement { reading: Err("crashed".into()), ..entrant("hard", "quitter", 0.0) };
+    let board = board([
+        entrant("easy", "honest", 0.02),
+        entrant("hard", "honest", 0.3),
+        entrant("easy", "quitter", 0.01),
+        crashed,
     ]);
-    let group = &Rankings::new(&results).groups[0];
-    assert!(
-        !group.times_comparable && group.pareto.is_empty() && group.at(4, Cost::Time).is_none()
-    );
-    assert_eq!(places(&group.at(4, Cost::Rays).unwrap().samplers), ["1 a", "2 b"]);
+    assert_eq!(places(&board), ["1 honest"]);
+    assert_eq!(board.unranked[0].reason, "crashed on 1 of 2 scenes");
 }
 
 #[test]
-fn path_traced_scenes_rank_apart_and_name_no_filter_without_textures() {
-    let errors = [("floor", "a", 0.1), ("floor", "b", 0.2), ("box", "a", 0.9), ("box", "b", 0.1)];
-    let mut results = run(errors.iter().flat_map(|&(scene, name, error)| {
-        ["f", "g"].map(|filter| cell(scene, name, filter, error))
-    }));
-    (results.scenes[1].group, results.scenes[1].textured) = (SceneGroup::Path, false);
-    let groups = Rankings::new(&results).groups;
-    assert_eq!(places(&groups[0].standings[0].samplers), ["1 a", "2 b"]);
-    assert_eq!(places(&groups[1].standings[0].pairs), ["1 b", "2 a"]);
-    assert!(groups[1].standings[0].filters.entries.is_empty());
+fn a_plugin_that_any_cell_blames_is_not_ranked() {
+    let blame = |results: &mut Results| {
+        results.cells.push(
+            Cell { blamed: Some("racy".into()), ..cell("s", "racy", "f", 0.0) }
+                .ended(Status::Invalid),
+        );
+    };
+    let results = ranked_after([entrant("s", "racy", 0.01), entrant("s", "a", 0.1)], blame);
+    assert_eq!(places(&results.boards[0]), ["1 a"]);
 }
 
 #[test]
-fn a_post_process_competes_as_a_pair_but_not_for_its_sampler() {
-    let mut denoised = cell("s", "b", "f", 0.01);
-    denoised.key.post = Some("denoise".into());
-    let found =
-        standings(&run([cell("s", "a", "f", 0.1), cell("s", "b", "f", 0.2), denoised]), Cost::Rays);
-    assert_eq!(places(&found.samplers), ["1 a", "2 b"]);
-    assert_eq!(places(&found.pairs)[0], "1 b + f + denoise");
+fn a_blank_scene_dilutes_no_board() {
+    assert_eq!(board([entrant("floor", "a", 0.1), entrant("blank", "a", 0.0)]).scenes, ["floor"]);
 }
 
 #[test]
-fn the_front_is_exactly_the_points_that_nothing_beats() {
-    let cells = (0..60_u32).map(|index| {
-        let [error, seconds] = [37, 53].map(|step| f64::from(1 + index * step % 61) / 100.0);
-        cell("s", &index.to_string(), "f", 0.62 - error).with(|cell| cell.render_s = seconds)
+fn pairs_name_no_filter_where_no_scene_has_a_texture() {
+    let entrants = ["f", "g"].map(|filter| pair("s", filter, 0.1, 0.01));
+    let results = ranked_after(entrants, |results| results.scenes[0].textured = false);
+    assert_eq!(places(&results.boards[0]), ["1 a"]);
+}
+
+/// Shares that differ by 16% give the ratio a standard error of 0.16 / sqrt(15) / 2, or 2.07%.
+#[test]
+fn noise_ties_until_more_scenes_average_it_down() {
+    let on = |scenes: usize| {
+        let names = (0..scenes).map(|scene| scene.to_string());
+        board(names.flat_map(|scene| {
+            [uneven(entrant(&scene, "a", 0.100), 0.16), entrant(&scene, "b", 0.104)]
+        }))
+    };
+    assert_eq!(places(&on(1)), ["=1 a", "=1 b"]);
+    assert!((on(1).entries[1].places[&RankBy::Rmse].margin - 2.131 * 0.020_656).abs() < 1e-5);
+    assert_eq!(places(&on(4)), ["1 a", "2 b"]);
+}
+
+#[test]
+fn what_two_methods_share_is_no_reason_to_tie_and_neither_is_the_truths_noise() {
+    let entrants =
+        [("a", 0.100), ("b", 0.101)].map(|(name, error)| uneven(entrant("s", name, error), 0.9));
+    let results = ranked_after(entrants, |results| results.scenes[0].truth_noise = 0.05);
+    assert_eq!(places(&results.boards[0]), ["1 a", "2 b"]);
+}
+
+#[test]
+fn fixed_patterns_tie_only_where_they_are_equal() {
+    let fixed = |name, error, share| {
+        with(uneven(entrant("s", name, error), share), |reading| reading.is_fixed = true)
+    };
+    let board = board([fixed("a", 0.1, 0.5), fixed("b", 0.1, 0.5), fixed("c", 0.101, -0.5)]);
+    assert_eq!(places(&board), ["=1 a", "=1 b", "3 c"]);
+}
+
+#[test]
+fn one_wide_margin_does_not_tie_those_that_plainly_differ() {
+    let board = board([
+        uneven(entrant("s", "vague", 0.095), 0.99),
+        entrant("s", "a", 0.1),
+        entrant("s", "b", 0.12),
+    ]);
+    assert_eq!(places(&board), ["=1 vague", "=1 a", "3 b"]);
+}
+
+#[test]
+fn each_front_is_exactly_the_entries_that_nothing_beats() {
+    let entrants = (0..60_u32).map(|index| {
+        let [first, second] = [37, 53].map(|step| f64::from(1 + index * step % 61) / 100.0);
+        let split = Some(Split { blur: 0.62 - first, aliasing: second, noise: 0.0 });
+        let error = (0.62 - first).hypot(second);
+        with(pair("s", &index.to_string(), error, 0.62 - second), |reading| {
+            reading.on_scene.figures.split = split
+        })
     });
-    let points = &Rankings::new(&run(cells)).groups[0].pareto;
-    for point in points {
-        let is_beaten =
-            points.iter().any(|other| other.render_s < point.render_s && other.error < point.error);
-        assert_eq!(point.on_front, !is_beaten, "{point:?}");
+    let results = ranked_after(entrants, |_| ());
+    let entries = &results.boards[0].entries;
+    let splits: Vec<_> = entries.iter().map(|entry| entry.figures.split.unwrap()).collect();
+    for (entry, own) in entries.iter().zip(&splits) {
+        assert_eq!(
+            entry.on_front,
+            !splits.iter().any(|other| other.blur < own.blur && other.aliasing < own.aliasing)
+        );
     }
-    assert!(points.iter().filter(|point| point.on_front).count() > 2);
+    let points = Rankings::new(&results).pareto;
+    assert_eq!(points.len(), 60);
+    for own in &points {
+        let is_beaten = points.iter().any(|other| {
+            other.render_s < own.render_s
+                && other.values[&RankBy::Rmse] <= own.values[&RankBy::Rmse]
+        });
+        assert_eq!(own.on_front.contains(&RankBy::Rmse), !is_beaten, "{own:?}");
+    }
+}
+
+#[test]
+fn a_run_from_before_the_boards_ranks_its_pairs_against_truth() {
+    let results = run([
+        cell("s", "a", "f", 0.2),
+        cell("s", "b", "f", 0.1),
+        cell("s", "c", "f", 0.01).spending(4, 9.0),
+    ]);
+    let board = Rankings::new(&results).boards.remove(0).board;
+    assert_eq!((board.reference, board.rank_by), (Reference::Truth, RankBy::Rmse));
+    assert_eq!(places(&board), ["1 b + f", "2 a + f"]);
 }

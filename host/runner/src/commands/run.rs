@@ -1,5 +1,6 @@
 //! `aalab run`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -58,6 +59,9 @@ pub struct Arguments {
     /// Measure only these boards; that of pairs is always made [default: all]
     #[arg(long, value_enum, value_name = "LIST", value_delimiter = ',')]
     boards: Vec<BoardFlag>,
+    /// Split errors into blur, aliasing and noise on at most this many of each board's scenes
+    #[arg(long, value_name = "N", default_value = "3")]
+    split_scenes: NonZeroUsize,
     /// The pictures' size [default: 400x300]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<(u32, u32)>,
@@ -177,6 +181,7 @@ impl Arguments {
             posts: self.post,
             spp: self.spp,
             seeds: self.seeds,
+            split_scenes: self.split_scenes.get(),
             rank_by: self.rank_by.into(),
             boards: self.boards.into_iter().map(Into::into).collect(),
             size,

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod bad_plugins;
 #[cfg(unix)]
+mod boards;
 mod contract;
 mod faulty;
 mod fixtures;

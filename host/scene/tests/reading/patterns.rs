@@ -107,3 +107,25 @@ fn figures_are_stable() {
         format!("{name:10} {}", shades.collect::<String>())
     })));
 }
+
+/// Baking skips a texel that a figure calls clear of any edge, so a wrong clearance would show here.
+#[test]
+fn leaves_and_text_bake_to_their_means_and_are_stable() {
+    let means = [("leaves", 1), ("text", 5)].map(|(name, count)| {
+        let texture = texture(name, &format!(r#""size": 100, "count": {count}"#));
+        let (pattern, image) = (texture.pattern().unwrap(), texture.image(Stored));
+        for (index, texel) in (0..).zip(&image.texels) {
+            let at = |cell: u32, step: u32| (cell as f32 + (step as f32 + 0.5) / 144.0) / 100.0;
+            let shade = |step| {
+                pattern.evaluate(at(index % 100, step), at(index / 100, step * 89 % 144), Stored)[0]
+            };
+            let error = texel[0] - (0..144).map(shade).sum::<f32>() / 144.0;
+            assert!(error.abs() < 0.08, "{name}, texel {index}: {error}");
+        }
+        let row = image.texels[5000..5080]
+            .iter()
+            .map(|texel| char::from(b'0' + (texel[0] * 9.0 + 0.01) as u8));
+        format!("{name:10} {}", row.collect::<String>())
+    });
+    insta::assert_snapshot!(lines(means));
+}

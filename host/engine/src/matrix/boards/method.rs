@@ -32,14 +32,16 @@ pub struct MeasureMethod {
     /// There is one reading for each.
     pub pixels: Vec<Pixels>,
     pub purpose: Purpose,
+    /// Whether the error is split. That of a lowered count or a yardstick never is.
+    pub is_split: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Purpose {
-    /// The split, at the count as it is.
-    Split,
-    /// The split, at the count that spends as many rays as the one given asks for.
-    SplitAtEqualRays,
+    /// The error at the count as it is.
+    AsAsked,
+    /// The error at the count that spends as many rays as the one given asks for.
+    EqualRays,
     /// One render, at a count that is lowered until it spends no more rays than this.
     Lowered(u32),
     /// The time of one render.
@@ -92,7 +94,14 @@ struct Session<'a> {
 impl MeasureMethod {
     /// The hash of all that it depends on. The target's key covers the host and the scene.
     pub fn key(&self) -> Digest {
-        Digest::of(&(self.target, self.settings, &self.plugin_set, &self.pixels, self.purpose))
+        Digest::of(&(
+            self.target,
+            self.settings,
+            &self.plugin_set,
+            &self.pixels,
+            self.purpose,
+            self.is_split,
+        ))
     }
 }
 
@@ -104,7 +113,7 @@ impl Job for MeasureMethod {
             (LoadedScene::open(&self.source)?, Target::open(self.target, &self.settings)?);
         let shift_all =
             || Ok::<_, anyhow::Error>(ShiftedIdeals(SHIFTS.map(|shift| target.shifted(shift))));
-        let ideals = matches!(self.target, TargetKey::Ideal(_))
+        let ideals = (self.is_split && matches!(self.target, TargetKey::Ideal(_)))
             .then(|| aalab_worker::keep(self.target, || aalab_worker::untimed(shift_all)));
         let ideals = ideals.transpose()?;
         let session = Session { job: &self, loaded: &loaded, target: &target };
@@ -116,14 +125,15 @@ impl Job for MeasureMethod {
                 let (shot, _) = session.lower(first, budget)?;
                 return Ok(Readings { readings: vec![session.score(&shot)], image: None });
             }
-            Purpose::Split => (first, None),
-            Purpose::SplitAtEqualRays if is_within(&first, spp) => session.raise(first, spp)?,
-            Purpose::SplitAtEqualRays => session.lower(first, spp)?,
+            Purpose::AsAsked => (first, None),
+            Purpose::EqualRays if is_within(&first, spp) => session.raise(first, spp)?,
+            Purpose::EqualRays => session.lower(first, spp)?,
         };
         let rgb = picture_file::to_rgb(&first.picture);
         let mut readings = match &ideals {
             Some(ideals) => session.split_by_shifts(&first, &rgb, ideals)?,
-            None => vec![session.split_by_seeds(&first, &rgb)?],
+            None if self.is_split => vec![session.split_by_seeds(&first, &rgb)?],
+            None => self.pixels.iter().map(|pixels| session.score_on(*pixels, &first)).collect(),
         };
         aalab_worker::untimed(|| {
             if let Some(beyond) = beyond.filter(|_| RAY_SLACK * first.spent < f64::from(spp)) {
@@ -189,8 +199,12 @@ impl Session<'_> {
     }
 
     fn score(&self, shot: &Shot) -> Reading {
+        self.score_on(self.job.pixels[0], shot)
+    }
+
+    fn score_on(&self, pixels: Pixels, shot: &Shot) -> Reading {
         let rgb = picture_file::to_rgb(&shot.picture);
-        let score = || self.target.score(self.job.pixels[0], &shot.picture.display(), &rgb);
+        let score = || self.target.score(pixels, &shot.picture.display(), &rgb);
         shot.describe(aalab_worker::untimed(score), shot.seconds)
     }
 

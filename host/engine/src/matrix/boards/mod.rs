@@ -1,5 +1,6 @@
 //! The measurements behind the boards. `docs/ranking.md` states the method.
 
+mod coverage;
 mod kernel;
 mod method;
 mod target;
@@ -14,6 +15,7 @@ use aalab_results::{
 use aalab_store::{Cache, Digest};
 use aalab_worker::{Job, Worker};
 use anyhow::{Context, Result};
+use coverage::Coverage;
 pub(crate) use kernel::MeasureKernel;
 pub(crate) use method::MeasureMethod;
 use method::{Purpose, Readings};
@@ -50,24 +52,24 @@ pub(super) struct RenderedCells<'a> {
 pub(super) struct Boards<'a> {
     matrix: &'a Matrix<'a>,
     renders: &'a [RenderedCells<'a>],
-    /// By scene, for those that have an ideal picture.
-    shares: &'a BTreeMap<usize, Shares>,
+    coverage: Coverage,
     progress: &'a dyn Progress,
     /// Plugins that are not to be run again, each with what it did.
-    spent: Mutex<BTreeMap<String, String>>,
+    barred: Mutex<BTreeMap<String, String>>,
 }
 
 impl<'a> Boards<'a> {
     pub fn new(
         matrix: &'a Matrix<'a>,
         renders: &'a [RenderedCells<'a>],
-        shares: &'a BTreeMap<usize, Shares>,
+        shares: &BTreeMap<usize, Shares>,
         progress: &'a dyn Progress,
     ) -> Self {
         let cells = renders.iter().flat_map(|render| &render.cells);
         let blamed =
             cells.filter_map(|cell| Some((cell.blamed.clone()?, cell.status.as_str().to_owned())));
-        Self { matrix, renders, shares, progress, spent: Mutex::new(blamed.collect()) }
+        let coverage = Coverage::new(&matrix.plan, shares, matrix.spec.split_scenes);
+        Self { matrix, renders, coverage, progress, barred: Mutex::new(blamed.collect()) }
     }
 
     /// Gives the results their boards or, in a shard, its part of the measurements.
@@ -83,20 +85,16 @@ impl<'a> Boards<'a> {
         Ok(())
     }
 
-    fn planner(&self, render: Render) -> Planner<'a> {
-        Planner { plan: &self.matrix.plan, render, shares: self.shares.get(&render.scene).copied() }
+    fn planner(&self, render: Render) -> Planner<'_> {
+        Planner { plan: &self.matrix.plan, render, coverage: &self.coverage }
     }
 
     fn measure(&self) -> Result<Measurements> {
         let (mut all, mut tasks) = (Measurements::default(), Vec::new());
-        let has_ideal = self.matrix.plan.scenes.iter().any(|scene| scene.ideal.is_some());
         for RenderedCells { render, cells, reading } in self.renders {
             let planner = self.planner(*render);
-            let is_of_pairs = planner.shares.is_some() || !has_ideal;
-            tasks.extend(
-                planner.tasks().filter(|task| is_of_pairs || task.method != Method::default()),
-            );
-            if is_of_pairs {
+            tasks.extend(planner.tasks());
+            if self.coverage.counts(BoardId::Pairs, render.scene) {
                 all.entrants.extend(cells.iter().map(|cell| as_pair(cell, *reading)));
                 let excess =
                     reading.filter(|reading| !reading.is_within(render.spp) && render.spp > 1);
@@ -157,11 +155,12 @@ impl<'a> Boards<'a> {
                         finished.clone().find(is_own).map(|cell| (render.render, cell.key.method()))
                     });
                     tasks.extend(found.map(|(render, method)| {
-                        self.planner(render).pair(method, on_scene.spp, Purpose::Split)
+                        self.planner(render).pair(method, on_scene.spp, Purpose::AsAsked)
                     }));
                 }
             }
         }
+        tasks.retain(|task| task.is_split);
         for (task, outcome) in self.run_all("best pairs", tasks)? {
             let Ok([Reading { on_scene: split, .. }]) = outcome.as_deref() else { continue };
             let scene = &self.matrix.plan.scenes[task.scene].name;
@@ -181,7 +180,11 @@ impl<'a> Boards<'a> {
         Ok(())
     }
 
-    fn run_all(&self, title: &'static str, mut tasks: Vec<Task<'a>>) -> Result<Vec<(Task<'a>, Outcome)>> {
+    fn run_all<'t>(
+        &self,
+        title: &'static str,
+        mut tasks: Vec<Task<'t>>,
+    ) -> Result<Vec<(Task<'t>, Outcome)>> {
         tasks.sort_by_cached_key(Task::place);
         self.progress.begin(title, tasks.len());
         let outcomes = self.matrix.spec.pool.map(tasks, |worker, task| {
@@ -206,8 +209,15 @@ impl<'a> Boards<'a> {
             Work::Render { plugins, spp, purpose } => match self.plugin_set(plugins, spp) {
                 Ok(plugin_set) => {
                     let pixels = task.boards.iter().map(|(_, pixels)| *pixels).collect();
-                    let job =
-                        MeasureMethod { source, settings, target, plugin_set, pixels, purpose };
+                    let job = MeasureMethod {
+                        source,
+                        settings,
+                        target,
+                        plugin_set,
+                        pixels,
+                        purpose,
+                        is_split: task.is_split,
+                    };
                     self.attempt(worker, task, job.key(), &job)?
                 }
                 Err(cause) => Err(cause),
@@ -263,7 +273,7 @@ impl<'a> Boards<'a> {
     }
 
     fn usable(&self, plugin: &PlannedPlugin) -> Result<crate::catalogue::PluginRef, String> {
-        match self.spent.lock().expect("nothing panics under this lock").get(&plugin.name) {
+        match self.barred.lock().expect("nothing panics under this lock").get(&plugin.name) {
             Some(cause) => Err(cause.clone()),
             None => {
                 plugin.loaded().cloned().map_err(|failure| failure.status().as_str().to_owned())
@@ -307,8 +317,8 @@ impl<'a> Boards<'a> {
         }
         // Meeting a hang again would take seconds on each scene.
         if matches!(failure.kind, FailureKind::Timeout | FailureKind::Memory) {
-            let mut spent = self.spent.lock().expect("nothing panics under this lock");
-            spent.insert(task.method.to_string(), status.as_str().to_owned());
+            let mut barred = self.barred.lock().expect("nothing panics under this lock");
+            barred.insert(task.method.to_string(), status.as_str().to_owned());
         }
         status.as_str().to_owned()
     }

@@ -2,19 +2,17 @@
 
 use aalab_results::{BoardId, Method};
 
+use super::coverage::Coverage;
 use super::method::{Purpose, lowered};
 use super::target::Pixels;
 use crate::matrix::plan::{Plan, PlannedPlugin, Render};
-use crate::truth::pixel_classes::Shares;
-
-/// A smaller share of a scene's pixels is too thin a basis for a board.
-const LEAST_SHARE: f64 = 0.03;
 
 /// One job, and where its readings go.
 pub struct Task<'a> {
     pub scene: usize,
     /// There is one reading for each.
     pub boards: Vec<(BoardId, Pixels)>,
+    pub is_split: bool,
     pub method: Method,
     /// The count of the run that it belongs to, if it belongs to one.
     pub run_spp: Option<u32>,
@@ -49,8 +47,7 @@ impl Task<'_> {
 pub struct Planner<'a> {
     pub plan: &'a Plan,
     pub render: Render,
-    /// `None` in a path-traced scene.
-    pub shares: Option<Shares>,
+    pub coverage: &'a Coverage,
 }
 
 impl<'a> Planner<'a> {
@@ -74,20 +71,15 @@ impl<'a> Planner<'a> {
     }
 
     fn filter(&self) -> Option<Task<'a>> {
-        let (Self { plan, render, .. }, shares) = (self, self.shares?);
+        let Self { plan, render, .. } = self;
         let index = render.filter.filter(|index| render.sampler == index % plan.samplers.len())?;
-        let boards = [
-            (BoardId::Filters, Pixels::Minified, shares.minified),
-            (BoardId::Magnification, Pixels::Magnified, shares.magnified_pattern),
-        ];
-        let boards = boards.into_iter().filter(|(.., share)| *share >= LEAST_SHARE);
         let (filter, sampler) = (&plan.filters[index], plan.partners.centred.as_ref()?);
         let plugins =
             Plugins { sampler, filter: Some(filter), post: None, has_pixel_kernel: false };
         let task = self.task(
-            boards.map(|(board, pixels, _)| (board, pixels)).collect(),
+            vec![(BoardId::Filters, Pixels::Minified), (BoardId::Magnification, Pixels::Magnified)],
             Method { filter: Some(filter.name.clone()), ..Method::default() },
-            Work::Render { plugins, spp: 1, purpose: Purpose::Split },
+            Work::Render { plugins, spp: 1, purpose: Purpose::AsAsked },
         );
         (render.post.is_none() && render.spp == plan.spp[0])
             .then_some(Task { run_spp: None, ..task })
@@ -95,24 +87,25 @@ impl<'a> Planner<'a> {
 
     fn sampler(&self) -> Option<Task<'a>> {
         let Self { plan, render, .. } = self;
-        let board = match (self.shares, render.filter) {
-            (_, Some(filter)) if filter != render.sampler % plan.filters.len() => return None,
-            // Pairs are ranked on other scenes if there are any, so a denoiser has its place here.
-            (None, _) => (BoardId::PathSamplers, Pixels::All),
-            _ if render.post.is_some() => return None,
-            (Some(_), None) => (BoardId::EdgeSamplers, Pixels::All),
-            (Some(shares), _) if shares.minified < LEAST_SHARE => return None,
-            _ => (BoardId::TextureSamplers, Pixels::Minified),
-        };
-        let plugins =
-            Plugins { filter: self.partner_filter(&plan.partners.unfiltered)?, ..self.plugins() };
+        // Pairs are ranked on other scenes if there are any, so a denoiser has its place here.
+        let mut boards = vec![(BoardId::PathSamplers, Pixels::All)];
+        if render.post.is_none() {
+            boards.extend([
+                (BoardId::EdgeSamplers, Pixels::All),
+                (BoardId::TextureSamplers, Pixels::Minified),
+            ]);
+        }
+        let filter = self.partner_filter(&plan.partners.unfiltered)?;
+        let plugins = Plugins { filter, ..self.plugins() };
         let method = Method {
             sampler: Some(plugins.sampler.name.clone()),
             post: plugins.post.map(|post| post.name.clone()),
             ..Method::default()
         };
-        let work = Work::Render { plugins, spp: render.spp, purpose: Purpose::SplitAtEqualRays };
-        Some(self.task(vec![board], method, work))
+        let work = Work::Render { plugins, spp: render.spp, purpose: Purpose::EqualRays };
+        let is_ours =
+            render.filter.is_none_or(|filter| filter == render.sampler % plan.filters.len());
+        is_ours.then(|| self.task(boards, method, work))
     }
 
     fn yardstick(&self) -> Option<Task<'a>> {
@@ -128,8 +121,7 @@ impl<'a> Planner<'a> {
     }
 
     fn kernels(&self) -> Vec<Task<'a>> {
-        let is_ours =
-            self.is_first() && self.render.spp == self.plan.spp[0] && self.shares.is_some();
+        let is_ours = self.is_first() && self.render.spp == self.plan.spp[0];
         let task = |kernel: &'a PlannedPlugin| {
             let method = Method { kernel: Some(kernel.name.clone()), ..Method::default() };
             let task =
@@ -164,7 +156,11 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn task(&self, boards: Vec<(BoardId, Pixels)>, method: Method, work: Work<'a>) -> Task<'a> {
-        Task { scene: self.render.scene, boards, method, run_spp: Some(self.render.spp), work }
+    /// A task for those of `boards` that the scene counts for, which may be none.
+    fn task(&self, mut boards: Vec<(BoardId, Pixels)>, method: Method, work: Work<'a>) -> Task<'a> {
+        let Render { scene, spp, .. } = self.render;
+        boards.retain(|(board, _)| self.coverage.counts(*board, scene));
+        let is_split = boards.iter().any(|(board, _)| self.coverage.splits(*board, scene));
+        Task { scene, boards, is_split, method, run_spp: Some(spp), work }
     }
 }

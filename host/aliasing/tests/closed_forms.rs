@@ -1,0 +1,170 @@
+//! Pictures whose blur, aliasing and noise are known exactly.
+
+use std::f64::consts::{PI, TAU};
+
+use aalab_aliasing::{
+    BiasMeter, Errors, Mask, Pixel, SHIFTS, SUPERSAMPLING, SplitMeter, Taps, Transform, band_limit,
+    shifted,
+};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+const SIDE: usize = 120;
+const AMPLITUDE: f64 = 0.4;
+
+/// A grey picture of `side` pixels each way, from a function of each pixel's centre.
+fn picture(side: usize, mut value: impl FnMut(f64, f64) -> f64) -> Vec<Pixel> {
+    let centre = |index: usize| index as f64 + 0.5;
+    (0..side * side).map(|at| [value(centre(at % side), centre(at / side)) as f32; 3]).collect()
+}
+
+fn wave([across, down]: [f64; 2], gain: f64, [right, lower]: [f32; 2]) -> Vec<Pixel> {
+    let phase = |x: f64, y: f64| across * (x + f64::from(right)) + down * (y + f64::from(lower));
+    picture(SIDE, |x, y| 0.5 + gain * AMPLITUDE * (TAU * phase(x, y)).cos())
+}
+
+fn sinc(x: f64) -> f64 {
+    if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) }
+}
+
+fn gaussian(frequency: f64, sigma: f64) -> f64 {
+    (-2.0 * (PI * sigma * frequency).powi(2)).exp()
+}
+
+fn everywhere() -> Mask {
+    Mask::new([SIDE; 2], std::iter::repeat_n(true, SIDE * SIDE))
+}
+
+/// Blur, aliasing and noise. `render` takes a shift and a seed.
+fn split(
+    render: impl Fn([f32; 2], u64) -> Vec<Pixel>,
+    ideal: impl Fn([f32; 2]) -> Vec<Pixel>,
+) -> [f64; 3] {
+    let (mask, transform) = (everywhere(), Transform::new([SIDE; 2]));
+    let mut meter = SplitMeter::new(&mask, &transform);
+    meter.add_twins(&render(SHIFTS[0], 0), &render(SHIFTS[0], 99));
+    for (seed, shift) in (0..).zip(SHIFTS) {
+        meter.add(&render(shift, seed), &ideal(shift), shift);
+    }
+    meter.squares(1.0 / SHIFTS.len() as f64).map(f64::sqrt)
+}
+
+#[track_caller]
+fn assert_near<const N: usize>(found: [f64; N], expected: [f64; N], tolerance: f64) {
+    let is_near =
+        found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= tolerance);
+    assert!(is_near, "{found:?} is not {expected:?}");
+}
+
+fn largest_difference(first: &[Pixel], second: &[Pixel], border: usize) -> f64 {
+    let inner = border..SIDE - border;
+    let pixels =
+        (0..SIDE * SIDE).filter(|at| inner.contains(&(at % SIDE)) && inner.contains(&(at / SIDE)));
+    pixels.map(|at| f64::from(first[at][2] - second[at][2]).abs()).fold(0.0, f64::max)
+}
+
+#[test]
+fn what_a_kernel_takes_from_a_slow_wave_is_blur_and_what_it_leaves_of_a_fast_one_is_aliasing() {
+    let rms = AMPLITUDE / 2_f64.sqrt();
+    for response in [sinc, |frequency| gaussian(frequency, 0.4)] {
+        for frequency in [[0.3, 0.0], [0.1, 0.45], [0.7, 0.0], [0.2, -1.3], [0.8, 0.6], [2.2, 0.1]]
+        {
+            let gain = response(frequency[0]) * response(frequency[1]);
+            let is_kept = frequency.iter().all(|cycles| cycles.abs() < 0.5);
+            let found = split(
+                |shift, _| wave(frequency, gain, shift),
+                |shift| wave(frequency, f64::from(is_kept), shift),
+            );
+            let expected =
+                if is_kept { [rms * (1.0 - gain), 0.0, 0.0] } else { [0.0, rms * gain.abs(), 0.0] };
+            assert_near(found, expected, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn blur_aliasing_and_noise_are_told_apart_in_one_picture() {
+    let render = |shift, seed| {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let waves = wave([0.25, 0.1], 0.8, shift).into_iter().zip(wave([0.7, 0.2], 0.3, shift));
+        let mut noise = || 0.07 * 12_f32.sqrt() * (random.random::<f32>() - 0.5);
+        waves.map(|(slow, fast)| [0, 1, 2].map(|at| slow[at] + fast[at] - 0.5 + noise())).collect()
+    };
+    let rms = AMPLITUDE / 2_f64.sqrt();
+    assert_near(
+        split(render, |shift| wave([0.25, 0.1], 1.0, shift)),
+        [0.2 * rms, 0.3 * rms, 0.07],
+        1e-3,
+    );
+}
+
+#[test]
+fn the_cut_keeps_a_slow_wave_whole_and_removes_a_fast_one() {
+    let cut = |frequency: f64| {
+        let fine = picture(3 * SIDE, |x, _| {
+            0.5 + sinc(frequency / 3.0) * AMPLITUDE * (TAU * frequency * x / 3.0).cos()
+        });
+        band_limit(&fine, [3 * SIDE; 2], 3, sinc)
+    };
+    assert!(largest_difference(&cut(0.475), &wave([0.475, 0.0], 1.0, [0.0; 2]), 0) < 1e-4);
+    assert!(largest_difference(&cut(0.525), &wave([0.0; 2], 0.0, [0.0; 2]), 0) < 1e-4);
+}
+
+#[test]
+fn a_band_limited_picture_shifts_as_its_scene_does() {
+    let (frequency, shift) = ([0.31, -0.17], [0.4, -0.3]);
+    let moved = shifted(&wave(frequency, 1.0, [0.0; 2]), [SIDE; 2], shift);
+    assert!(largest_difference(&moved, &wave(frequency, 1.0, shift), 16) < 0.01);
+}
+
+#[test]
+fn taps_on_fine_pixels_have_the_response_of_their_kernel() {
+    let factor = SUPERSAMPLING as f64;
+    for frequency in [0.3, 0.7] {
+        let fine = picture(SUPERSAMPLING * SIDE, |x, _| {
+            0.5 + sinc(frequency / factor) * AMPLITUDE * (TAU * frequency * x / factor).cos()
+        });
+        let check = |radius, kernel: fn(f32) -> f32, gain| {
+            let weights: Vec<_> = Taps::distances(radius).into_iter().map(kernel).collect();
+            let found = Taps::new(&weights).unwrap().apply(&fine, [SIDE; 2], [2, -1]);
+            assert!(
+                largest_difference(&found, &wave([frequency, 0.0], gain, [0.4, -0.2]), 4) < 1e-3
+            );
+        };
+        check(0.5, |x| f32::from(x.abs() < 0.5), sinc(frequency));
+        check(2.0, |x| (-x * x / (2.0 * 0.4 * 0.4)).exp(), gaussian(frequency, 0.4));
+    }
+}
+
+#[test]
+fn only_the_masked_pixels_count() {
+    let mask = Mask::new([SIDE; 2], (0..SIDE * SIDE).map(|at| at % SIDE < 30));
+    let mut errors = Errors::new(&mask);
+    errors.add(&picture(SIDE, |x, _| if x < 30.0 { 0.1 } else { 1.0 }), &picture(SIDE, |_, _| 0.0));
+    assert_near([errors.plain().total().sqrt()], [0.1], 1e-6);
+}
+
+#[test]
+fn coarse_errors_are_more_visible_than_fine_ones_of_the_same_size() {
+    let (mask, grey) = (everywhere(), wave([0.0; 2], 0.0, [0.0; 2]));
+    let visible = [0.0, 0.1, 0.2, 0.3, 0.4].map(|frequency| {
+        let mut errors = Errors::new(&mask);
+        errors.add(&wave([frequency, 0.0], 1.0, [0.0; 2]), &grey);
+        (errors.visible().total() / errors.plain().total()).sqrt()
+    });
+    assert_near([visible[0]], [1.0], 0.02);
+    assert!(visible.is_sorted_by(|coarse, fine| coarse > fine), "{visible:?}");
+}
+
+#[test]
+fn fireflies_that_a_screen_would_clamp_are_no_bias() {
+    let render = |seed, offset: f64| {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        picture(SIDE, |_, _| offset + if random.random::<f64>() < 0.25 { 2.0 } else { 0.0 })
+    };
+    let (truth, slopes) = (picture(SIDE, |_, _| 0.5), picture(SIDE, |_, _| 1.0));
+    let meter = BiasMeter { width: SIDE, truth: &truth, slopes: &slopes, truth_noise: 0.0 };
+    let bias = |offset| meter.squared([&render(1, offset), &render(2, offset)]).sqrt();
+    assert_eq!(bias(0.0), 0.0);
+    assert_near([bias(0.4)], [0.4], 0.03);
+}

@@ -1,0 +1,110 @@
+#!/usr/bin/env python3
+"""Compares the order of aalab's boards with that of ColorVideoVDP, a model of human vision.
+
+Each method renders a short pan, which ColorVideoVDP scores against the same pan of the ideal picture
+on a 24-inch full-HD screen. It sees whole frames, under other shifts than the boards use. The script
+prints Spearman's rank correlation with each of aalab's measures, as a Markdown table.
+
+It needs `pip install cvvdp scipy pillow`. Videos and scores are kept in --work, so a second call is quick.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pycvvdp
+import torch
+from PIL import Image
+from scipy.stats import spearmanr
+
+FRAMES = 6
+STEP = (0.23, 0.142)
+MEASURES = ("visible", "rmse", "ssim", "flip")
+# The boards of each kind of plugin, and the flags that spare the run its other cells.
+RUNS = {
+    "filters,magnification": ["--sampler", "grid", "--spp", "1"],
+    "edge-samplers,texture-samplers": ["--filter", "bilinear"],
+}
+
+
+def inverse_fft(spectrum: torch.Tensor, norm: str, n: int) -> torch.Tensor:
+    return torch.from_numpy(np.fft.irfft(spectrum.numpy(), n=n, norm=norm).astype(np.float32))
+
+
+class Study:
+    def __init__(self, aalab: str, work: Path, flags: list[str]) -> None:
+        self.aalab, self.work, self.flags = aalab, work, flags
+        # Some builds of torch fail inside MKL on the one short transform that the metric makes.
+        torch.fft.irfft = inverse_fft
+        torch.set_num_threads(1)
+        self.metric = pycvvdp.cvvdp(display_name="standard_fhd", device=torch.device("cpu"), quiet=True)
+
+    def call(self, words: list[str]) -> None:
+        done = subprocess.run([self.aalab, *words], capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise SystemExit(f"aalab {shlex.join(words)}\n{done.stderr}")
+
+    def video(self, render: list[str], path: Path) -> np.ndarray:
+        if not path.exists():
+            frames, picture = [], path.with_suffix(".png")
+            for index in range(FRAMES):
+                shift = f"{index * STEP[0]},{index * STEP[1]}"
+                self.call([*render, "--shift", shift, "--seed", str(index), "--out", str(picture)])
+                frames.append(np.asarray(Image.open(picture).convert("RGB")))
+            np.save(path, np.stack(frames))
+        return np.load(path)
+
+    def loss(self, entry: dict[str, Any], ideal: np.ndarray, folder: Path) -> float:
+        """10 less the score, so that 0 is no visible difference."""
+        name = entry["name"].replace(":", "_")
+        path = folder / f"{name}.json"
+        if not path.exists():
+            video = self.video(shlex.split(entry["scenes"][0]["command"])[1:], folder / f"{name}.npy")
+            with torch.no_grad():
+                score, _ = self.metric.predict(video, ideal, dim_order="FHWC", frames_per_second=30)
+            path.write_text(json.dumps(10 - float(score)))
+        return float(json.loads(path.read_text()))
+
+    def rows(self, scene: str) -> None:
+        folder = self.work / Path(scene).stem
+        folder.mkdir(parents=True, exist_ok=True)
+        ideal = self.video(["render", scene, "--view", "ideal", *self.flags], folder / "ideal.npy")
+        for ids, flags in RUNS.items():
+            out = folder / ids.split(",")[0]
+            self.call(["run", scene, "--boards", ids, *flags, *self.flags, "--no-analysis", "--out", str(out)])
+            for board in json.loads((out / "results.json").read_text())["boards"]:
+                # No render shows what an interpolated entry would look like.
+                entries = [entry for entry in board["entries"] if not entry["interpolated"]]
+                if board["id"] != "pairs":
+                    losses = [self.loss(entry, ideal, folder) for entry in entries]
+                    cells = [f"{correlation(entries, measure, losses):.2f}" for measure in MEASURES]
+                    print(f"| `{folder.name}` | `{board['id']}` | {len(entries)} | {' | '.join(cells)} |", flush=True)
+
+
+def correlation(entries: list[dict[str, Any]], measure: str, losses: list[float]) -> float:
+    sign = -1 if measure == "ssim" else 1
+    values = [sign * entry["places"][measure]["value"] for entry in entries]
+    return float(spearmanr(values, losses).statistic)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scenes", nargs="+", help="scene files, or names of bundled scenes")
+    parser.add_argument("--aalab", default="target/release/aalab")
+    parser.add_argument("--work", type=Path, default=Path("target/vdp-study"))
+    parser.add_argument("--size", default="400x300")
+    parser.add_argument("--plugins", help="passed on to aalab")
+    arguments = parser.parse_args()
+    flags = ["--size", arguments.size, *(["--plugins", arguments.plugins] if arguments.plugins else [])]
+    study = Study(arguments.aalab, arguments.work / arguments.size, flags)
+    print(f"| Scene | Board | Entries | {' | '.join(MEASURES)} |\n|---|---|--:|--:|--:|--:|--:|")
+    for scene in arguments.scenes:
+        study.rows(scene)
+
+
+if __name__ == "__main__":
+    main()

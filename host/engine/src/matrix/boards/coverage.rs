@@ -1,0 +1,74 @@
+//! Which scenes count for each board, and on which of them errors are split.
+
+use std::collections::BTreeMap;
+
+use aalab_results::{BoardId, MOSTLY_MAGNIFIED};
+
+use crate::matrix::plan::Plan;
+use crate::truth::pixel_classes::Shares;
+
+/// A smaller share of a scene's pixels is too thin a basis for a board.
+const LEAST_SHARE: f64 = 0.03;
+
+/// It is the same in every shard of a run.
+pub struct Coverage {
+    /// Indices into the plan's scenes.
+    scenes: BTreeMap<BoardId, Vec<usize>>,
+    most_split: usize,
+}
+
+impl Coverage {
+    /// `shares` has every textured scene that has an ideal picture.
+    pub fn new(plan: &Plan, shares: &BTreeMap<usize, Shares>, most_split: usize) -> Self {
+        let having = |condition: &dyn Fn(bool, Option<Shares>) -> bool| -> Vec<usize> {
+            let scenes = plan.scenes.iter().enumerate();
+            let found = scenes.filter(|(index, scene)| {
+                let shares =
+                    scene.ideal.as_ref().map(|_| shares.get(index).copied().unwrap_or_default());
+                condition(scene.facts.is_textured, shares)
+            });
+            found.map(|(index, _)| index).collect()
+        };
+        let minified =
+            having(&|_, shares| shares.is_some_and(|shares| shares.minified >= LEAST_SHARE));
+        let (whitted, path) =
+            (having(&|_, shares| shares.is_some()), having(&|_, shares| shares.is_none()));
+        // What texels lose up close is the same for every pair, and would hide the rest.
+        let distant =
+            having(&|_, shares| shares.is_some_and(|shares| shares.magnified <= MOSTLY_MAGNIFIED));
+        let of_pairs = [&distant, &whitted, &path].into_iter().find(|scenes| !scenes.is_empty());
+        let scenes = [
+            (BoardId::Pairs, of_pairs.cloned().unwrap_or_default()),
+            (BoardId::Filters, minified.clone()),
+            (
+                BoardId::Magnification,
+                having(&|_, shares| {
+                    shares.is_some_and(|shares| shares.magnified_pattern >= LEAST_SHARE)
+                }),
+            ),
+            (
+                BoardId::EdgeSamplers,
+                having(&|is_textured, shares| shares.is_some() && !is_textured),
+            ),
+            (BoardId::TextureSamplers, minified),
+            (BoardId::PathSamplers, path),
+            (BoardId::PixelKernels, spread(&whitted, most_split).collect()),
+        ];
+        Self { scenes: scenes.into(), most_split }
+    }
+
+    pub fn counts(&self, board: BoardId, scene: usize) -> bool {
+        self.scenes[&board].contains(&scene)
+    }
+
+    /// A split takes seven renders where an error takes one, so only some scenes get it.
+    pub fn splits(&self, board: BoardId, scene: usize) -> bool {
+        spread(&self.scenes[&board], self.most_split).any(|chosen| chosen == scene)
+    }
+}
+
+/// At most `most` of the scenes, evenly spaced from the first to the last.
+fn spread(scenes: &[usize], most: usize) -> impl Iterator<Item = usize> {
+    let count = most.min(scenes.len());
+    (0..count).map(move |step| scenes[(step * (scenes.len() - 1)).div_ceil((count - 1).max(1))])
+}
