@@ -48,7 +48,7 @@ pub fn conditions(board: &Board) -> String {
             "One centred ray a pixel, on magnified pixels away from edges".into()
         }
         (BoardId::TextureSamplers, _) => {
-            format!("{rays} with bilinear look-ups, on minified pixels away from edges")
+            format!("{rays} with bilinear look-ups, on all but magnified pixels")
         }
         (BoardId::EdgeSamplers, _) => format!("{rays}, with no textures"),
         (BoardId::PixelKernels, _) => "Converged pictures, with no noise".into(),

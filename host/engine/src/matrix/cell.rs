@@ -145,7 +145,7 @@ fn score(
             ..Measured::default()
         },
         machine: scoring_truth.machine.clone(),
-        reading: target.score(Pixels::OfPairs, &frame.picture.display(), &rgb),
+        reading: target.score(Pixels::Unmagnified, &frame.picture.display(), &rgb),
         image: cache.put_file(IMAGES, "png", &images::compact_png(width, height, &rgb))?,
         diff: cache.put_file(IMAGES, "png", &images::diff_png(width, height, &rgb, truth))?,
         ray_map: ray_map.transpose()?,

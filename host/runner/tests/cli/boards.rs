@@ -131,7 +131,7 @@ fn a_shift_moves_the_grid_right_and_down_for_a_render_and_for_the_ideal_picture(
     }
 }
 
-const MIXED: &str = "checker-floor fence magnified lit-box --size 48x36 \
+const MIXED: &str = "checker-floor fence lit-box --size 48x36 \
                      --sampler grid,sobol,adaptive-variance --filter nearest,ewa";
 
 #[test]
@@ -139,7 +139,7 @@ fn every_board_is_in_order_and_its_parts_add_up() {
     let scratch = Scratch::new();
     for (measure, field, sign) in [("visible", "visible_error", 1.0), ("ssim", "ssim", -1.0)] {
         let results = run(&scratch, &format!("{MIXED} --rank-by {measure}"));
-        assert_eq!(results["cells"].as_array().unwrap().len(), 4 * 3 * 2);
+        assert_eq!(results["cells"].as_array().unwrap().len(), 3 * 3 * 2);
         for board in results["boards"].as_array().unwrap() {
             assert!(entries(board).is_sorted_by_key(|entry| sign * entry[field].as_f64().unwrap()));
             assert!(board["over_budget"] == json!([]) && board["unranked"] == json!([]), "{board}");
@@ -151,12 +151,21 @@ fn every_board_is_in_order_and_its_parts_add_up() {
                 assert!((total / entry["error"].as_f64().unwrap() - 1.0).abs() < 1e-9);
             }
         }
-        assert_eq!(board(&results, "pairs")["scenes"], json!(["checker-floor", "fence"]));
         for id in ["edge-samplers", "texture-samplers", "path-samplers"] {
             let rays = &entry(board(&results, id), "adaptive-variance")["rays_per_pixel"];
             assert!((rays.as_f64().unwrap() - 4.0).abs() <= 0.12, "{id}: {rays}");
         }
     }
+}
+
+#[test]
+fn a_close_up_counts_for_magnification_and_dilutes_no_other_board() {
+    let scratch = Scratch::new();
+    write_wave(&scratch, 0.005);
+    let results = run(&scratch, "wave.json fence --size 96x96 --sampler grid --filter bilinear");
+    assert_eq!(board(&results, "magnification")["scenes"], json!(["wave"]));
+    assert_eq!(board(&results, "pairs")["scenes"], json!(["fence"]));
+    assert!(results["boards"].as_array().unwrap().iter().all(|board| board["id"] != "filters"));
 }
 
 #[test]

@@ -33,8 +33,9 @@ pub enum Pixels {
     All,
     Minified,
     Magnified,
-    /// All but the magnified ones, where what the texels lose is the same for every pair.
-    OfPairs,
+    /// All but the magnified ones, where what the texels lose is the same for every sampler. In a
+    /// scene that is mostly magnified, all.
+    Unmagnified,
 }
 
 pub struct Target {
@@ -78,7 +79,7 @@ impl Target {
                 Pixels::All => true,
                 Pixels::Minified => class == PixelClass::Minified,
                 Pixels::Magnified => class == PixelClass::MagnifiedPattern,
-                Pixels::OfPairs => is_close_up || !class.is_magnified(),
+                Pixels::Unmagnified => is_close_up || !class.is_magnified(),
             };
             (pixels, Mask::new(size, classes.iter().map(counts)))
         };
@@ -87,7 +88,7 @@ impl Target {
             values,
             noise,
             transform: Transform::new(size),
-            masks: [Pixels::All, Pixels::Minified, Pixels::Magnified, Pixels::OfPairs]
+            masks: [Pixels::All, Pixels::Minified, Pixels::Magnified, Pixels::Unmagnified]
                 .map(mask)
                 .into(),
             reference: Reference::new(picture_file::to_rgb(&picture))?,

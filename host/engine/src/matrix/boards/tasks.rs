@@ -67,7 +67,7 @@ impl<'a> Planner<'a> {
     pub fn pair(&self, method: Method, spp: u32, purpose: Purpose) -> Task<'a> {
         let filter = self.render.filter.map(|filter| &self.plan.filters[filter]);
         let work = Work::Render { plugins: Plugins { filter, ..self.plugins() }, spp, purpose };
-        self.task(vec![(BoardId::Pairs, Pixels::OfPairs)], method, work)
+        self.task(vec![(BoardId::Pairs, Pixels::Unmagnified)], method, work)
     }
 
     fn filter(&self) -> Option<Task<'a>> {
@@ -92,7 +92,7 @@ impl<'a> Planner<'a> {
         if render.post.is_none() {
             boards.extend([
                 (BoardId::EdgeSamplers, Pixels::All),
-                (BoardId::TextureSamplers, Pixels::Minified),
+                (BoardId::TextureSamplers, Pixels::Unmagnified),
             ]);
         }
         let filter = self.partner_filter(&plan.partners.unfiltered)?;
@@ -116,8 +116,9 @@ impl<'a> Planner<'a> {
             ..self.plugins()
         };
         let work = Work::Render { plugins, spp: self.render.spp, purpose: Purpose::Yardstick };
-        self.is_first()
-            .then(|| self.task(vec![(BoardId::Pairs, Pixels::OfPairs)], Method::default(), work))
+        self.is_first().then(|| {
+            self.task(vec![(BoardId::Pairs, Pixels::Unmagnified)], Method::default(), work)
+        })
     }
 
     fn kernels(&self) -> Vec<Task<'a>> {
