@@ -5,7 +5,6 @@
 //! libraries or processes.
 
 pub mod cpu_time;
-mod edges;
 mod explanation;
 mod film;
 mod frame;
@@ -21,7 +20,6 @@ mod truth;
 mod whitted;
 mod world;
 
-pub use edges::edge_map;
 pub use explanation::*;
 pub use film::render;
 pub use frame::*;

@@ -66,9 +66,9 @@ pub(crate) fn converge(
 
 /// The first two Sobol dimensions, shuffled and scrambled anew for each pixel and pair
 /// (Burley, "Practical Hash-based Owen Scrambling", 2020).
-pub(crate) struct OwenSobol {
-    pub spp: u32,
-    pub key: u32,
+struct OwenSobol {
+    spp: u32,
+    key: u32,
 }
 
 impl PointSampler for OwenSobol {

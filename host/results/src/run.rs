@@ -129,12 +129,6 @@ pub struct SceneRecord {
 /// A scene with a greater share of magnified pixels is a test of magnification and of little else.
 pub const MOSTLY_MAGNIFIED: f64 = 0.5;
 
-impl SceneRecord {
-    pub fn is_mostly_magnified(&self) -> bool {
-        self.magnified_share > MOSTLY_MAGNIFIED
-    }
-}
-
 /// Why a file is not a usable `results.json`.
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {

@@ -66,9 +66,9 @@ fn users_text_is_never_markup() {
     assert!(!page.contains("<img") && !page.contains("href=\"javascript"));
     assert_eq!(page.matches("<script").count(), page.matches("</script").count());
     assert!(!terminal_summary(&results).contains('\u{1b}'));
-    let span = "`` </script><img src=x onerror=alert(1)>\"' [2J\\|` # @everyone ``";
+    let name = "</script><img src=x onerror=alert(1)>\"' [2J\\|` # @everyone";
     assert!(
-        written["summary.md"].contains(&format!("| 1 | {span} |")),
+        written["summary.md"].contains(&format!("| 1 | `` {name} + {name} `` |")),
         "{}",
         written["summary.md"]
     );
