@@ -1,6 +1,7 @@
 //! The plugins that there are, as the main process knows them: by description, never loaded.
 
 mod discovery;
+mod in_place;
 mod plugin_ref;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use aalab_results::BrokenLibrary;
 use aalab_scene::nearest_name;
 use aalab_worker::Pool;
 use anyhow::{Context, Result, anyhow, bail};
-pub use discovery::{Describe, LibraryFile, describe, is_library};
+pub use discovery::{Describe, LibraryFile, describe, describe_in, files_to_load, is_library};
 pub use plugin_ref::PluginRef;
 
 use crate::bundle;
@@ -55,6 +56,11 @@ impl Catalogue {
                 Err(broken) => catalogue.broken.push(broken),
             }
         }
+        // A helper that lies beside its plugin was never meant to hold one.
+        let Self { libraries, broken, .. } = &mut catalogue;
+        broken.retain(|broken| {
+            !libraries.iter().any(|library| library.has_helper(Path::new(&broken.name)))
+        });
         Ok(catalogue)
     }
 
