@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use aalab_render::{Picture, Settings, Truth};
+use aalab_render::{Settings, Truth};
 use aalab_store::{Digest, has_extension, write_file};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::bundle;
+use crate::{bundle, picture_file};
 
 pub const FORMAT: u32 = 1;
 
@@ -48,13 +48,7 @@ impl Record {
             "{} is damaged; restore it, or run `cargo xtask bless`",
             image.display()
         );
-        // The values are wanted as they are, with the ideal picture's ringing below zero.
-        let floats =
-            image::load_from_memory_with_format(&bytes, image::ImageFormat::OpenExr)?.into_rgb32f();
-        let (width, height) = floats.dimensions();
-        let pixels = floats.pixels().map(|pixel| pixel.0).collect();
-        let picture = Picture { width, height, space: self.settings.colour_space(), pixels };
-        Ok(Truth { picture, spp: self.spp, noise: self.noise })
+        Ok(Truth { picture: picture_file::load(image)?, spp: self.spp, noise: self.noise })
     }
 }
 
@@ -95,4 +89,14 @@ impl Store {
         let text = serde_json::to_string_pretty(record)? + "\n";
         write_file(&self.folder.join(format!("{name}.json")), text.as_bytes())
     }
+}
+
+#[test]
+fn a_stored_ideal_picture_keeps_its_ringing_below_zero() {
+    let store = Store::open(Kind::Ideal).unwrap();
+    let (image, record) =
+        store.records.iter().find(|(image, _)| image.ends_with("zone-plate.exr")).unwrap();
+    assert!(
+        record.load(image).unwrap().picture.pixels.as_flattened().iter().any(|value| *value < 0.0)
+    );
 }
