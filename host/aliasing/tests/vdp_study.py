@@ -41,7 +41,9 @@ class Study:
         # Some builds of torch fail inside MKL on the one short transform that the metric makes.
         torch.fft.irfft = inverse_fft
         torch.set_num_threads(1)
-        self.metric = pycvvdp.cvvdp(display_name="standard_fhd", device=torch.device("cpu"), quiet=True)
+        self.metric = pycvvdp.cvvdp(
+            display_name="standard_fhd", device=torch.device("cpu"), quiet=True
+        )
 
     def call(self, words: list[str]) -> None:
         done = subprocess.run([self.aalab, *words], capture_output=True, text=True, check=False)
@@ -63,7 +65,9 @@ class Study:
         name = entry["name"].replace(":", "_")
         path = folder / f"{name}.json"
         if not path.exists():
-            video = self.video(shlex.split(entry["scenes"][0]["command"])[1:], folder / f"{name}.npy")
+            video = self.video(
+                shlex.split(entry["scenes"][0]["command"])[1:], folder / f"{name}.npy"
+            )
             with torch.no_grad():
                 score, _ = self.metric.predict(video, ideal, dim_order="FHWC", frames_per_second=30)
             path.write_text(json.dumps(10 - float(score)))
@@ -75,14 +79,29 @@ class Study:
         ideal = self.video(["render", scene, "--view", "ideal", *self.flags], folder / "ideal.npy")
         for ids, flags in RUNS.items():
             out = folder / ids.split(",")[0]
-            self.call(["run", scene, "--boards", ids, *flags, *self.flags, "--no-analysis", "--out", str(out)])
+            self.call(
+                [
+                    "run",
+                    scene,
+                    "--boards",
+                    ids,
+                    *flags,
+                    *self.flags,
+                    "--no-analysis",
+                    "--out",
+                    str(out),
+                ]
+            )
             for board in json.loads((out / "results.json").read_text())["boards"]:
                 # No render shows what an interpolated entry would look like.
                 entries = [entry for entry in board["entries"] if not entry["interpolated"]]
                 if board["id"] != "pairs":
                     losses = [self.loss(entry, ideal, folder) for entry in entries]
                     cells = [f"{correlation(entries, measure, losses):.2f}" for measure in MEASURES]
-                    print(f"| `{folder.name}` | `{board['id']}` | {len(entries)} | {' | '.join(cells)} |", flush=True)
+                    print(
+                        f"| `{folder.name}` | `{board['id']}` | {len(entries)} | {' | '.join(cells)} |",
+                        flush=True,
+                    )
 
 
 def correlation(entries: list[dict[str, Any]], measure: str, losses: list[float]) -> float:
@@ -92,14 +111,20 @@ def correlation(entries: list[dict[str, Any]], measure: str, losses: list[float]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("scenes", nargs="+", help="scene files, or names of bundled scenes")
     parser.add_argument("--aalab", default="target/release/aalab")
     parser.add_argument("--work", type=Path, default=Path("target/vdp-study"))
     parser.add_argument("--size", default="400x300")
     parser.add_argument("--plugins", help="passed on to aalab")
     arguments = parser.parse_args()
-    flags = ["--size", arguments.size, *(["--plugins", arguments.plugins] if arguments.plugins else [])]
+    flags = [
+        "--size",
+        arguments.size,
+        *(["--plugins", arguments.plugins] if arguments.plugins else []),
+    ]
     study = Study(arguments.aalab, arguments.work / arguments.size, flags)
     print(f"| Scene | Board | Entries | {' | '.join(MEASURES)} |\n|---|---|--:|--:|--:|--:|--:|")
     for scene in arguments.scenes:
