@@ -11,7 +11,6 @@ mod page;
 pub mod ranking;
 mod summary;
 pub mod text;
-mod wording;
 
 use aalab_results::Results;
 pub use assets::STYLESHEET;

@@ -6,9 +6,8 @@ use aalab_results::{Board, BoardId, Cost, Entry, RankBy, Results};
 use askama::Template;
 
 use crate::failures::{Failure, failures, tally};
-use crate::ranking::Rankings;
+use crate::ranking::{Rankings, wording};
 use crate::text::{self, duration, figure, one_line};
-use crate::wording;
 
 /// A summary lists this many failures, and counts the rest.
 const MOST_FAILURES: usize = 20;

@@ -10,15 +10,13 @@ use aalab_worker::Job;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::boards::{Pixels, Target, TargetKey};
-use super::publish::copy_image;
+use super::publish::{CACHE_VANISHED, copy_image};
+use super::target::{Pixels, Target, TargetKey};
 use crate::failure::{JobError, JobResult};
 use crate::loaded_scene::{LoadedScene, SceneSource};
 use crate::plugin_set::{PluginSet, Rendered};
 use crate::truth::{GroundTruth, IMAGES};
 use crate::{host, picture_file};
-
-pub const CACHE_VANISHED: &str = "the cache was removed or damaged during the run; run again";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RenderCell {

@@ -12,6 +12,7 @@ mod plugin_analysis;
 mod plugin_verdicts;
 mod publish;
 mod spec;
+mod target;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
@@ -37,7 +38,7 @@ pub use merge::{merge, rebuild};
 use plan::{Plan, Render};
 pub(crate) use plugin_analysis::Analyse;
 pub use publish::read;
-use publish::{copy_image, file_stem};
+use publish::{CACHE_VANISHED, copy_image, file_stem};
 pub use spec::RunSpec;
 
 use crate::Progress;
@@ -178,10 +179,7 @@ impl Matrix<'_> {
             let copy = |role, digest| -> Result<ImageFiles> {
                 let image =
                     copy_image(&self.output, &file_stem(&[&scene.name, role]), "png", digest)?;
-                Ok(ImageFiles {
-                    image: image.context(cell::CACHE_VANISHED)?,
-                    ..ImageFiles::default()
-                })
+                Ok(ImageFiles { image: image.context(CACHE_VANISHED)?, ..ImageFiles::default() })
             };
             let record = SceneRecord {
                 name: scene.name.clone(),
@@ -255,7 +253,7 @@ impl Matrix<'_> {
         match self.isolator.attempt(worker, &job, limits, &scene.name)? {
             Ok(record) => {
                 cache.put(CELLS, key, &record)?;
-                scored(record, false)?.context(cell::CACHE_VANISHED)
+                scored(record, false)?.context(CACHE_VANISHED)
             }
             Err(failure) => Ok(Finished::Unscored(failure)),
         }

@@ -8,10 +8,10 @@ use aalab_scene::{Integrator, limits};
 use aalab_store::Digest;
 use anyhow::{Result, ensure};
 
-use super::boards::TargetKey;
 use super::cell::RenderCell;
 use super::publish;
 use super::spec::RunSpec;
+use super::target::TargetKey;
 use crate::catalogue::{Catalogue, PluginRef};
 use crate::failure::PluginFailure;
 use crate::loaded_scene::{SceneFacts, SceneSource};

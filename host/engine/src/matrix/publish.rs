@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::truth::IMAGES;
 
+pub const CACHE_VANISHED: &str = "the cache was removed or damaged during the run; run again";
 pub const RESULTS: &str = "results.json";
 
 /// Opens the folder, and refuses at once if another's file has the name of one of the report's.

@@ -11,7 +11,7 @@ use super::board::{self, Contender, LEAST_SECONDS};
 use super::geometric_mean;
 
 /// The budget of time, in yardsticks. Most filters cost about one, and so stay clear of the limit.
-pub(crate) const TIME_BUDGET: f64 = 2.0;
+pub(super) const TIME_BUDGET: f64 = 2.0;
 
 /// A scene that every method renders this well says nothing. It is a fortieth of an 8-bit step.
 const LEAST_ERROR: f64 = 1e-4;

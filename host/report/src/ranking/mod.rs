@@ -5,17 +5,15 @@ mod entrants;
 mod pareto;
 mod released;
 mod ties;
+pub(crate) mod wording;
 
 use std::collections::BTreeMap;
 
 use aalab_results::{Board, BoardId, PluginKind, RankBy, Results};
 pub use board::reorder;
-pub(crate) use entrants::TIME_BUDGET;
 pub use entrants::boards;
 pub use pareto::ParetoPoint;
 use serde::Serialize;
-
-use crate::wording;
 
 /// A run's boards with all that is said of them, for the pages and the summaries.
 #[derive(Clone, Debug, Serialize)]

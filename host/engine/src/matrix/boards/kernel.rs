@@ -9,10 +9,10 @@ use aalab_worker::Job;
 use serde::{Deserialize, Serialize};
 
 use super::method::Readings;
-use super::target::{Pixels, Target, TargetKey};
 use crate::catalogue::PluginRef;
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
+use crate::matrix::target::{Pixels, Target, TargetKey};
 use crate::picture_file;
 
 /// Samples in each fine pixel, which makes 100 in a pixel.

@@ -10,9 +10,9 @@ use anyhow::Result;
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
-use super::target::{Pixels, Target, TargetKey};
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
+use crate::matrix::target::{Pixels, Target, TargetKey};
 use crate::picture_file;
 use crate::plugin_set::{PluginSet, Rendered};
 use crate::truth::IMAGES;

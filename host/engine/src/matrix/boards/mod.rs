@@ -3,7 +3,6 @@
 mod coverage;
 mod kernel;
 mod method;
-mod target;
 mod tasks;
 
 use std::collections::BTreeMap;
@@ -19,12 +18,11 @@ use coverage::Coverage;
 pub(crate) use kernel::MeasureKernel;
 pub(crate) use method::MeasureMethod;
 use method::{Purpose, Readings};
-pub use target::{Pixels, Target, TargetKey};
 use tasks::{Planner, Plugins, Task, Work};
 
+use super::Matrix;
 use super::plan::{PlannedPlugin, Render};
-use super::publish::{copy_image, file_stem};
-use super::{Matrix, cell};
+use super::publish::{CACHE_VANISHED, copy_image, file_stem};
 use crate::Progress;
 use crate::failure::{self, FailureKind, JobResult, PluginFailure};
 use crate::plugin_set::PluginSet;
@@ -249,8 +247,7 @@ impl<'a> Boards<'a> {
                 (scene.file_stem([Some(sampler), filter, post], spp), command)
             }
         };
-        let path =
-            copy_image(&self.matrix.output, &stem, "png", image)?.context(cell::CACHE_VANISHED)?;
+        let path = copy_image(&self.matrix.output, &stem, "png", image)?.context(CACHE_VANISHED)?;
         for Reading { on_scene, .. } in &mut readings {
             (on_scene.image, on_scene.command) = (Some(path.clone()), command.clone());
         }

@@ -4,8 +4,8 @@ use aalab_results::{BoardId, Method};
 
 use super::coverage::Coverage;
 use super::method::{Purpose, lowered};
-use super::target::Pixels;
 use crate::matrix::plan::{Plan, PlannedPlugin, Render};
+use crate::matrix::target::Pixels;
 
 /// One job, and where its readings go.
 pub struct Task<'a> {

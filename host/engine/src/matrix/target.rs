@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
-use crate::matrix::cell::CACHE_VANISHED;
+use super::publish::CACHE_VANISHED;
 use crate::truth::GroundTruth;
 use crate::truth::ideal::Ideal;
 use crate::truth::pixel_classes::{PixelClass, Shares};
