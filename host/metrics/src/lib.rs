@@ -10,6 +10,7 @@ mod elementary;
 mod flip;
 mod floats;
 mod hdr_flip;
+mod loss_maps;
 mod maps;
 mod pixel_error;
 mod ssim;

@@ -9,10 +9,8 @@ mod failures;
 mod focus;
 mod page;
 pub mod ranking;
-mod showcase;
 mod summary;
 pub mod text;
-mod wording;
 
 use aalab_results::Results;
 pub use assets::STYLESHEET;

@@ -1,6 +1,7 @@
 //! A run: plan the cells, get their truth, render and score them, judge the plugins, and publish.
 
 mod baseline;
+mod boards;
 mod cell;
 mod contracts;
 mod fault_isolator;
@@ -11,6 +12,7 @@ mod plugin_analysis;
 mod plugin_verdicts;
 mod publish;
 mod spec;
+mod target;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
@@ -18,12 +20,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
 use aalab_render::Footprints;
-use aalab_results::{Cell, ImageFiles, Machine, Measured, Results, Run, SceneGroup, SceneRecord};
+use aalab_results::{
+    Cell, ImageFiles, Machine, Measured, Reading, Results, Run, SceneGroup, SceneRecord,
+};
 use aalab_scene::Integrator;
 use aalab_store::{Cache, OutputFolder};
 use aalab_worker::Worker;
 use anyhow::{Context, Result};
 use baseline::Baseline;
+use boards::{Boards, RenderedCells};
+pub(crate) use boards::{MeasureKernel, MeasureMethod};
 use cell::CellRecord;
 pub(crate) use cell::RenderCell;
 use fault_isolator::FaultIsolator;
@@ -32,19 +38,20 @@ pub use merge::{merge, rebuild};
 use plan::{Plan, Render};
 pub(crate) use plugin_analysis::Analyse;
 pub use publish::read;
-use publish::{copy_image, file_stem};
+use publish::{CACHE_VANISHED, copy_image, file_stem};
 pub use spec::RunSpec;
 
 use crate::Progress;
 use crate::catalogue::Catalogue;
-use crate::failure::PluginFailure;
+use crate::failure::{self, PluginFailure};
+use crate::truth::pixel_classes::{ClassifyPixels, Shares};
 
 pub const DEFAULT_SIZE: (u32, u32) = (400, 300);
 const CELLS: &str = "cells";
 
 /// What came of one [`Render`].
 enum Finished {
-    Scored { measured: Box<Measured>, machine: Machine, was_cached: bool },
+    Scored { measured: Box<Measured>, reading: Box<Reading>, machine: Machine, was_cached: bool },
     Unscored(PluginFailure),
 }
 
@@ -76,7 +83,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     plugin_verdicts::check_contracts(&mut plan, spec, &catalogue, progress)?;
     let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
 
-    let scenes = matrix.prepare_truths()?;
+    let (scenes, shares) = matrix.prepare_references()?;
     let finished = matrix.render_all(progress)?;
     let mut results = Results {
         run: header,
@@ -84,20 +91,24 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
         broken_libraries: catalogue.broken.clone(),
         ..Results::default()
     };
-    let mut counts = [0; 2];
+    let (mut counts, mut renders) = ([0; 2], Vec::new());
     for (render, finished) in matrix.plan.renders.iter().zip(&finished) {
         let cells = matrix.cells(render, finished, &scenes[&render.scene]);
-        if let Finished::Scored { machine, was_cached, .. } = finished {
+        let mut pair = None;
+        if let Finished::Scored { reading, machine, was_cached, .. } = finished {
+            pair = Some(&**reading);
             counts[usize::from(*was_cached)] +=
                 cells.iter().filter(|cell| cell.measured.is_some()).count();
             if !results.run.machines.contains(machine) {
                 results.run.machines.push(machine.clone());
             }
         }
-        results.cells.extend(cells);
+        results.cells.extend(cells.iter().cloned());
+        renders.push(RenderedCells { render: *render, cells, reading: pair });
     }
     results.scenes = scenes.into_values().collect();
     publish::settle(&mut results);
+    Boards::new(&matrix, &renders, &shares, progress).add_to(&mut results)?;
     results.regressions =
         baseline.map(|baseline| baseline.regressions(&results)).unwrap_or_default();
 
@@ -131,16 +142,21 @@ fn header(spec: &RunSpec, plan: &Plan, started: SystemTime) -> Run {
         },
         footprint_rule: "1/sqrt(spp)".into(),
         machines: Vec::new(),
+        rank_by: spec.rank_by,
     }
 }
 
 impl Matrix<'_> {
-    /// The scenes that this run or shard has cells of, by their place in the plan.
-    fn prepare_truths(&self) -> Result<BTreeMap<usize, SceneRecord>> {
+    /// The scenes that this run or shard has cells of, by their place in the plan, and what the
+    /// pixels show in those that have an ideal picture.
+    fn prepare_references(
+        &self,
+    ) -> Result<(BTreeMap<usize, SceneRecord>, BTreeMap<usize, Shares>)> {
         let mut indices: Vec<usize> = self.plan.renders.iter().map(|render| render.scene).collect();
         indices.dedup();
         let pool = &self.spec.pool;
         let mut worker = pool.worker();
+        let mut shares = BTreeMap::new();
         let record = |index: usize| {
             let scene = &self.plan.scenes[index];
             let summary = match scene.truth.cached()? {
@@ -154,9 +170,16 @@ impl Matrix<'_> {
                         .make(&mut worker, pool.limits(scene.facts.pixels(&scene.settings)))?
                 }
             };
-            let stem = file_stem(&[&scene.name, "truth"]);
-            let copy = |extension, digest| {
-                copy_image(&self.output, &stem, extension, digest)?.context(cell::CACHE_VANISHED)
+            let ideal = scene
+                .ideal
+                .as_ref()
+                .map(|ideal| ideal.make(&mut worker, &scene.name))
+                .transpose()?;
+            shares.extend(ideal.as_ref().map(|ideal| (index, ideal.shares)));
+            let copy = |role, digest| -> Result<ImageFiles> {
+                let image =
+                    copy_image(&self.output, &file_stem(&[&scene.name, role]), "png", digest)?;
+                Ok(ImageFiles { image: image.context(CACHE_VANISHED)?, ..ImageFiles::default() })
             };
             let record = SceneRecord {
                 name: scene.name.clone(),
@@ -168,16 +191,23 @@ impl Matrix<'_> {
                 },
                 textured: scene.facts.is_textured,
                 minified_share: summary.minified_share,
-                truth: ImageFiles {
-                    image: copy("png", summary.image)?,
-                    pixels: copy("js", summary.pixels)?,
-                },
+                truth: copy("truth", summary.image)?,
                 truth_spp: summary.spp,
                 truth_noise: summary.noise,
+                magnified_share: ideal.as_ref().map_or(0.0, |ideal| ideal.shares.magnified),
+                ideal: ideal.map(|ideal| copy("ideal", ideal.image)).transpose()?,
             };
             Ok((index, record))
         };
-        indices.into_iter().map(record).collect()
+        let scenes = indices.into_iter().map(record).collect::<Result<_>>()?;
+        // Every shard must choose the same scenes for each board.
+        for (index, scene) in self.plan.scenes.iter().enumerate() {
+            if scene.ideal.is_some() && scene.facts.is_textured && !shares.contains_key(&index) {
+                let job = ClassifyPixels(scene.source.clone(), scene.settings);
+                shares.insert(index, failure::without_plugins(&mut worker, &job, "the renderer")?);
+            }
+        }
+        Ok((scenes, shares))
     }
 
     fn render_all(&self, progress: &dyn Progress) -> Result<Vec<Finished>> {
@@ -207,6 +237,7 @@ impl Matrix<'_> {
             let measured = record.publish(&self.output, &stem)?.map(Box::new);
             Ok(measured.map(|measured| Finished::Scored {
                 measured,
+                reading: Box::new(record.reading),
                 machine: record.machine,
                 was_cached,
             }))
@@ -222,7 +253,7 @@ impl Matrix<'_> {
         match self.isolator.attempt(worker, &job, limits, &scene.name)? {
             Ok(record) => {
                 cache.put(CELLS, key, &record)?;
-                scored(record, false)?.context(cell::CACHE_VANISHED)
+                scored(record, false)?.context(CACHE_VANISHED)
             }
             Err(failure) => Ok(Finished::Unscored(failure)),
         }

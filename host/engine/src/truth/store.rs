@@ -1,4 +1,4 @@
-//! `references/truth`: for each bundled scene an EXR, and a record of how it was made.
+//! `references/truth` and `references/ideal`: for each bundled scene an EXR, and a record of how it was made.
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,22 @@ use serde::{Deserialize, Serialize};
 use crate::{bundle, picture_file};
 
 pub const FORMAT: u32 = 1;
+
+/// Which picture of a scene is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Truth,
+    Ideal,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Truth => "truth",
+            Self::Ideal => "ideal",
+        }
+    }
+}
 
 /// The JSON file beside an image.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,8 +60,8 @@ pub struct Store {
 
 impl Store {
     /// A record that cannot be read is left out, and so its truth is rendered on demand.
-    pub fn open() -> Result<Self> {
-        let folder = bundle::references()?.join("truth");
+    pub fn open(kind: Kind) -> Result<Self> {
+        let folder = bundle::references()?.join(kind.name());
         let paths =
             std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let read = |path: PathBuf| {
@@ -73,4 +89,14 @@ impl Store {
         let text = serde_json::to_string_pretty(record)? + "\n";
         write_file(&self.folder.join(format!("{name}.json")), text.as_bytes())
     }
+}
+
+#[test]
+fn a_stored_ideal_picture_keeps_its_ringing_below_zero() {
+    let store = Store::open(Kind::Ideal).unwrap();
+    let (image, record) =
+        store.records.iter().find(|(image, _)| image.ends_with("zone-plate.exr")).unwrap();
+    assert!(
+        record.load(image).unwrap().picture.pixels.as_flattened().iter().any(|value| *value < 0.0)
+    );
 }
