@@ -11,6 +11,7 @@
 mod atlas;
 mod batch;
 mod colour;
+mod cubic;
 mod encoding;
 mod footprint;
 mod gather;
@@ -24,6 +25,7 @@ mod probes;
 pub use atlas::Atlas;
 pub use batch::{Lanes, Shader};
 pub use colour::Colour;
+pub use cubic::Cubic;
 pub use footprint::{Ellipse, Footprint};
 pub use interpolator::{Interpolator, LevelUse};
 pub use level::{Level, LevelsAround, levels_around};

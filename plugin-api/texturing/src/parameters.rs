@@ -53,7 +53,8 @@ impl MipSettings {
         }
     }
 
-    fn prefilter(&self) -> Prefilter<'_> {
+    /// How the host is to make each level.
+    pub fn prefilter(&self) -> Prefilter<'_> {
         Prefilter { kernel: &self.kernel, edges: self.edges, precision: self.precision }
     }
 

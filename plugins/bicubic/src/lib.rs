@@ -1,37 +1,19 @@
 //! A cubic through the sixteen nearest texels, in the mip levels that fit the footprint.
 
 use aalab_texturing::prelude::*;
-use aalab_texturing::{Interpolator, LevelUse};
+use aalab_texturing::{Cubic, Interpolator, LevelUse};
 
 struct Bicubic {
     mips: MipSettings,
     level_use: LevelUse,
     bias: f32,
-    /// The kernel at a distance below 1, constant term first.
-    inner: [f32; 4],
-    /// The kernel at a distance from 1 to 2.
-    outer: [f32; 4],
-}
-
-impl Interpolator<4> for Bicubic {
-    fn radius(&self) -> u16 {
-        2
-    }
-
-    #[inline(always)]
-    fn weights<S: Simd>(&self, share: S::f32s) -> [S::f32s; 4] {
-        let left = maths::polynomial::<S>(share + 1.0, &self.outer);
-        let inner_left = maths::polynomial::<S>(share, &self.inner);
-        let inner_right = maths::polynomial::<S>(-share + 1.0, &self.inner);
-        // Every cubic of the family sums to 1.
-        [left, inner_left, inner_right, -(left + inner_left + inner_right) + 1.0]
-    }
+    cubic: Cubic,
 }
 
 impl Shader for Bicubic {
     #[inline(always)]
     fn shade<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>) -> Colour<S> {
-        self.level_use.shade(self, atlas, lanes, self.bias)
+        self.level_use.shade(&self.cubic, atlas, lanes, self.bias)
     }
 }
 
@@ -54,16 +36,11 @@ impl TextureFilter for Bicubic {
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
-        // Mitchell and Netravali, "Reconstruction Filters in Computer Graphics", 1988.
-        let (b, c) = (arguments.number("b"), arguments.number("c"));
-        let inner = [6.0 - 2.0 * b, 0.0, -18.0 + 12.0 * b + 6.0 * c, 12.0 - 9.0 * b - 6.0 * c];
-        let outer = [8.0 * b + 24.0 * c, -12.0 * b - 48.0 * c, 6.0 * b + 30.0 * c, -b - 6.0 * c];
         Ok(Self {
             mips: MipSettings::new(arguments),
             level_use: LevelUse::new(arguments),
             bias: arguments.number("bias"),
-            inner: inner.map(|coefficient| coefficient / 6.0),
-            outer: outer.map(|coefficient| coefficient / 6.0),
+            cubic: Cubic::new(arguments.number("b"), arguments.number("c")),
         })
     }
 
@@ -72,7 +49,7 @@ impl TextureFilter for Bicubic {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.level_use.levels(&self.mips, texture)?, self.radius())
+        Atlas::new(&self.level_use.levels(&self.mips, texture)?, self.cubic.radius())
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {
