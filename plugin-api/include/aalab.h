@@ -15,7 +15,7 @@
  * and travels by pointer. Whoever allocates a struct sets `size` with sizeof. Zero in a new field
  * means the old behaviour, so a library built against this header loads in every later aalab.
  * A new field starts at the struct's old size, never in its padding, so `size` tells whether it is
- * there. Every field in this header always is. Lists hold pointers, since an array of structs would
+ * there. Every field that the host passes always is. Lists hold pointers, since an array of structs would
  * freeze their size. Of the function pointers, only those of type aalab_destroy may be null.
  *
  * OWNERSHIP. Descriptors, and all that they point at, belong to the library and stay unchanged for
@@ -165,6 +165,30 @@ typedef struct aalab_plugin {
     /* Best first: the host uses the first that it knows, and skips the rest with a notice. */
     uint32_t interface_count;
     const aalab_interface *const *interfaces;
+    /* What the plugin promises of its default settings, and is tested on: names, separated by
+     * commas, or empty. A name that the host does not know leaves the plugin ungraded.
+     *
+     *   Point sampler   strata            One sample in each cell of a square grid.
+     *                   n-rooks           One sample in each narrow row and column.
+     *                   net               One sample in every elementary interval.
+     *                   evenness          A discrepancy well below that of random points.
+     *                   progressive       The first samples are even by themselves.
+     *                   uniformity        No part of the pixel is favoured.
+     *                   spacing           Samples keep apart, across pixel borders too.
+     *                   blue-noise        The errors of neighbouring pixels cancel.
+     *   Region sampler  sharing           A ray is used in several pixels.
+     *                   adaptivity        More rays go where the colour varies.
+     *   Filter          prefiltering      Detail finer than a square footprint is erased.
+     *                   anisotropy        It follows a long, thin footprint in any direction.
+     *                   axial-anisotropy  It does so along the texture's axes.
+     *                   sharp-cutoff      It parts what the screen can show from what it cannot.
+     *                   seamless          No jump as the footprint grows.
+     *   Filter, kernel  interpolation     It passes through the texels, with no jump between them.
+     *                   no-overshoot      No weight is negative.
+     *   Kernel          partition-of-unity  Its copies at whole steps add up to a constant.
+     *   Post-process    denoising         It lowers noise, and keeps an edge that the guides show.
+     *                   edge-smoothing    It brings a jagged edge closer to the true coverage. */
+    aalab_text properties;
 } aalab_plugin;
 
 typedef struct aalab_library {
@@ -180,7 +204,9 @@ typedef struct aalab_library {
 AALAB_EXPORT const aalab_library *aalab_entry(void);
 
 /* ---- Point samplers ------------------------------------------------------------------------
- * A pure function from pixel, sample index and dimension pair to a point of [0, 1) x [0, 1). */
+ * A pure function from pixel, sample index and dimension pair to a point of [0, 1) x [0, 1).
+ * The pairs must be independent of each other, or one corner of the pixel always sees the same
+ * corner of the lens and of the light. Give each pair its own scramble and its own order. */
 
 #define AALAB_SAMPLER_INTERFACE "sampler/1"
 

@@ -180,6 +180,8 @@ pub struct Plugin {
     pub parameters: *const *const Parameter,
     pub interface_count: u32,
     pub interfaces: *const *const Interface,
+    /// Names, separated by commas.
+    pub properties: Text,
 }
 
 #[repr(C)]

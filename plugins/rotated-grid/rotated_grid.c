@@ -80,6 +80,7 @@ static const aalab_plugin plugin = {
                            "to other angles, and does not remove them."),
     .interface_count = 1,
     .interfaces = interfaces,
+    .properties = AALAB_TEXT("strata,n-rooks,evenness,spacing"),
 };
 
 static const aalab_plugin *const plugins[] = {&plugin};

@@ -1,9 +1,11 @@
-//! The contract checks of each plugin, one job at a time so that a crash is laid to its check.
+//! The contract checks of each plugin, one job at a time so that a crash is laid to its check, and then
+//! the tests of its properties.
 
 use std::path::{Path, PathBuf};
 
 use aalab_loader::Spec;
 use aalab_results::BrokenLibrary;
+use aalab_testbench::property::Tested;
 use aalab_testbench::{PluginUnderTest, contract};
 use aalab_worker::{Job, Pool, Worker};
 use anyhow::{Result, bail, ensure};
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalogue::{Catalogue, PluginRef, describe, is_library};
 use crate::failure;
 use crate::failure::{FailureKind, JobResult, PluginFailure};
+use crate::plugin_trials::test_properties;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,7 +28,7 @@ pub enum Verdict {
 #[derive(Serialize)]
 pub struct CheckResult {
     pub plugin: String,
-    pub check: &'static str,
+    pub check: String,
     pub verdict: Verdict,
     pub reason: String,
     pub log: String,
@@ -34,7 +37,13 @@ pub struct CheckResult {
 impl From<BrokenLibrary> for CheckResult {
     fn from(BrokenLibrary { name, reason, log, .. }: BrokenLibrary) -> Self {
         let reason = format!("{name} {reason}");
-        Self { plugin: name, check: "builds and loads", verdict: Verdict::Fail, reason, log }
+        Self {
+            plugin: name,
+            check: "builds and loads".to_owned(),
+            verdict: Verdict::Fail,
+            reason,
+            log,
+        }
     }
 }
 
@@ -131,7 +140,7 @@ impl Plan {
             // With no setting from the user, the plugin's own defaults are at fault.
             Err(error) if text == id => self.results.push(CheckResult {
                 plugin: id,
-                check: "has defaults that can be used",
+                check: "has defaults that can be used".to_owned(),
                 verdict: Verdict::Fail,
                 reason: format!("{error:#}"),
                 log: String::new(),
@@ -171,10 +180,41 @@ fn check_plugin(
         };
         // If the basic check fails, the rest would only say the same.
         let is_hopeless = verdict == Verdict::Fail && results.is_empty();
-        results.push(CheckResult { plugin: plugin_ref.to_string(), check, verdict, reason, log });
+        results.push(CheckResult {
+            plugin: plugin_ref.to_string(),
+            check: check.to_owned(),
+            verdict,
+            reason,
+            log,
+        });
         if is_hopeless || !goes_on {
             break;
         }
     }
+    if results.iter().all(|result| result.verdict != Verdict::Fail) {
+        results.extend(check_properties(worker, pool, plugin_ref)?);
+    }
     Ok(results)
+}
+
+fn check_properties(
+    worker: &mut Worker,
+    pool: &Pool,
+    plugin_ref: &PluginRef,
+) -> Result<Vec<CheckResult>> {
+    let mut tests = test_properties(plugin_ref, worker, pool.limits(0))?;
+    // A claim is about the default settings.
+    tests.retain(|test| !test.is_claimed || plugin_ref.spec.is_default());
+    let result = |Tested { name, judgement, .. }| CheckResult {
+        plugin: plugin_ref.to_string(),
+        check: format!("has the property `{name}`"),
+        verdict: match judgement.verdict {
+            aalab_results::Verdict::Pass => Verdict::Pass,
+            aalab_results::Verdict::Fail => Verdict::Fail,
+            aalab_results::Verdict::Ungraded => Verdict::Unsupported,
+        },
+        reason: judgement.message(),
+        log: String::new(),
+    };
+    Ok(tests.into_iter().map(result).collect())
 }

@@ -78,7 +78,7 @@ impl Claim {
                 let failure_log = Some(failure.log.clone());
                 Trials {
                     expected,
-                    trials: vec![reference.trial(self.judge_failure(failure))],
+                    trials: vec![reference.trial(judge_failure(&self.plugin_ref, failure))],
                     failure_log,
                 }
             }
@@ -99,25 +99,26 @@ impl Claim {
         Ok(match failure::attempt_twice(worker, &job, limits)? {
             Ok(bytes) => Ok(RgbImage::from_raw(width, height, bytes.into_vec())
                 .context("a worker sent a picture of the wrong size")?),
-            Err(failure) => Err((self.judge_failure(failure.clone()), failure.log)),
+            Err(failure) => Err((judge_failure(&self.plugin_ref, failure.clone()), failure.log)),
         })
     }
 
     fn expected(&self) -> &'static expected::Expected {
         expected::of(self.plugin_ref.kind, &self.technique).expect("the claim was checked")
     }
+}
 
-    fn judge_failure(&self, failure: PluginFailure) -> Judgement {
-        let PluginFailure { kind, reason, .. } = failure.about(&self.plugin_ref.subject());
-        let cause = match kind {
-            FailureKind::Unsupported => return Judgement::ungraded(reason),
-            FailureKind::Failed | FailureKind::Invalid => Cause::Invalid,
-            FailureKind::Crashed | FailureKind::Flooded => Cause::Crashed,
-            FailureKind::Timeout => Cause::Timeout,
-            FailureKind::Memory => Cause::Memory,
-        };
-        Judgement::fail(Finding::new(cause, reason))
-    }
+/// The verdict on a plugin whose job failed.
+pub fn judge_failure(plugin_ref: &PluginRef, failure: PluginFailure) -> Judgement {
+    let PluginFailure { kind, reason, .. } = failure.about(&plugin_ref.subject());
+    let cause = match kind {
+        FailureKind::Unsupported => return Judgement::ungraded(reason),
+        FailureKind::Failed | FailureKind::Invalid => Cause::Invalid,
+        FailureKind::Crashed | FailureKind::Flooded => Cause::Crashed,
+        FailureKind::Timeout => Cause::Timeout,
+        FailureKind::Memory => Cause::Memory,
+    };
+    Judgement::fail(Finding::new(cause, reason))
 }
 
 #[derive(Serialize, Deserialize)]

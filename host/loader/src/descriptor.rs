@@ -22,6 +22,8 @@ pub struct PluginInfo {
     pub summary: String,
     /// The known technique that it claims, and is graded as.
     pub technique: Option<String>,
+    /// The names of the properties that it claims, each once. They need not be known ones.
+    pub properties: Vec<String>,
     pub source: Option<String>,
     pub weakness: Option<String>,
     pub parameters: Vec<ParameterInfo>,

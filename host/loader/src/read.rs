@@ -139,12 +139,24 @@ unsafe fn plugin(
             interface,
             summary: text(raw.summary)?,
             technique: claims.then(|| identifier(raw.technique, "technique")).transpose()?,
+            properties: property_names(&text(raw.properties)?),
             source: optional(raw.source)?,
             weakness: optional(raw.weakness)?,
             parameters,
         };
         Ok(Some((info, functions)))
     }
+}
+
+/// A slip in this list must not stop a plugin from loading, so the testbench judges the names.
+fn property_names(list: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for name in list.to_lowercase().split([',', ' ']).map(str::to_owned) {
+        if !name.is_empty() && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
 }
 
 unsafe fn functions(

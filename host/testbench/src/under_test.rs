@@ -25,6 +25,11 @@ impl<'a> PluginUnderTest<'a> {
         self.plugins.filter(self.spec)
     }
 
+    /// The fault of being beyond a test's reach, which is not held against the plugin.
+    pub(crate) fn declined(self, message: &str) -> Fault {
+        Fault { kind: FaultKind::Unsupported, ..self.broken(message.to_owned()) }
+    }
+
     /// The fault of having broken the contract in this way.
     pub(crate) fn broken(self, message: String) -> Fault {
         Fault { plugin: self.spec.id.clone(), kind: FaultKind::Invalid, message }

@@ -192,6 +192,8 @@ static const aalab_plugin plugin = {
     .parameters = parameters,
     .interface_count = 1,
     .interfaces = interfaces,
+    /* Name what it promises, such as "prefiltering", to be tested on that. aalab.h has the list. */
+    .properties = AALAB_TEXT(""),
 };
 static const aalab_plugin *const plugins[] = {&plugin};
 

@@ -16,6 +16,8 @@ impl TextureFilter for NearestLevel {
     const DESCRIPTION: Description = Description {
         // Name a bundled technique here, such as "trilinear", to be graded against it.
         technique: "",
+        // List what it promises, such as `aalab_plugin_api::Property::Prefiltering`, to be tested on that.
+        properties: &[],
         weakness: "It blurs at grazing angles, and shows seams where the level changes.",
         parameters: &[
             Parameter::number("bias", "Added to the mip level", 0.0, [-4.0, 4.0]),

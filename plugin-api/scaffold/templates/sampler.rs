@@ -17,6 +17,8 @@ impl PointSampler for Lattice {
     const DESCRIPTION: Description = Description {
         // Name a bundled technique here, such as "stratified", to be graded against it.
         technique: "",
+        // List what it promises, such as `aalab_plugin_api::Property::Evenness`, to be tested on that.
+        properties: &[],
         weakness: "All pixels share one pattern, up to a shift.",
         parameters: &[Parameter::choice("shift", "Moves each pixel's lattice", &["on", "off"])],
         ..Description::new(ID, "A golden-ratio lattice")

@@ -1,5 +1,7 @@
 //! How a plugin describes itself, and the arguments that it gets back.
 
+use crate::Property;
+
 /// What `aalab plugins` and the report say of a plugin.
 #[derive(Clone, Copy, Debug)]
 pub struct Description {
@@ -9,6 +11,8 @@ pub struct Description {
     pub summary: &'static str,
     /// The known technique that the plugin claims and is graded as, or empty.
     pub technique: &'static str,
+    /// What the plugin promises of its default settings, and is tested on.
+    pub properties: &'static [Property],
     /// The paper or other origin of the method, or empty.
     pub source: &'static str,
     /// What the method is bad at, or empty.
@@ -20,7 +24,15 @@ pub struct Description {
 impl Description {
     /// A description with no claim and no parameters.
     pub const fn new(id: &'static str, summary: &'static str) -> Self {
-        Self { id, summary, technique: "", source: "", weakness: "", parameters: &[] }
+        Self {
+            id,
+            summary,
+            technique: "",
+            properties: &[],
+            source: "",
+            weakness: "",
+            parameters: &[],
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod filter;
 mod image;
 mod kernel;
 mod post;
+mod property;
 mod sampler;
 
 pub use description::*;
@@ -12,6 +13,7 @@ pub use filter::*;
 pub use image::*;
 pub use kernel::*;
 pub use post::*;
+pub use property::*;
 pub use sampler::*;
 
 /// Why a call gave no result.

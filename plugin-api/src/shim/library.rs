@@ -40,6 +40,8 @@ pub(super) fn plugin<Functions>(
     functions: Functions,
 ) -> *const abi::Plugin {
     let parameters = description.parameters.iter().map(parameter).collect::<Vec<_>>().leak();
+    let properties: Vec<_> =
+        description.properties.iter().map(|property| property.name()).collect();
     let interface = leak(abi::Interface {
         size: abi::size::<abi::Interface>(),
         name: Text::new(interface),
@@ -56,6 +58,7 @@ pub(super) fn plugin<Functions>(
         parameters: parameters.as_ptr(),
         interface_count: 1,
         interfaces: leak(interface),
+        properties: Text::new(properties.join(",").leak()),
     })
 }
 

@@ -36,7 +36,8 @@ pub use probes::{Prober, Probes};
 /// All that a filter built on this crate imports.
 pub mod prelude {
     pub use aalab_plugin_api::{
-        Arguments, Description, Lookups, Needs, Parameter, Result, Texture, TextureFilter, export,
+        Arguments, Description, Lookups, Needs, Parameter, Property, Result, Texture,
+        TextureFilter, export,
     };
     pub use fearless_simd::prelude::*;
 

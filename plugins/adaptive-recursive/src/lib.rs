@@ -6,8 +6,8 @@
 mod squares;
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, Region, RegionSampler, Result, SamplerSettings, Weight,
-    export,
+    Arguments, Description, Parameter, Property, Region, RegionSampler, Result, SamplerSettings,
+    Weight, export,
 };
 use aalab_sampling::Effort;
 use squares::Squares;
@@ -36,6 +36,7 @@ struct Progress {
 impl RegionSampler for AdaptiveRecursive {
     const DESCRIPTION: Description = Description {
         technique: "adaptive-recursive",
+        properties: &[Property::Sharing, Property::Adaptivity],
         source: "Whitted, An Improved Illumination Model for Shaded Display, 1980",
         weakness: "Its samples lie on a lattice: detail that falls between them is lost, and fine \
                    regular textures turn into moire while using up the budget.",

@@ -4,8 +4,8 @@
 //! samples are stratified wherever the pixel stops.
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, Region, RegionSampler, Result, SamplerSettings, Weight,
-    export,
+    Arguments, Description, Parameter, Property, Region, RegionSampler, Result, SamplerSettings,
+    Weight, export,
 };
 use aalab_sampling::{Effort, Key, contrast, larger, owen_sobol, vectorised};
 
@@ -107,6 +107,7 @@ impl Progress {
 impl RegionSampler for AdaptiveVariance {
     const DESCRIPTION: Description = Description {
         technique: "adaptive-variance",
+        properties: &[Property::Adaptivity],
         source: "Lee, Redner and Uselton, Statistically Optimized Sampling for Distributed Ray \
                  Tracing, 1985",
         weakness: "Detail that the first batch misses, here and next door, is lost, so the result \

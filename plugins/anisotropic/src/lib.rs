@@ -41,6 +41,13 @@ impl Prober for Anisotropic {
 impl TextureFilter for Anisotropic {
     const DESCRIPTION: Description = Description {
         technique: "anisotropic",
+        properties: &[
+            Property::Interpolation,
+            Property::Prefiltering,
+            Property::Anisotropy,
+            Property::Seamless,
+            Property::NoOvershoot,
+        ],
         source: "McCormack, Perry, Farkas and Jouppi, Feline: Fast Elliptical Lines for \
                  Anisotropic Texture Mapping, 1999, with the equal weights of hardware",
         weakness: "Each probe is wider than the footprint, so it stays soft; blurs past its limit",

@@ -20,6 +20,7 @@ impl Shader for Bicubic {
 impl TextureFilter for Bicubic {
     const DESCRIPTION: Description = Description {
         technique: "bicubic",
+        properties: &[Property::Interpolation, Property::Prefiltering, Property::Seamless],
         source: "Keys, Cubic Convolution Interpolation for Digital Image Processing, 1981",
         weakness: "Leaves a halo at hard edges, and blurs surfaces seen at an angle",
         parameters: &[

@@ -19,6 +19,7 @@ impl Prober for Bilinear {
 impl TextureFilter for Bilinear {
     const DESCRIPTION: Description = Description {
         technique: "bilinear",
+        properties: &[Property::Interpolation, Property::NoOvershoot],
         source: "Heckbert, Survey of Texture Mapping, 1986",
         weakness: "Ignores the footprint, so it aliases once a pixel covers more than two texels",
         parameters: &[parameters::OFFSET],

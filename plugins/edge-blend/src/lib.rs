@@ -1,7 +1,7 @@
 //! Morphological antialiasing: finds staircases, and blends by the area under the line they stand for.
 
 use aalab_plugin_api::{
-    Arguments, Description, Frame, Parameter, PostProcess, Result, Stage, export,
+    Arguments, Description, Frame, Parameter, PostProcess, Property, Result, Stage, export,
 };
 use aalab_sampling::contrast;
 
@@ -47,6 +47,7 @@ impl Blend {
 impl PostProcess for EdgeBlend {
     const DESCRIPTION: Description = Description {
         technique: "edge-blend",
+        properties: &[Property::EdgeSmoothing],
         source: "Reshetov, Morphological Antialiasing, 2009",
         weakness: "Cannot restore what no ray hit, so thin lines stay broken. It rounds true \
                    corners, and softens an image that was already smooth.",

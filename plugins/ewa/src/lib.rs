@@ -103,6 +103,13 @@ fn weighted_average<S: Simd>(level: Level<S>, uv: Pair<S>, a: Pair<S>, b: Pair<S
 impl TextureFilter for Ewa {
     const DESCRIPTION: Description = Description {
         technique: "ewa",
+        properties: &[
+            Property::Interpolation,
+            Property::Prefiltering,
+            Property::Anisotropy,
+            Property::Seamless,
+            Property::NoOvershoot,
+        ],
         source: "Greene and Heckbert, Creating Raster Omnimax Images from Multiple Perspective \
                  Views Using the Elliptical Weighted Average Filter, 1986",
         weakness: "The Gaussian is softer than a pixel's box, and long footprints read many texels",

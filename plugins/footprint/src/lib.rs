@@ -103,6 +103,12 @@ impl Prober for FootprintFilter {
 impl TextureFilter for FootprintFilter {
     const DESCRIPTION: Description = Description {
         technique: "footprint",
+        properties: &[
+            Property::Interpolation,
+            Property::Prefiltering,
+            Property::Anisotropy,
+            Property::NoOvershoot,
+        ],
         source: "aalab's own method",
         weakness: "Aims at a pixel's box, so it keeps the faint moire that a box lets through",
         parameters: &[

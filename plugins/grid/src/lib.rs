@@ -1,7 +1,7 @@
 //! The centres of a square grid's cells, row by row.
 
 use aalab_plugin_api::{
-    Arguments, Description, PointSampler, Result, SampleIds, SamplerSettings, export,
+    Arguments, Description, PointSampler, Property, Result, SampleIds, SamplerSettings, export,
 };
 use aalab_sampling::{Strata, fill, square_side};
 
@@ -12,6 +12,7 @@ struct Grid {
 impl PointSampler for Grid {
     const DESCRIPTION: Description = Description {
         technique: "grid",
+        properties: &[Property::Strata, Property::Spacing],
         source: "Crow, The Aliasing Problem in Computer-Generated Shaded Images, 1977",
         weakness: "Fine regular detail turns into moire, and an edge along an axis gets only as \
                    many grey steps as the grid has rows.",

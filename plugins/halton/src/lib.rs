@@ -1,8 +1,8 @@
 //! The Halton sequence: each dimension mirrors the index's digits in a prime base of its own.
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, PointSampler, Result, SampleIds, SamplerSettings, abi,
-    export,
+    Arguments, Description, Parameter, PointSampler, Property, Result, SampleIds, SamplerSettings,
+    abi, export,
 };
 use aalab_sampling::{Key, Shuffle, Strata, below, unit, vectorised, whole};
 
@@ -20,6 +20,7 @@ struct Halton {
 impl PointSampler for Halton {
     const DESCRIPTION: Description = Description {
         technique: "halton",
+        properties: &[Property::Evenness, Property::Progressive, Property::Uniformity],
         source: "Halton, On the Efficiency of Certain Quasi-Random Sequences of Points in \
                  Evaluating Multi-Dimensional Integrals, 1960",
         weakness: "Later dimensions have large bases, and are little better than random until \

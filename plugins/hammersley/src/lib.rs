@@ -1,8 +1,8 @@
 //! The Hammersley set: even steps across, and the base-2 radical inverse down.
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, PointSampler, Result, SampleIds, SamplerSettings, abi,
-    export,
+    Arguments, Description, Parameter, PointSampler, Property, Result, SampleIds, SamplerSettings,
+    abi, export,
 };
 use aalab_sampling::{Key, Shuffle, Strata, fill, nested_shuffle, scrambled_unit, unit};
 
@@ -14,6 +14,13 @@ struct Hammersley {
 impl PointSampler for Hammersley {
     const DESCRIPTION: Description = Description {
         technique: "hammersley",
+        properties: &[
+            Property::Strata,
+            Property::NRooks,
+            Property::Net,
+            Property::Evenness,
+            Property::Uniformity,
+        ],
         source: "Hammersley, Monte Carlo Methods for Solving Multivariable Problems, 1960",
         weakness: "Not progressive: the count must be known first, and a prefix covers only a \
                    strip of the pixel.",

@@ -4,7 +4,7 @@
 //! when it combined supersampling with its tables.
 
 use aalab_plugin_api::{
-    Arguments, Description, PointSampler, Result, SampleIds, SamplerSettings, export,
+    Arguments, Description, PointSampler, Property, Result, SampleIds, SamplerSettings, export,
 };
 
 /// The tables count sixteenths of a square, and a sample sits in the middle of its sixteenth.
@@ -38,6 +38,7 @@ struct JitterTable {
 impl PointSampler for JitterTable {
     const DESCRIPTION: Description = Description {
         technique: "jitter-table",
+        properties: &[Property::Evenness],
         source: "The scheme of ATI's SmoothVision, with tables of our own",
         weakness: "Repeats every two pixels, so fine regular detail still turns into moire. \
                    Has no pattern of one sample.",

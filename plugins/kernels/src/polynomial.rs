@@ -1,6 +1,6 @@
 //! Piecewise polynomials of degree zero, one and three.
 
-use aalab_plugin_api::{Arguments, Description, Kernel, Parameter, Result};
+use aalab_plugin_api::{Arguments, Description, Kernel, Parameter, Property, Result};
 
 const CUBIC_SOURCE: &str =
     "Mitchell and Netravali, Reconstruction Filters in Computer Graphics, 1988";
@@ -12,6 +12,7 @@ pub struct BoxKernel {
 impl Kernel for BoxKernel {
     const DESCRIPTION: Description = Description {
         technique: "box",
+        properties: &[Property::NoOvershoot, Property::PartitionOfUnity],
         source: "Smith, A Pixel Is Not a Little Square, 1995",
         weakness: "Lets the most aliasing through: its response falls only as 1/f.",
         parameters: &[Parameter::number("radius", "Half the width, in pixels", 0.5, [0.5, 4.0])],
@@ -39,6 +40,7 @@ pub struct Triangle {
 impl Kernel for Triangle {
     const DESCRIPTION: Description = Description {
         technique: "triangle",
+        properties: &[Property::Interpolation, Property::NoOvershoot, Property::PartitionOfUnity],
         source: "Turkowski, Filters for Common Resampling Tasks, 1990",
         weakness: "Blurs detail that the image could hold, and still passes some that it cannot.",
         parameters: &[Parameter::number("radius", "Half the width, in pixels", 1.0, [0.75, 4.0])],
@@ -66,6 +68,7 @@ pub struct Mitchell {
 impl Kernel for Mitchell {
     const DESCRIPTION: Description = Description {
         technique: "mitchell",
+        properties: &[Property::PartitionOfUnity],
         source: CUBIC_SOURCE,
         weakness: "A compromise: slightly soft, with a faint halo at hard edges.",
         parameters: &[
@@ -93,6 +96,7 @@ pub struct CatmullRom;
 impl Kernel for CatmullRom {
     const DESCRIPTION: Description = Description {
         technique: "catmull-rom",
+        properties: &[Property::Interpolation, Property::PartitionOfUnity],
         source: CUBIC_SOURCE,
         weakness: "Its negative lobes leave a halo at hard edges and amplify noise.",
         ..Description::new("catmull-rom", "The sharp, interpolating cubic")

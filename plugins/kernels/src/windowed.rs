@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use aalab_plugin_api::{Arguments, Description, Kernel, Parameter, Result};
+use aalab_plugin_api::{Arguments, Description, Kernel, Parameter, Property, Result};
 
 pub struct Gaussian {
     sigma: f32,
@@ -18,6 +18,7 @@ fn bell(sigmas: f32) -> f32 {
 impl Kernel for Gaussian {
     const DESCRIPTION: Description = Description {
         technique: "gaussian",
+        properties: &[Property::NoOvershoot],
         source: "Turkowski, Filters for Common Resampling Tasks, 1990",
         weakness: "Soft: it buys its low aliasing with blur.",
         parameters: &[
@@ -50,6 +51,7 @@ fn sinc(x: f32) -> f32 {
 impl Kernel for Lanczos3 {
     const DESCRIPTION: Description = Description {
         technique: "lanczos3",
+        properties: &[Property::Interpolation],
         source: "Turkowski, Filters for Common Resampling Tasks, 1990",
         weakness: "Rings at hard edges, is the widest to apply, and with few random samples \
                    a pixel's weights can cancel.",
@@ -76,6 +78,7 @@ pub struct BlackmanHarris {
 impl Kernel for BlackmanHarris {
     const DESCRIPTION: Description = Description {
         technique: "blackman-harris",
+        properties: &[Property::NoOvershoot],
         source: "Harris, On the Use of Windows for Harmonic Analysis with the Discrete Fourier \
                  Transform, 1978",
         weakness: "With no negative lobe it cannot restore the contrast of fine detail.",

@@ -63,6 +63,7 @@ impl Shader for Lanczos {
 impl TextureFilter for Lanczos {
     const DESCRIPTION: Description = Description {
         technique: "lanczos",
+        properties: &[Property::Interpolation, Property::Prefiltering, Property::Seamless],
         source: "Duchon, Lanczos Filtering in One and Two Dimensions, 1979",
         weakness: "Rings at hard edges, blurs surfaces seen at an angle, and reads 72 texels",
         parameters: &[

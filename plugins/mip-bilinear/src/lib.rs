@@ -33,6 +33,7 @@ impl Prober for MipBilinear {
 impl TextureFilter for MipBilinear {
     const DESCRIPTION: Description = Description {
         technique: "mip-bilinear",
+        properties: &[Property::Interpolation, Property::Prefiltering, Property::NoOvershoot],
         source: "Williams, Pyramidal Parametrics, 1983",
         weakness: "Shows a seam where the level changes, and blurs surfaces seen at an angle",
         parameters: &[

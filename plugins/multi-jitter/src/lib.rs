@@ -1,8 +1,8 @@
 //! Points that are stratified on a grid and along each axis at once, for any count.
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, PointSampler, Result, SampleIds, SamplerSettings, abi,
-    export,
+    Arguments, Description, Parameter, PointSampler, Property, Result, SampleIds, SamplerSettings,
+    abi, export,
 };
 use aalab_sampling::{Key, Shuffle, Strata, fill, whole};
 
@@ -14,6 +14,7 @@ struct MultiJitter {
 impl PointSampler for MultiJitter {
     const DESCRIPTION: Description = Description {
         technique: "multi-jitter",
+        properties: &[Property::Strata, Property::NRooks, Property::Evenness, Property::Uniformity],
         source: "Kensler, Correlated Multi-Jittered Sampling, 2013",
         weakness: "Not progressive. Sharing one shuffle spaces the points well, but slows \
                    convergence on smooth integrands.",

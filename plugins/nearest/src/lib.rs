@@ -16,6 +16,7 @@ impl Shader for Nearest {
 impl TextureFilter for Nearest {
     const DESCRIPTION: Description = Description {
         technique: "nearest",
+        properties: &[Property::NoOvershoot],
         source: "Heckbert, Survey of Texture Mapping, 1986",
         weakness: "Blocky when magnified; moire and sparkle when minified",
         ..Description::new("nearest", "The one texel under the look-up")

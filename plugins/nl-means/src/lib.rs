@@ -7,7 +7,7 @@ mod canvas;
 mod guides;
 
 use aalab_plugin_api::{
-    Arguments, Description, Frame, Parameter, PostProcess, Result, Stage, export,
+    Arguments, Description, Frame, Parameter, PostProcess, Property, Result, Stage, export,
 };
 use aalab_sampling::vectorised;
 use canvas::{Canvas, Plane};
@@ -28,6 +28,7 @@ struct NlMeans {
 impl PostProcess for NlMeans {
     const DESCRIPTION: Description = Description {
         technique: "nl-means",
+        properties: &[Property::Denoising],
         source: "Rousselle, Manzi and Zwicker, Robust Denoising using Feature and Color \
                  Information, 2013",
         weakness: "Trades noise for bias: blurs faint shadows, caustics and reflections, which \

@@ -4,7 +4,7 @@
 //! (t, s) Sample Sequences, 2021. Each pixel and pair picks one, reorders it and shifts its digits.
 
 use aalab_plugin_api::{
-    Arguments, Description, PointSampler, Result, SampleIds, SamplerSettings, abi, export,
+    Arguments, Description, PointSampler, Property, Result, SampleIds, SamplerSettings, abi, export,
 };
 use aalab_sampling::{Key, Table, fill, nested_shuffle, unit};
 
@@ -21,6 +21,14 @@ struct Pmj02 {
 impl PointSampler for Pmj02 {
     const DESCRIPTION: Description = Description {
         technique: "pmj02",
+        properties: &[
+            Property::Strata,
+            Property::NRooks,
+            Property::Net,
+            Property::Evenness,
+            Property::Progressive,
+            Property::Uniformity,
+        ],
         source: "Christensen, Kensler and Kilpatrick, Progressive Multi-Jittered Sample \
                  Sequences, 2018",
         weakness: "Needs tables, yet converges no faster than Owen-scrambled Sobol. At its best \

@@ -5,8 +5,8 @@
 mod tile;
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, PointSampler, Result, SampleIds, SamplerSettings, abi,
-    export,
+    Arguments, Description, Parameter, PointSampler, Property, Result, SampleIds, SamplerSettings,
+    abi, export,
 };
 use aalab_sampling::{Key, Shuffle, Table, fill};
 
@@ -23,6 +23,7 @@ struct Poisson {
 impl PointSampler for Poisson {
     const DESCRIPTION: Description = Description {
         technique: "poisson",
+        properties: &[Property::Spacing, Property::Evenness],
         source: "Cook, Stochastic Sampling in Computer Graphics, 1986",
         weakness: "Needs a table, which repeats. Spacing is not stratification: it converges \
                    at the rate of random, from a lower start.",

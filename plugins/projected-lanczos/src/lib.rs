@@ -120,6 +120,13 @@ fn weighted_average<S: Simd>(
 
 impl TextureFilter for ProjectedLanczos {
     const DESCRIPTION: Description = Description {
+        properties: &[
+            Property::Interpolation,
+            Property::Prefiltering,
+            Property::Anisotropy,
+            Property::SharpCutoff,
+            Property::Seamless,
+        ],
         source: "aalab's own method, after the resampling filter of Heckbert, Fundamentals of \
                  Texture Mapping and Image Warping, 1989",
         weakness: "Rings at hard edges, as the ideal picture does, and reads hundreds of texels",

@@ -1,8 +1,8 @@
 //! The five of a die: a pixel's centre and its four corners, which it shares with its neighbours.
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, Region, RegionSampler, Result, SamplerSettings, Weight,
-    export,
+    Arguments, Description, Parameter, Property, Region, RegionSampler, Result, SamplerSettings,
+    Weight, export,
 };
 
 struct Quincunx {
@@ -41,6 +41,7 @@ impl Quincunx {
 impl RegionSampler for Quincunx {
     const DESCRIPTION: Description = Description {
         technique: "quincunx",
+        properties: &[Property::Sharing],
         source: "NVIDIA, HRAA: High-Resolution Antialiasing through Multisampling, 2001",
         weakness: "Blurs textures, since half of a pixel is shared with its neighbours. It \
                    ignores the count asked for, and so never converges.",

@@ -1,7 +1,7 @@
 //! Roberts's R2 sequence: equal steps round the torus, from a random start in each pixel.
 
 use aalab_plugin_api::{
-    Arguments, Description, PointSampler, Result, SampleIds, SamplerSettings, abi, export,
+    Arguments, Description, PointSampler, Property, Result, SampleIds, SamplerSettings, abi, export,
 };
 use aalab_sampling::{Key, Shuffle, fill, unit};
 
@@ -16,6 +16,7 @@ struct R2(SamplerSettings);
 impl PointSampler for R2 {
     const DESCRIPTION: Description = Description {
         technique: "r2",
+        properties: &[Property::Evenness, Property::Progressive, Property::Uniformity],
         source: "Roberts, The Unreasonable Effectiveness of Quasirandom Sequences, 2018",
         weakness: "Nearly a lattice, so detail at a few angles and frequencies aliases strongly. \
                    It gains less than Sobol on smooth integrands.",

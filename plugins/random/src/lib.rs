@@ -1,7 +1,7 @@
 //! Independent uniform points: the baseline that every other sampler should beat.
 
 use aalab_plugin_api::{
-    Arguments, Description, PointSampler, Result, SampleIds, SamplerSettings, abi, export,
+    Arguments, Description, PointSampler, Property, Result, SampleIds, SamplerSettings, abi, export,
 };
 use aalab_sampling::{Key, fill};
 
@@ -10,6 +10,7 @@ struct Random(SamplerSettings);
 impl PointSampler for Random {
     const DESCRIPTION: Description = Description {
         technique: "random",
+        properties: &[Property::Uniformity],
         source: "Cook, Stochastic Sampling in Computer Graphics, 1986",
         weakness: "Points clump and leave holes, so halving the error takes four times the rays.",
         ..Description::new("random", "Independent uniform points")

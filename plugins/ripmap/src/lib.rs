@@ -30,6 +30,13 @@ impl Prober for Ripmap {
 impl TextureFilter for Ripmap {
     const DESCRIPTION: Description = Description {
         technique: "ripmap",
+        properties: &[
+            Property::Interpolation,
+            Property::Prefiltering,
+            Property::AxialAnisotropy,
+            Property::Seamless,
+            Property::NoOvershoot,
+        ],
         source: "Larson and Shah, Method for Generating Addresses to Textured Graphics Primitives \
                  Stored in RIP Maps, US patent 5,222,205, 1993",
         weakness: "Blurs footprints that lie diagonally, and takes four times the texture's memory",

@@ -1,8 +1,8 @@
 //! Two Sobol dimensions, scrambled and reordered afresh for each pixel and pair.
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, PointSampler, Result, SampleIds, SamplerSettings, abi,
-    export,
+    Arguments, Description, Parameter, PointSampler, Property, Result, SampleIds, SamplerSettings,
+    abi, export,
 };
 use aalab_sampling::{Key, fill, nested_shuffle, owen_sobol, reversed_sobol, unit};
 
@@ -21,6 +21,14 @@ struct Sobol {
 impl PointSampler for Sobol {
     const DESCRIPTION: Description = Description {
         technique: "sobol",
+        properties: &[
+            Property::Strata,
+            Property::NRooks,
+            Property::Net,
+            Property::Evenness,
+            Property::Progressive,
+            Property::Uniformity,
+        ],
         source: "Burley, Practical Hash-based Owen Scrambling, 2020",
         weakness: "At its best only when the count is a power of two. At an edge it gains little \
                    on stratified.",

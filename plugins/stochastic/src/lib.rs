@@ -47,6 +47,12 @@ impl Shader for Stochastic {
 impl TextureFilter for Stochastic {
     const DESCRIPTION: Description = Description {
         technique: "stochastic",
+        properties: &[
+            Property::Interpolation,
+            Property::Prefiltering,
+            Property::Anisotropy,
+            Property::NoOvershoot,
+        ],
         source: "Pharr, Wronski, Salvi and Fajardo, Filtering After Shading with Stochastic \
                  Texture Filtering, 2024",
         weakness: "Noisy at few samples per pixel, even where the texture is magnified",

@@ -1,7 +1,7 @@
 //! One random point in each cell of a square grid.
 
 use aalab_plugin_api::{
-    Arguments, Description, PointSampler, Result, SampleIds, SamplerSettings, abi, export,
+    Arguments, Description, PointSampler, Property, Result, SampleIds, SamplerSettings, abi, export,
 };
 use aalab_sampling::{Key, Shuffle, Strata, fill, square_side};
 
@@ -13,6 +13,7 @@ struct Stratified {
 impl PointSampler for Stratified {
     const DESCRIPTION: Description = Description {
         technique: "stratified",
+        properties: &[Property::Strata, Property::Evenness, Property::Uniformity],
         source: "Cook, Stochastic Sampling in Computer Graphics, 1986",
         weakness: "Needs a square count. Points clump across cell borders and along each axis.",
         ..Description::new("stratified", "A jittered grid; the count rounds up to a square")

@@ -3,7 +3,7 @@
 mod spans;
 mod table;
 
-use aalab_plugin_api::{Arguments, Description, Lookups, Parameter, Result};
+use aalab_plugin_api::{Arguments, Description, Lookups, Parameter, Property, Result};
 use aalab_plugin_api::{Texture, TextureFilter, export};
 use aalab_simd::dispatch;
 use fearless_simd::Simd;
@@ -17,6 +17,13 @@ struct SummedArea {
 impl TextureFilter for SummedArea {
     const DESCRIPTION: Description = Description {
         technique: "summed-area",
+        properties: &[
+            Property::Interpolation,
+            Property::Prefiltering,
+            Property::AxialAnisotropy,
+            Property::Seamless,
+            Property::NoOvershoot,
+        ],
         source: "Crow, Summed-Area Tables for Texture Mapping, 1984",
         weakness: "Blurs footprints that lie diagonally, and its table takes 32 bytes a texel",
         parameters: &[Parameter::number(

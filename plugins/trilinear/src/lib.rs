@@ -23,6 +23,12 @@ impl Prober for Trilinear {
 impl TextureFilter for Trilinear {
     const DESCRIPTION: Description = Description {
         technique: "trilinear",
+        properties: &[
+            Property::Interpolation,
+            Property::Prefiltering,
+            Property::Seamless,
+            Property::NoOvershoot,
+        ],
         source: "Williams, Pyramidal Parametrics, 1983",
         weakness: "Takes every footprint for a square, so it blurs surfaces seen at an angle",
         parameters: &[

@@ -3,7 +3,7 @@
 //! Each aligned block of pixels then holds a net between them, so their errors cancel.
 
 use aalab_plugin_api::{
-    Arguments, Description, PointSampler, Result, SampleIds, SamplerSettings, abi, export,
+    Arguments, Description, PointSampler, Property, Result, SampleIds, SamplerSettings, abi, export,
 };
 use aalab_sampling::{Key, fill, nested_shuffle, owen_sobol};
 
@@ -19,6 +19,15 @@ struct ZSobol {
 impl PointSampler for ZSobol {
     const DESCRIPTION: Description = Description {
         technique: "zsobol",
+        properties: &[
+            Property::Strata,
+            Property::NRooks,
+            Property::Net,
+            Property::Evenness,
+            Property::Progressive,
+            Property::Uniformity,
+            Property::BlueNoise,
+        ],
         source: "Ahmed and Wonka, Screen-Space Blue-Noise Diffusion of Monte Carlo Sampling Error \
                  via Hierarchical Ordering of Pixels, 2020",
         weakness: "A single pixel's error is no lower than with sobol, and the gain is lost where \

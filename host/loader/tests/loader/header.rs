@@ -52,7 +52,7 @@ fn facts() -> Facts {
         Message { size capacity data length }
         Library { size abi_version plugin_count plugins }
         Plugin { size id summary technique source weakness parameter_count parameters
-            interface_count interfaces }
+            interface_count interfaces properties }
         Interface { size name functions }
         Parameter { size kind name summary default_number minimum maximum default_text choices }
         Argument { size number text }

@@ -14,6 +14,7 @@ fn infos() -> Vec<PluginInfo> {
         interface,
         summary: String::new(),
         technique: None,
+        properties: Vec::new(),
         source: None,
         weakness: None,
         parameters,

@@ -81,7 +81,7 @@ impl Workload for Batch {
         format!("uv {:?} with derivatives {:?} and {:?}", (u, v), (du_dx, dv_dx), (du_dy, dv_dy))
     }
 
-    fn call(&self, inputs: &[usize], mut outputs: Vec<&mut [f32]>) -> Result<(), Fault> {
+    fn call(&self, inputs: &[usize], mut outputs: Vec<&mut [f32]>) -> Result<bool, Fault> {
         let field = |field: usize| -> Vec<f32> {
             let value = |&input: &usize| match field {
                 0..6 => self.lookups[input][field],
@@ -92,13 +92,15 @@ impl Workload for Batch {
             };
             inputs.iter().map(value).collect()
         };
-        let [u, v, du_dx, dv_dx, du_dy, dv_dy, random_x, random_y] = &std::array::from_fn(field);
-        let random = Some([&random_x[..], random_y]);
         let [red, green, blue] = &mut outputs[..] else {
             unreachable!("there is one for each name")
         };
-        self.prepared
-            .lookup(&Lookups { u, v, du_dx, dv_dx, du_dy, dv_dy, random }, [red, green, blue])
+        purity::leaves_alone(std::array::from_fn(field), |arrays| {
+            let [u, v, du_dx, dv_dx, du_dy, dv_dy, random_x, random_y] = arrays;
+            let random = Some([&random_x[..], random_y]);
+            let lookups = Lookups { u, v, du_dx, dv_dx, du_dy, dv_dy, random };
+            self.prepared.lookup(&lookups, [red, green, blue])
+        })
     }
 }
 

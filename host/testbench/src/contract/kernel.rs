@@ -55,9 +55,9 @@ impl Workload for Distances {
         format!("x = {:?}", self.x[input])
     }
 
-    fn call(&self, inputs: &[usize], mut outputs: Vec<&mut [f32]>) -> Result<(), Fault> {
+    fn call(&self, inputs: &[usize], mut outputs: Vec<&mut [f32]>) -> Result<bool, Fault> {
         let x: Vec<_> = inputs.iter().map(|&input| self.x[input]).collect();
-        self.kernel.evaluate(&x, outputs[0])
+        purity::leaves_alone(x, |x| self.kernel.evaluate(x, outputs[0]))
     }
 }
 

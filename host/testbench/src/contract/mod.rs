@@ -13,7 +13,7 @@ mod sampler;
 use aalab_loader::{Domain, Interface, float_mode};
 use aalab_render::methods::{Fault, FaultKind};
 
-use crate::PluginUnderTest;
+use crate::{PluginUnderTest, noise};
 
 /// A promise in words, and its test. The first of each interface is the basic one on output.
 type Check = (&'static str, fn(PluginUnderTest) -> Result<(), Fault>);
@@ -108,12 +108,4 @@ fn floating_point_mode(plugin: PluginUnderTest) -> Result<(), Fault> {
     }
     // Any other fault is the basic check's to report.
     outcome.or_else(|fault| if fault.kind == FaultKind::Unsupported { Err(fault) } else { Ok(()) })
-}
-
-/// A fixed number in [0, 1) for each index and stream, from the finaliser of SplitMix64.
-fn noise(index: usize, stream: usize) -> f32 {
-    let mut bits = (index as u64 * 64 + stream as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    (bits >> 40) as f32 / (1 << 24) as f32
 }

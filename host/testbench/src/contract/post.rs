@@ -1,11 +1,12 @@
 //! The checks of `post/1`.
 
 use aalab_render::methods::Fault;
-use aalab_render::{Frame, Guides, Picture};
+use aalab_render::{Frame, Picture};
 use aalab_scene::ColourSpace;
 
 use super::{Check, each_case, noise, purity};
 use crate::PluginUnderTest;
+use crate::frames::frame;
 
 pub(super) const CHECKS: &[Check] = &[
     ("writes every value, finite", usual_frame),
@@ -14,30 +15,6 @@ pub(super) const CHECKS: &[Check] = &[
     (purity::REPEATABLE, repeatable),
     (purity::ANY_THREAD, any_thread),
 ];
-
-/// A frame in which every plane is made from `value(pixel, stream)`.
-fn frame(
-    (width, height): (u32, u32),
-    space: ColourSpace,
-    value: impl Fn(usize, usize) -> f32,
-) -> Frame {
-    let count = (width * height) as usize;
-    let plane = |first: usize| (0..count).map(|i| [0, 1, 2].map(|c| value(i, first + c))).collect();
-    let guides = Guides {
-        variance: plane(3),
-        albedo: plane(6),
-        normal: plane(9),
-        depth: (0..count).map(|i| value(i, 12)).collect(),
-    };
-    Frame {
-        picture: Picture { width, height, space, pixels: plane(0) },
-        rays: 4 * count as u64,
-        lookups: 0,
-        timing: Default::default(),
-        guides: Some(guides),
-        ray_counts: None,
-    }
-}
 
 fn speckled() -> Frame {
     frame((19, 13), ColourSpace::Linear, noise)

@@ -24,8 +24,8 @@ pub(super) trait Workload: Sized + Sync {
     fn again(&self, plugin: PluginUnderTest) -> Result<Self, Fault>;
     fn len(&self) -> usize;
     fn describe(&self, input: usize) -> String;
-    /// Makes one call on these inputs.
-    fn call(&self, inputs: &[usize], outputs: Vec<&mut [f32]>) -> Result<(), Fault>;
+    /// Makes one call on these inputs, and tells whether it left their arrays as they were.
+    fn call(&self, inputs: &[usize], outputs: Vec<&mut [f32]>) -> Result<bool, Fault>;
 }
 
 /// One array for each output.
@@ -39,8 +39,12 @@ pub(super) fn call<W: Workload>(
 ) -> Result<Outputs, Fault> {
     let count = inputs.len();
     let mut buffers = vec![vec![UNTOUCHED; count + 2 * GUARD]; W::OUTPUTS.len()];
-    workload
-        .call(inputs, buffers.iter_mut().map(|buffer| &mut buffer[GUARD..][..count]).collect())?;
+    let outputs = buffers.iter_mut().map(|buffer| &mut buffer[GUARD..][..count]).collect();
+    if !workload.call(inputs, outputs)? {
+        return Err(
+            plugin.broken(format!("`{}` wrote to its inputs, which are the host's", W::CALL))
+        );
+    }
     for (buffer, name) in buffers.iter().zip(W::OUTPUTS) {
         let mut outside = (0..GUARD).chain(GUARD + count..buffer.len());
         if let Some(place) = outside.find(|&place| buffer[place] != UNTOUCHED) {
@@ -50,6 +54,17 @@ pub(super) fn call<W: Workload>(
         }
     }
     Ok(buffers.iter().map(|buffer| buffer[GUARD..][..count].to_vec()).collect())
+}
+
+/// Makes a call on a copy of its input arrays, and tells whether it left them as they were.
+pub(super) fn leaves_alone<T: Clone + PartialEq>(
+    arrays: T,
+    call: impl FnOnce(&T) -> Result<(), Fault>,
+) -> Result<bool, Fault> {
+    let copy = arrays.clone();
+    call(&copy)?;
+    // The compiler takes it that nothing writes behind a shared reference.
+    Ok(*std::hint::black_box(&copy) == arrays)
 }
 
 pub(super) fn call_all<W: Workload>(

@@ -94,12 +94,12 @@ impl Workload for Points {
         format!("pair {} of sample {index} in pixel ({x}, {y})", self.pair)
     }
 
-    fn call(&self, inputs: &[usize], mut outputs: Vec<&mut [f32]>) -> Result<(), Fault> {
-        let (pixel_x, pixel_y, index): (Vec<_>, Vec<_>, Vec<_>) =
-            inputs.iter().map(|&input| self.ids[input]).collect();
+    fn call(&self, inputs: &[usize], mut outputs: Vec<&mut [f32]>) -> Result<bool, Fault> {
+        let ids: (Vec<_>, Vec<_>, Vec<_>) = inputs.iter().map(|&input| self.ids[input]).collect();
         let [x, y] = &mut outputs[..] else { unreachable!("there is one for each name") };
-        let ids = SampleIds { pixel_x: &pixel_x, pixel_y: &pixel_y, index: &index };
-        self.sampler.sample(self.pair, ids, x, y)
+        purity::leaves_alone(ids, |(pixel_x, pixel_y, index)| {
+            self.sampler.sample(self.pair, SampleIds { pixel_x, pixel_y, index }, x, y)
+        })
     }
 }
 

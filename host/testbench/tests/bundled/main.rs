@@ -1,5 +1,6 @@
 //! The bundled plugins, as built libraries through the loader.
 
+mod claims;
 mod filter_analysis;
 mod filters;
 mod kernels;

@@ -12,8 +12,8 @@ use aalab_scene::Image;
 use rand::RngExt;
 
 use super::Tested;
-use super::bench::{Bench, Lookup, image_of, rms};
 use crate::PluginUnderTest;
+use crate::bench::{Bench, Lookup, image_of, rms};
 
 /// Not square, so that a mix-up of width and height shows, and the chain outlasts one side.
 const SIZE: [u32; 2] = [64, 32];

@@ -2,7 +2,6 @@
 //!
 //! Each asks only for what every correct version of the technique has.
 
-mod bench;
 mod mips;
 mod points;
 mod regions;
@@ -13,12 +12,14 @@ use aalab_grade::{Judgement, Policy};
 use aalab_render::methods::Fault;
 
 use crate::PluginUnderTest;
+use crate::property::filters::{Directions, anisotropy};
+use crate::property::regions::adaptivity;
 
 /// A test's name and result.
 pub type Tested = (&'static str, Result<Judgement, Fault>);
 
 pub fn tests(plugin: PluginUnderTest, technique: &str, policy: Policy) -> Vec<Tested> {
-    use responses::{Directions, anisotropy, cubic_shape, lanczos_shape, mean_of_texels};
+    use responses::{cubic_shape, lanczos_shape, mean_of_texels};
     match technique {
         "nearest" => vec![("texels", mips::interpolation(plugin, Filtering::Nearest))],
         "bilinear" => vec![("weights", mips::interpolation(plugin, Filtering::Bilinear))],
@@ -33,9 +34,9 @@ pub fn tests(plugin: PluginUnderTest, technique: &str, policy: Policy) -> Vec<Te
             vec![("anisotropy", anisotropy(plugin, Directions::AlongAxes))]
         }
         "stochastic" => vec![("mean", mean_of_texels(plugin))],
-        "quincunx" => vec![("sharing", regions::sharing(plugin))],
+        "quincunx" => vec![("sharing", regions::quincunx(plugin))],
         "adaptive-variance" | "adaptive-recursive" => {
-            vec![("adaptation", regions::adaptation(plugin))]
+            vec![("adaptation", adaptivity(plugin))]
         }
         _ => points::tests(plugin, technique),
     }

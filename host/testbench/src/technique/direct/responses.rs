@@ -1,20 +1,17 @@
-//! Filters that leave their author freedom, judged by their response to an impulse or to stripes.
+//! Filters that leave their author freedom, judged by their response to an impulse or to a ramp.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 
-use aalab_grade::{Cause, Finding, Judgement};
+use aalab_grade::Judgement;
 use aalab_render::methods::Fault;
 
-use super::bench::{Bench, Lookup, image_of};
 use crate::PluginUnderTest;
+use crate::bench::{Bench, Lookup, image_of};
+use crate::property::filters::fail;
 
 /// Samples of a kernel for each texel, and how many texels they reach on each side.
 const STEPS: i32 = 8;
 const REACH: i32 = 6;
-
-fn fail(message: impl Into<String>) -> Result<Judgement, Fault> {
-    Ok(Judgement::fail(Finding::new(Cause::WrongFilter, message)))
-}
 
 /// A magnifying filter's weights along each axis, about its peak.
 struct Impulse([Vec<f32>; 2]);
@@ -119,85 +116,6 @@ pub fn lanczos_shape(plugin: PluginUnderTest) -> Result<Judgement, Fault> {
     }
 }
 
-/// The footprints that a filter is meant to follow.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Directions {
-    AlongAxes,
-    Any,
-}
-
-/// The side of the striped textures, and the sides of the long footprint, in texels.
-const SIDE: u32 = 96;
-const LONG: f32 = 32.0;
-const SHORT: f32 = 4.0;
-
-/// How much of the stripes' contrast is left, and how far the mean is from theirs.
-/// `waves` is the number of stripes along each side of the texture.
-fn contrast(
-    plugin: PluginUnderTest,
-    waves: [i32; 2],
-    footprint: [[f32; 2]; 2],
-) -> Result<(f32, f32), Fault> {
-    let phase = |[x, y]: [f32; 2]| TAU * (waves[0] as f32 * x + waves[1] as f32 * y) / SIDE as f32;
-    let bench = Bench::new(
-        plugin,
-        &image_of([SIDE; 2], |x, y| 0.5 + 0.4 * phase([x as f32 + 0.5, y as f32 + 0.5]).cos()),
-    )?;
-    // The R2 sequence spreads the places over every phase of the stripes and of any table.
-    let place = |index: u32| {
-        [0.754_877_7, 0.569_840_3].map(|step| (index as f32 * step).fract() * SIDE as f32)
-    };
-    let lookups: Vec<_> = (0..96).map(|index| Lookup { at: place(index), footprint }).collect();
-    let shades = bench.shades(&lookups)?;
-    let mean = shades.iter().sum::<f32>() / shades.len() as f32;
-    let amplitude = super::bench::rms(shades.iter().map(|shade| shade - mean)) * 2_f32.sqrt();
-    Ok((amplitude / 0.4, mean - 0.5))
-}
-
-/// A footprint eight times as long as wide must erase stripes across it and keep stripes along it.
-/// Trilinear filtering erases both, and bilinear keeps both.
-pub fn anisotropy(plugin: PluginUnderTest, directions: Directions) -> Result<Judgement, Fault> {
-    let axes: &[[i32; 2]] = if directions == Directions::Any {
-        &[[1, 0], [0, 1], [1, 1], [-1, 1]]
-    } else {
-        &[[1, 0], [0, 1]]
-    };
-    let (mut least_kept, mut most_left) = (f32::MAX, 0.0_f32);
-    for (index, &[x, y]) in axes.iter().enumerate() {
-        let length = ((x * x + y * y) as f32).sqrt();
-        let mut footprint = [
-            [x, y].map(|part| part as f32 * LONG / length),
-            [-y, x].map(|part| part as f32 * SHORT / length),
-        ];
-        // The long side is the step across for some, and the step down for others.
-        footprint.rotate_left(index % 2);
-        let waves = |period: f32| (SIDE as f32 / period / length).round() as i32;
-        let (kept, drift) = contrast(plugin, [-y, x].map(|part| part * waves(LONG)), footprint)?;
-        let (left, _) = contrast(plugin, [x, y].map(|part| part * waves(LONG / 2.0)), footprint)?;
-        let direction = format!("a {LONG} by {SHORT} footprint along ({x}, {y})");
-        if drift.abs() > 0.05 {
-            return fail(format!("{direction} changes the mean of a texture by {drift:+.2}"));
-        }
-        if kept < 0.55 {
-            return fail(format!(
-                "{direction} keeps only {:.0}% of stripes that run with it: too blurred",
-                100.0 * kept
-            ));
-        }
-        if left > 0.3 {
-            return fail(format!(
-                "{direction} leaves {:.0}% of stripes that cross it twice: it aliases",
-                100.0 * left
-            ));
-        }
-        (least_kept, most_left) = (least_kept.min(kept), most_left.max(left));
-    }
-    let [kept, left] = [least_kept, most_left].map(|share| 100.0 * share);
-    Ok(Judgement::pass(format!(
-        "a long footprint keeps {kept:.0}% of stripes along it and {left:.0}% of those across it"
-    )))
-}
-
 /// A stochastic filter must use its random numbers, and interpolate on average.
 pub fn mean_of_texels(plugin: PluginUnderTest) -> Result<Judgement, Fault> {
     let bench = Bench::new(plugin, &image_of([16; 2], |x, y| (x + y) as f32 / 30.0))?;
@@ -212,7 +130,7 @@ pub fn mean_of_texels(plugin: PluginUnderTest) -> Result<Judgement, Fault> {
     let errors: Vec<f32> = lookups.iter().zip(bench.shades(&lookups)?).map(in_texels).collect();
     // Without the half-texel offset on both axes, the ramp is one step ahead.
     let error = [0.0, 1.0]
-        .map(|ahead| super::bench::rms(errors.iter().map(|error| error - ahead)))
+        .map(|ahead| crate::bench::rms(errors.iter().map(|error| error - ahead)))
         .into_iter()
         .fold(f32::MAX, f32::min);
     if error > 0.18 {

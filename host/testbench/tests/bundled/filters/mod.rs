@@ -3,5 +3,6 @@
 mod closed_forms;
 mod ground_plane;
 mod known_faults;
+mod projected_lanczos;
 mod properties;
 mod support;

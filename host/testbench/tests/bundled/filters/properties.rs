@@ -84,7 +84,11 @@ fn a_huge_footprint_gives_the_mean() {
     let image = noise(16, 8, 1.0);
     let mean = image.texels.iter().map(|texel| f64::from(texel[0])).sum::<f64>() / 128.0;
     // The shifted copies of a Lanczos kernel don't sum to 1, so its last level is not quite the mean.
-    let evenly = |&filter| if filter == "lanczos" { "lanczos:kernel=box" } else { filter };
+    let evenly = |&filter| match filter {
+        "lanczos" => "lanczos:kernel=box",
+        "projected-lanczos" => "projected-lanczos:kernel=box",
+        _ => filter,
+    };
     for filter in PREFILTERING.iter().map(evenly) {
         for side in [1024.0, 1e30] {
             let value = Filtered::new(filter, &image).red(At::square([3.0, -9.0], side));

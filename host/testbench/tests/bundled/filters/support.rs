@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 pub use crate::plugins::PLUGINS;
 
-pub const FILTERS: [&str; 12] = [
+pub const FILTERS: [&str; 13] = [
     "nearest",
     "bilinear",
     "mip-bilinear",
@@ -23,6 +23,7 @@ pub const FILTERS: [&str; 12] = [
     "summed-area",
     "stochastic",
     "footprint",
+    "projected-lanczos",
 ];
 /// Those that use the footprint.
 pub const PREFILTERING: &[&str] = FILTERS.split_at(2).1;
