@@ -16,6 +16,7 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::loaded_scene::OpenScene>(),
         handler::<crate::matrix::Analyse>(),
         handler::<crate::matrix::RenderCell>(),
+        handler::<crate::plugin_trials::TestProperties>(),
         handler::<crate::points::ListPoints>(),
         handler::<crate::render::Explain>(),
         handler::<crate::render::RenderFile>(),

@@ -20,6 +20,7 @@ pub mod matrix;
 mod overrides;
 mod picture_file;
 mod plugin_set;
+mod plugin_trials;
 pub mod points;
 mod progress;
 pub mod render;

@@ -1,6 +1,5 @@
 //! What is found out about each plugin on its own: its verdict and its analysis.
 
-use aalab_grade::Policy;
 use aalab_loader::Spec;
 use aalab_results::{Check, ImageFiles, Parameter, Plugin, Verdict, images};
 use aalab_store::{Digest, OutputFolder};
@@ -14,7 +13,7 @@ use super::plan::PlannedPlugin;
 use super::publish::file_stem;
 use crate::Progress;
 use crate::catalogue::{Catalogue, PluginRef};
-use crate::claim::Claim;
+use crate::plugin_trials::PluginTrials;
 
 /// Every plugin of the plan, in its order.
 pub(super) fn of_all(
@@ -74,33 +73,21 @@ fn judge(
     worker: &mut Worker,
     plugin_ref: &PluginRef,
 ) -> Result<()> {
-    let claim = match Claim::new(plugin_ref, plugin.technique.as_deref()) {
-        Ok(claim) => claim,
-        Err(reason) => {
-            plugin.reasons = vec![reason];
-            return Ok(());
-        }
-    };
     let limits = matrix.spec.pool.limits(0);
-    let tried = claim.run_trials(Policy::default(), worker, limits)?;
-    plugin.verdict = Trial::verdict_of(&tried.trials);
-    let reasons = (tried.trials.iter().rev()).filter(|trial| {
-        plugin.verdict != Verdict::Pass && trial.judgement.verdict == plugin.verdict
-    });
-    plugin.reasons =
-        reasons.map(|trial| format!("{}: {}", trial.name, trial.judgement.message())).collect();
+    let tried = PluginTrials::run(plugin_ref, catalogue, worker, limits)?;
+    (plugin.verdict, plugin.reasons) = (tried.verdict, tried.reasons);
 
     // A user who sets `bias=1` asks for something other than the technique, which is no fault.
     let has_misbehaved = tried.trials.iter().any(|trial| trial.judgement.is_misbehaviour());
     let mut is_excused = false;
     if plugin.verdict == Verdict::Fail && !plugin_ref.spec.is_default() && !has_misbehaved {
         let plugin_ref = catalogue.resolve(plugin_ref.kind, &plugin_ref.spec.id)?;
-        let usual = Claim { plugin_ref, ..claim }.run_trials(Policy::default(), worker, limits)?;
-        is_excused = Trial::verdict_of(&usual.trials) == Verdict::Pass;
+        is_excused =
+            PluginTrials::run(&plugin_ref, catalogue, worker, limits)?.verdict == Verdict::Pass;
     }
     if is_excused {
         plugin.verdict = Verdict::Ungraded;
-        let excuse = "it passes with its defaults, and these settings depart from its technique";
+        let excuse = "it passes with its defaults, and these settings depart from what it claims";
         plugin.reasons.insert(0, excuse.to_owned());
     }
     for trial in tried.trials {

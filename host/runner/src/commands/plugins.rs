@@ -77,8 +77,13 @@ fn list(entries: &[Entry]) {
 
 fn describe(Entry { info, kind, path }: &Entry) {
     println!("{BOLD}{}{BOLD:#} ({kind}): {}", info.id, info.summary);
-    let facts =
-        [("Graded as", &info.technique), ("Source", &info.source), ("Bad at", &info.weakness)];
+    let claims = Some(info.properties.join(", ")).filter(|claims| !claims.is_empty());
+    let facts = [
+        ("Graded as", &info.technique),
+        ("Claims", &claims),
+        ("Source", &info.source),
+        ("Bad at", &info.weakness),
+    ];
     for (label, text) in facts {
         if let Some(text) = text {
             println!("  {label:<10} {text}");

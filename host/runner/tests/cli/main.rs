@@ -9,6 +9,7 @@ mod fixtures;
 mod grading;
 mod limits;
 mod methods;
+mod properties;
 mod rankings;
 mod recovery;
 mod released;

@@ -18,7 +18,7 @@ pub const IDS: [(&str, &str); 4] = [
     (
         "filter",
         "nearest bilinear mip-bilinear trilinear bicubic lanczos anisotropic ewa ripmap \
-         summed-area stochastic footprint",
+         summed-area stochastic footprint projected-lanczos",
     ),
     ("kernel", "box triangle gaussian mitchell catmull-rom lanczos3 blackman-harris"),
     ("post", "nl-means edge-blend"),
