@@ -21,6 +21,7 @@ pub mod maths;
 mod memory;
 pub mod parameters;
 mod probes;
+mod rows;
 
 pub use atlas::Atlas;
 pub use batch::{Lanes, Shader};
@@ -32,6 +33,7 @@ pub use level::{Level, LevelsAround, levels_around};
 pub use maths::Pair;
 pub use memory::table_with_capacity;
 pub use probes::{Prober, Probes};
+pub use rows::{Cursor, RUN, Rows};
 
 /// All that a filter built on this crate imports.
 pub mod prelude {
@@ -43,7 +45,7 @@ pub mod prelude {
 
     pub use crate::parameters::{self, MipSettings};
     pub use crate::{
-        Atlas, Colour, Ellipse, Footprint, Lanes, Level, Pair, Prober, Probes, Shader,
+        Atlas, Colour, Ellipse, Footprint, Lanes, Level, Pair, Prober, Probes, RUN, Rows, Shader,
         levels_around, maths,
     };
 }

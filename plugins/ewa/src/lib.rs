@@ -3,8 +3,6 @@
 
 use aalab_texturing::prelude::*;
 
-/// The texels that one fetch brings.
-const RUN: usize = 2;
 /// The Gaussian is exp(-FALLOFF r²), lowered to reach zero at the ellipse's edge, where r is 1.
 const FALLOFF: f32 = 2.0;
 
@@ -43,16 +41,18 @@ impl Shader for Ewa {
             // A side that is down to one texel stops halving, but the ellipse must not.
             let (ratio, halved) = (atlas.to_uv::<S>(level.size), maths::power_of_two::<S>(-number));
             let scale = Pair { x: ratio.x.min(halved), y: ratio.y.min(halved) };
-            sum = sum
-                .plus(weighted_average(level, lanes.near_uv, long * scale, short * scale), share);
+            sum = sum.plus(
+                weighted_average(atlas.rows(level, lanes.near_uv), long * scale, short * scale),
+                share,
+            );
         }
         sum
     }
 }
 
-/// The average over the ellipse around `uv` with two conjugate radii, in texels of `level`.
+/// The average over the ellipse around a position, with two conjugate radii in texels.
 #[inline(always)]
-fn weighted_average<S: Simd>(level: Level<S>, uv: Pair<S>, a: Pair<S>, b: Pair<S>) -> Colour<S> {
+fn weighted_average<S: Simd>(rows: Rows<S>, a: Pair<S>, b: Pair<S>) -> Colour<S> {
     // Adding the identity convolves with a reconstruction filter, so that even a tiny ellipse
     // holds a texel (Heckbert, "Fundamentals of Texture Mapping and Image Warping", 1989).
     let height_squared = a.y * a.y + b.y * b.y + 1.0;
@@ -62,29 +62,23 @@ fn weighted_average<S: Simd>(level: Level<S>, uv: Pair<S>, a: Pair<S>, b: Pair<S
     let width_squared = determinant / height_squared;
     let (per_width_squared, per_height_squared) = (width_squared.recip(), height_squared.recip());
 
-    // Texels are counted from the one up and left of the centre, which keeps the numbers small.
-    let position = uv * level.size - 0.5;
-    let corner = position.floor();
-    let centre = position - corner;
-    let texel_size = Pair::<S> { x: level.size.x.recip(), y: level.size.y.recip() };
-
-    let zero = S::f32s::splat(uv.x.token(), 0.0);
-    let (mut sum, mut total) = (Colour::zero(uv.x.token()), zero);
+    let centre = rows.centre;
+    let zero = S::f32s::splat(centre.x.token(), 0.0);
+    let (mut sum, mut total) = (Colour::zero(centre.x.token()), zero);
     let height = height_squared.sqrt();
     let top = (centre.y - height).ceil();
-    let rows = ((centre.y + height).ceil() - top).reduce_max() as u32;
-    for row in 0..rows {
+    let row_count = ((centre.y + height).ceil() - top).reduce_max() as u32;
+    for row in 0..row_count {
         let y = top + row as f32;
         let room = -(y - centre.y) * (y - centre.y) * per_height_squared + 1.0;
         let middle = slant.mul_add(y - centre.y, centre.x);
         let half_chord = (room.max(0.0) * width_squared).sqrt();
         let left = (middle - half_chord).ceil();
         let columns = ((middle + half_chord).ceil() - left).reduce_max() as usize;
+        let mut cursor = rows.start(Pair { x: left, y });
         for run in 0..columns.div_ceil(RUN) {
             let x = left + (run * RUN) as f32;
-            let texel_uv = (Pair { x: corner.x + x, y: corner.y + y } + 0.5) * texel_size;
-            let texels = level.run::<RUN>(level.texel_xy(texel_uv).floor());
-            for (index, &texel) in texels.iter().enumerate() {
+            for (index, &texel) in rows.read(&mut cursor).iter().enumerate() {
                 let across = x + index as f32 - middle;
                 let depth = (across * across).mul_add(-per_width_squared, room);
                 let weight = maths::polynomial::<S>(depth.max(0.0), &GAUSSIAN);

@@ -10,8 +10,6 @@ use aalab_texturing::{Cubic, Interpolator};
 use kernel::Kernel;
 use projection::Projection;
 
-/// The texels that one fetch brings.
-const RUN: usize = 2;
 /// Each level is smaller than the last by a factor of √2. A look-up reads texels in proportion to the
 /// square of how much finer its level is than it needs.
 const LEVELS_PER_OCTAVE: f32 = 2.0;
@@ -72,46 +70,39 @@ impl ProjectedLanczos {
             Kernel::new(projection.x.dot(projection.x)),
             Kernel::new(projection.y.dot(projection.y)),
         ];
-        weighted_average(level, uv, projection.scaled(texel, kernel::RADIUS.recip()), kernels)
+        weighted_average(
+            atlas.rows(level, uv),
+            projection.scaled(texel, kernel::RADIUS.recip()),
+            kernels,
+        )
     }
 }
 
-/// The average of the texels around `uv`. `projection` takes them to the screen, in kernel radii.
+/// The average of the texels around a position. `projection` takes them to the screen, in kernel radii.
 #[inline(always)]
 fn weighted_average<S: Simd>(
-    level: Level<S>,
-    uv: Pair<S>,
+    rows: Rows<S>,
     projection: Projection<S>,
     [horizontal, vertical]: [Kernel<S>; 2],
 ) -> Colour<S> {
-    // Texels are counted from the one up and left of the centre, which keeps the numbers small.
-    let position = uv * level.size - 0.5;
-    let corner = position.floor();
-    let centre = position - corner;
-    let texel_size = Pair::<S> { x: level.size.x.recip(), y: level.size.y.recip() };
-    let corner_uv = (corner + 0.5) * texel_size;
-
+    let (centre, simd) = (rows.centre, rows.centre.x.token());
     // Other lanes may lengthen the loops. What they add lies outside this lane's kernel, and weighs 0.
     let support = projection.support();
-    let (mut sum, mut total) = (Colour::zero(uv.x.token()), S::f32s::splat(uv.x.token(), 0.0));
+    let (mut sum, mut total) = (Colour::zero(simd), S::f32s::splat(simd, 0.0));
     let mut y = (centre.y - support.half_height).ceil();
     for _ in 0..((centre.y + support.half_height).ceil() - y).reduce_max() as u32 {
         let (left, right) = support.chord(y - centre.y);
-        let mut x = (centre.x + left).ceil();
-        let columns = ((centre.x + right).ceil() - x).reduce_max() as usize;
+        let x = (centre.x + left).ceil();
+        let columns = ((centre.x + right).ceil() - x).reduce_max() as i32;
+        let mut cursor = rows.start(Pair { x, y });
         let mut screen = projection.apply(Pair { x, y } - centre);
-        for _ in 0..columns.div_ceil(RUN) {
-            let texel_uv = Pair {
-                x: x.mul_add(texel_size.x, corner_uv.x),
-                y: y.mul_add(texel_size.y, corner_uv.y),
-            };
-            for texel in level.run::<RUN>(level.texel_xy(texel_uv).floor()) {
+        for _ in (0..columns).step_by(RUN) {
+            for texel in rows.read(&mut cursor) {
                 let weight = horizontal.weight(screen.x) * vertical.weight(screen.y);
                 sum = sum.plus(texel, weight);
                 total += weight;
                 screen = Pair { x: screen.x + projection.x.x, y: screen.y + projection.y.x };
             }
-            x += RUN as f32;
         }
         y += 1.0;
     }
