@@ -6,6 +6,7 @@ mod workload;
 use std::path::Path;
 use std::path::PathBuf;
 
+use aalab_aliasing::{Errors, Mask};
 use aalab_loader::PluginKind;
 use aalab_loader::Wrap;
 use aalab_render::cpu_time::thread_seconds;
@@ -15,7 +16,8 @@ use aalab_store::Digest;
 use aalab_worker::{Job, Pool};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use workload::{PIXELS, WIDTH};
+use truth::References;
+use workload::{HEIGHT, PIXELS, WIDTH};
 
 use crate::catalogue::{Catalogue, PluginRef};
 use crate::failure;
@@ -23,6 +25,8 @@ use crate::failure::{JobResult, PluginFailure};
 
 /// The best counts. The first also warms the CPU's caches.
 const PASSES: usize = 4;
+/// Pixels this near the border are not held to the ideal picture, which cannot see beyond it.
+const BORDER: usize = 16;
 
 /// Measures one filter on one texture file.
 #[derive(Serialize, Deserialize)]
@@ -36,6 +40,11 @@ pub(crate) struct Measure {
 pub struct Figures {
     pub filter: String,
     pub ns_per_lookup: f64,
+    /// RMS against the ideal picture.
+    pub error: f64,
+    /// The same, weighted as the eye sees it.
+    pub visible_error: f64,
+    /// RMS against the mean over each pixel.
     pub rmse: f64,
     pub prepare_s: f64,
     pub memory_bytes: u64,
@@ -76,7 +85,7 @@ pub fn run(
 struct Workload {
     image: Image,
     lookups: [Vec<f32>; 8],
-    truth: Vec<[f32; 3]>,
+    references: References,
 }
 
 impl Job for Measure {
@@ -93,8 +102,8 @@ impl Measure {
     fn workload(&self) -> anyhow::Result<Workload> {
         let texture = Texture::load(&self.texture)?;
         let image = texture.image(ColourSpace::Stored).into_owned();
-        let truth = truth::cached(&texture, &image)?;
-        Ok(Workload { image, lookups: workload::lookups(), truth })
+        let references = truth::cached(&texture, &image)?;
+        Ok(Workload { image, lookups: workload::lookups(), references })
     }
 
     fn measure(&self, workload: &Workload) -> Result<Figures, Fault> {
@@ -116,10 +125,17 @@ impl Measure {
             seconds = seconds.min(thread_seconds() - start);
         }
         let colours: Vec<_> = (0..PIXELS).map(|i| [red[i], green[i], blue[i]]).collect();
+        let is_inner = |place: usize, side: usize| (BORDER..side - BORDER).contains(&place);
+        let inner = (0..PIXELS).map(|i| is_inner(i % WIDTH, WIDTH) && is_inner(i / WIDTH, HEIGHT));
+        let mask = Mask::new([WIDTH, HEIGHT], inner);
+        let mut errors = Errors::new(&mask);
+        errors.add(&colours, &workload.references.ideal);
         Ok(Figures {
             filter: self.filter.to_string(),
             ns_per_lookup: seconds * 1e9 / PIXELS as f64,
-            rmse: aalab_metrics::float_rmse(&workload.truth, &colours, None)
+            error: errors.plain().total().sqrt(),
+            visible_error: errors.visible().total().sqrt(),
+            rmse: aalab_metrics::float_rmse(&workload.references.truth, &colours, None)
                 .expect("the workload has pixels"),
             prepare_s: prepared.seconds,
             memory_bytes: prepared.memory_bytes,

@@ -1,33 +1,71 @@
-//! The workload's ground truth: for each pixel, the mean of jittered bilinear look-ups in level 0.
+//! The workload's two references, both made of jittered bilinear look-ups in level 0.
 
+use std::f64::consts::PI;
+
+use aalab_aliasing::{Pixel, band_limit};
 use aalab_scene::{Image, Texture};
 use aalab_simd::dispatch;
 use aalab_store::{Cache, Digest};
 use anyhow::Result;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::workload::{PIXELS, WIDTH, ground_plane, split_mix};
+use super::workload::{HEIGHT, PIXELS, WIDTH, ground_plane, split_mix};
 
-/// A pixel has this many strata each way.
+/// A pixel has this many strata each way,
 const GRID: usize = 32;
+/// and is cut into this many fine pixels each way, from which the ideal picture is made.
+const FINE: usize = 4;
+const STRATA_PER_FINE: usize = GRID / FINE;
 /// Stands in the cache key for the program's hash: the workload is fixed, so that figures from
 /// different builds and from other programs compare.
-const DEFINITION: &str = "ground plane 1";
+const DEFINITION: &str = "ground plane 2";
 
-/// Row-major colours. `image` is level 0 of `texture`.
-pub fn cached(texture: &Texture, image: &Image) -> Result<Vec<[f32; 3]>> {
+/// Row-major colours.
+#[derive(Serialize, Deserialize)]
+pub struct References {
+    /// The mean over each pixel.
+    pub truth: Vec<Pixel>,
+    /// With everything above the pixel grid's Nyquist limit removed, and the rest kept.
+    pub ideal: Vec<Pixel>,
+}
+
+/// `image` is level 0 of `texture`.
+pub fn cached(texture: &Texture, image: &Image) -> Result<References> {
     let key = Digest::of(&(DEFINITION, texture.content_hash()));
     Cache::shared()?.get_or("bench-truth", key, || {
-        let pixels = (0..PIXELS).into_par_iter();
-        Ok(pixels.map(|pixel| dispatch!(_ => pixel_mean(image, pixel))).collect())
+        let mut truth = vec![[0.0; 3]; PIXELS];
+        let mut fine = vec![[0.0; 3]; FINE * FINE * PIXELS];
+        let rows = truth.par_chunks_mut(WIDTH).zip(fine.par_chunks_mut(FINE * FINE * WIDTH));
+        rows.enumerate().for_each(|(y, (truth, fine))| {
+            for (x, mean) in truth.iter_mut().enumerate() {
+                let means = dispatch!(_ => fine_means(image, y * WIDTH + x));
+                *mean = mean_of(&means);
+                for (row, means) in fine.chunks_exact_mut(FINE * WIDTH).zip(means) {
+                    row[FINE * x..][..FINE].copy_from_slice(&means);
+                }
+            }
+        });
+        let ideal = band_limit(&fine, [FINE * WIDTH, FINE * HEIGHT], FINE, box_response);
+        Ok(References { truth, ideal })
     })
 }
 
+fn box_response(frequency: f64) -> f64 {
+    if frequency == 0.0 { 1.0 } else { (PI * frequency).sin() / (PI * frequency) }
+}
+
+fn mean_of(means: &[[Pixel; FINE]; FINE]) -> Pixel {
+    let sum = |channel: usize| means.as_flattened().iter().map(|mean| mean[channel]).sum::<f32>();
+    [0, 1, 2].map(|channel| sum(channel) / (FINE * FINE) as f32)
+}
+
+/// The means of one pixel's fine pixels, row by row.
 #[inline(always)]
-fn pixel_mean(image: &Image, pixel: usize) -> [f32; 3] {
+fn fine_means(image: &Image, pixel: usize) -> [[Pixel; FINE]; FINE] {
     let size = [image.width as usize, image.height as usize];
     let (left, top) = ((pixel % WIDTH) as f64, (pixel / WIDTH) as f64);
-    let mut sum = [0.0; 3];
+    let mut sums = [[[0.0; 4]; FINE]; FINE];
     for row in 0..GRID {
         // A row's positions come first, in a loop that vectorises.
         let (mut after, mut shares) = ([[0.0; GRID]; 2], [[0.0; GRID]; 2]);
@@ -42,7 +80,6 @@ fn pixel_mean(image: &Image, pixel: usize) -> [f32; 3] {
                 shares[axis][column] = (position - position.floor()) as f32;
             }
         }
-        let mut row_sum = [0.0; 4];
         for column in 0..GRID {
             let xs = neighbours(after[0][column] as u32 as usize, size[0]);
             let ys = neighbours(after[1][column] as u32 as usize, size[1]);
@@ -51,11 +88,12 @@ fn pixel_mean(image: &Image, pixel: usize) -> [f32; 3] {
                 blend(texel(xs[0]), texel(xs[1]), shares[0][column])
             };
             let colour = blend(along(ys[0]), along(ys[1]), shares[1][column]);
-            row_sum = std::array::from_fn(|channel| row_sum[channel] + colour[channel]);
+            let sum = &mut sums[row / STRATA_PER_FINE][column / STRATA_PER_FINE];
+            *sum = std::array::from_fn(|channel| sum[channel] + colour[channel]);
         }
-        sum = std::array::from_fn(|channel| sum[channel] + f64::from(row_sum[channel]));
     }
-    sum.map(|total| (total / (GRID * GRID) as f64) as f32)
+    let count = (STRATA_PER_FINE * STRATA_PER_FINE) as f32;
+    sums.map(|row| row.map(|[red, green, blue, _]| [red / count, green / count, blue / count]))
 }
 
 /// The texel before `after` and `after` itself, wrapped. `after` is from 0 to `size`.
@@ -73,9 +111,12 @@ fn blend(from: [f32; 4], to: [f32; 4], share: f32) -> [f32; 4] {
 fn the_mean_of_a_ramp_is_its_value_at_the_centre() {
     let ramp = |index: u32| [(index % 64) as f32, (index / 64) as f32, 7.0, 1.0];
     let image = Image { width: 64, height: 32, texels: (0..64 * 32).map(ramp).collect() };
-    let ([u, v], _) = ground_plane(700.5, 600.5);
-    let expected = [u.rem_euclid(1.0) * 64.0 - 0.5, v.rem_euclid(1.0) * 32.0 - 0.5, 7.0];
-    for (mean, expected) in pixel_mean(&image, 600 * WIDTH + 700).into_iter().zip(expected) {
-        assert!((f64::from(mean) - expected).abs() < 2e-4, "{mean} against {expected}");
+    let means = fine_means(&image, 600 * WIDTH + 700);
+    for (means, [x, y]) in [(mean_of(&means), [700.5, 600.5]), (means[0][3], [700.875, 600.125])] {
+        let ([u, v], _) = ground_plane(x, y);
+        let expected = [u.rem_euclid(1.0) * 64.0 - 0.5, v.rem_euclid(1.0) * 32.0 - 0.5, 7.0];
+        for (mean, expected) in means.into_iter().zip(expected) {
+            assert!((f64::from(mean) - expected).abs() < 2e-4, "{mean} against {expected}");
+        }
     }
 }

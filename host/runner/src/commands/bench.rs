@@ -24,9 +24,9 @@ enum Benchmark {
     Filters(Filters),
 }
 
-/// Time texture filters on a ground plane, on one thread, and score them against ground truth
+/// Time texture filters on a ground plane, on one thread, and score them against the ideal picture
 ///
-/// The truth takes some seconds for each new texture, on all threads, and is then cached.
+/// The ideal picture takes some seconds for each new texture, on all threads, and is then cached.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aalab bench filters --texture bricks.jpg
@@ -62,12 +62,17 @@ pub fn run(Arguments { benchmark: Benchmark::Filters(arguments) }: Arguments) ->
 
 fn print_table(rows: &[Figures]) {
     let width = rows.iter().map(|row| row.filter.len()).fold("filter".len(), usize::max);
-    println!("{:width$}  ns per look-up      RMSE  prepare ms  memory MB", "filter");
+    println!(
+        "{:width$}  ns per look-up     error   visible  RMSE to a box  prepare ms  memory MB",
+        "filter"
+    );
     for row in rows {
         println!(
-            "{:width$}  {:14.1}  {:8.5}  {:10.1}  {:9.1}",
+            "{:width$}  {:14.1}  {:8.5}  {:8.5}  {:13.5}  {:10.1}  {:9.1}",
             terminal::printable(&row.filter),
             row.ns_per_lookup,
+            row.error,
+            row.visible_error,
             row.rmse,
             row.prepare_s * 1e3,
             row.memory_bytes as f64 / MEGABYTE as f64
