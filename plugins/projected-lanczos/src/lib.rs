@@ -55,7 +55,10 @@ impl ProjectedLanczos {
         // finer one would give nearly the same colour, and levels need no blending. What aliasing the
         // prefilter leaves shows most in a square footprint, which can also best afford more texels.
         let pixels_per_texel = projection.x.cross(projection.y).abs().sqrt();
-        let octaves = -maths::log2::<S>(projection.bandwidth().max(pixels_per_texel * self.detail));
+        let margin = (self.detail / 2.0).max(1.0);
+        let octaves = -maths::log2::<S>(
+            (projection.bandwidth() * margin).max(pixels_per_texel * self.detail),
+        );
         let number = (octaves * LEVELS_PER_OCTAVE).floor().max(0.0);
         let level = atlas.level::<S>(number);
         // A side that is down to one texel stops shrinking, but the kernel must not, or the work

@@ -12,6 +12,9 @@ fn sinc(x: f64) -> f64 {
 
 /// The ideal filter passes a wave whole if it is under half a cycle a pixel along both of the screen's
 /// axes, and else erases it. The wave has first passed the tent of the texels.
+///
+/// With the default `detail`, a wave at a level's own Nyquist limit can fold into a corner of the
+/// screen's band. A level twice as fine rules that out, which leaves the projection to be tested.
 #[test]
 fn a_wave_passes_only_if_the_screen_can_show_it() {
     let (mut passed, mut erased) = (0, 0);
@@ -33,9 +36,12 @@ fn a_wave_passes_only_if_the_screen_can_show_it() {
         let tent = (sinc(frequency[0]) * sinc(frequency[1])).powi(2);
         // The kernel's side lobes reach 2%, and the texel grid lays two copies of the wave and two of the
         // mean on them. So 8% of the amplitude is allowed, where a box is off by 30%.
-        Filtered::new("projected-lanczos", &image).assert_is("a wave", &lookups, 0.032, |at| {
-            [0.5 + if passes(&at) { tent * wave(at.xy) } else { 0.0 }; 3]
-        });
+        Filtered::new("projected-lanczos:detail=4", &image).assert_is(
+            "a wave",
+            &lookups,
+            0.032,
+            |at| [0.5 + if passes(&at) { tent * wave(at.xy) } else { 0.0 }; 3],
+        );
         passed += lookups.iter().filter(|at| passes(at)).count();
         erased += lookups.iter().filter(|at| !passes(at)).count();
     }
