@@ -18,6 +18,7 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::matrix::MeasureKernel>(),
         handler::<crate::matrix::MeasureMethod>(),
         handler::<crate::matrix::RenderCell>(),
+        handler::<crate::plugin_trials::TestProperties>(),
         handler::<crate::points::ListPoints>(),
         handler::<crate::render::Explain>(),
         handler::<crate::render::RenderFile>(),

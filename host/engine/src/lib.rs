@@ -21,6 +21,7 @@ mod overrides;
 pub mod own_input;
 mod picture_file;
 mod plugin_set;
+mod plugin_trials;
 pub mod points;
 mod progress;
 pub mod render;

@@ -11,6 +11,7 @@
 mod atlas;
 mod batch;
 mod colour;
+mod cubic;
 mod encoding;
 mod footprint;
 mod gather;
@@ -20,27 +21,31 @@ pub mod maths;
 mod memory;
 pub mod parameters;
 mod probes;
+mod rows;
 
 pub use atlas::Atlas;
 pub use batch::{Lanes, Shader};
 pub use colour::Colour;
+pub use cubic::Cubic;
 pub use footprint::{Ellipse, Footprint};
 pub use interpolator::{Interpolator, LevelUse};
 pub use level::{Level, LevelsAround, levels_around};
 pub use maths::Pair;
 pub use memory::table_with_capacity;
 pub use probes::{Prober, Probes};
+pub use rows::{Cursor, RUN, Rows};
 
 /// All that a filter built on this crate imports.
 pub mod prelude {
     pub use aalab_plugin_api::{
-        Arguments, Description, Lookups, Needs, Parameter, Result, Texture, TextureFilter, export,
+        Arguments, Description, Lookups, Needs, Parameter, Property, Result, Texture,
+        TextureFilter, export,
     };
     pub use fearless_simd::prelude::*;
 
     pub use crate::parameters::{self, MipSettings};
     pub use crate::{
-        Atlas, Colour, Ellipse, Footprint, Lanes, Level, Pair, Prober, Probes, Shader,
+        Atlas, Colour, Ellipse, Footprint, Lanes, Level, Pair, Prober, Probes, RUN, Rows, Shader,
         levels_around, maths,
     };
 }

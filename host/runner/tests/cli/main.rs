@@ -16,6 +16,7 @@ mod methods;
 #[cfg(target_os = "linux")]
 mod other_machines;
 mod own_input;
+mod properties;
 mod rankings;
 mod recovery;
 mod released;
