@@ -12,6 +12,10 @@ use crate::Technique;
 pub enum Cause {
     Missing,
     Unreadable,
+    /// The submission did not build.
+    Build,
+    /// The case was not run, through no fault of the student.
+    NotRun,
     Crashed,
     Timeout,
     Memory,
@@ -50,6 +54,8 @@ impl Cause {
             self,
             Missing
                 | Unreadable
+                | Build
+                | NotRun
                 | Crashed
                 | Timeout
                 | Memory
@@ -143,6 +149,12 @@ impl Judgement {
 
     pub fn ungraded(note: impl Into<String>) -> Self {
         Self { verdict: Verdict::Ungraded, note: note.into(), ..Self::default() }
+    }
+
+    /// For a case that the machine kept from running. Its share of the points waits for review.
+    pub fn not_run(reason: impl Into<String>) -> Self {
+        let findings = vec![Finding::new(Cause::NotRun, reason)];
+        Self { verdict: Verdict::Ungraded, findings, ..Self::default() }
     }
 
     pub fn fail(finding: Finding) -> Self {

@@ -45,6 +45,11 @@ impl Rubric {
         Self::parse(text, Path::new("antialias.json")).expect("the bundled rubric is valid")
     }
 
+    /// The bundled rubric of this name, or else the file at this path.
+    pub fn named_or_load(name: &Path) -> Result<Self, SceneError> {
+        if name == Path::new("antialias") { Ok(Self::antialias()) } else { Self::load(name) }
+    }
+
     pub fn load(path: &Path) -> Result<Self, SceneError> {
         Self::parse(&read_text(path)?, path)
     }

@@ -75,6 +75,7 @@ pub fn score(rubric: &Rubric, name: String, mut outcomes: Vec<Outcome>) -> Submi
         message: judgement.message(),
         evidence,
         log,
+        ..GradedCase::default()
     };
     Submission {
         name,
@@ -83,6 +84,7 @@ pub fn score(rubric: &Rubric, name: String, mut outcomes: Vec<Outcome>) -> Submi
         criteria,
         deductions,
         cases: outcomes.into_iter().map(case).collect(),
+        ..Submission::default()
     }
 }
 
@@ -98,6 +100,7 @@ fn score_criterion(
         earned: to_hundredths(points * share),
         verdict,
         detail,
+        ..CriterionScore::default()
     };
     let cases: Vec<_> = outcomes.iter().filter(|one| one.shows.contains(&technique)).collect();
     let blames = || outcomes.iter().filter_map(|one| Some((one, one.blame_on(technique)?)));

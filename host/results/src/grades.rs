@@ -45,11 +45,17 @@ pub struct Submission {
     pub name: String,
     /// What the criteria earned, less the deductions, and never below zero.
     pub score: f64,
-    /// The points of the criteria that had a case to be judged by.
+    /// The points that wait for a person, which are not in `score`: the sum of the criteria's.
+    #[serde(default)]
+    pub to_review: f64,
+    /// The points of the criteria that the course has a case for.
     pub out_of: f64,
     pub criteria: Vec<CriterionScore>,
     /// Slips that belong to no criterion, each charged once and named by its cause.
     pub deductions: Vec<Points>,
+    /// The fewest causes that account for the failed cases, and whatever waits for review.
+    #[serde(default)]
+    pub faults: Vec<Fault>,
     pub cases: Vec<GradedCase>,
 }
 
@@ -59,10 +65,39 @@ pub struct CriterionScore {
     pub name: String,
     pub points: f64,
     pub earned: f64,
+    /// The points that are neither earned nor lost until a person decides.
+    #[serde(default)]
+    pub to_review: f64,
     /// `ungraded` where no case shows the technique.
     pub verdict: Verdict,
-    /// Why points were lost.
+    /// Why points were lost, or wait.
     pub detail: String,
+    /// The names of the cases that are its evidence.
+    #[serde(default)]
+    pub cases: Vec<String>,
+}
+
+/// One cause, with all the cases that it accounts for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    pub cause: String,
+    pub message: String,
+    /// Their names, the clearest first.
+    pub cases: Vec<String>,
+    /// Empty where it costs nothing.
+    pub charges: Vec<Charge>,
+}
+
+/// What one fault takes from one criterion.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Charge {
+    /// Absent for a slip, which is one of the submission's `deductions`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub criterion: Option<String>,
+    /// Lost.
+    pub points: f64,
+    /// At stake until a person decides.
+    pub to_review: f64,
 }
 
 /// One image or direct test of one submission.
@@ -74,6 +109,18 @@ pub struct GradedCase {
     pub causes: Vec<String>,
     /// The causes in words, or a remark on a case that did not fail.
     pub message: String,
+    /// The image that was judged, relative to the submission.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// Whether it may be left out at no cost.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
+    /// Whether points wait for a person to look at it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_review: bool,
+    /// The region that shows the fault best: left, top, width and height, in pixels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focus: Option<[u32; 4]>,
     /// A PNG that shows the fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<String>,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use aalab_grade::course::{CourseCase, read_image};
-use aalab_grade::{Case, Judgement, Matcher, ModelScene, Policy};
+use aalab_grade::{Case, Judgement, Matcher, ModelScene, Policy, Technique};
 use aalab_scene::Scene;
 use aalab_store::{Cache, Digest};
 use anyhow::{Result, anyhow};
@@ -16,6 +16,8 @@ const MATCHERS: &str = "matchers";
 /// A case that can be graded. Its comparison renders are not yet made.
 pub struct Gradable {
     pub case: Case,
+    /// The techniques that a right image is evidence of.
+    pub shows: Vec<Technique>,
     pub scene_path: PathBuf,
     scene: Scene,
     reference: RgbImage,
@@ -42,7 +44,7 @@ impl Gradable {
         let scene_path = listed.scene_path(course)?;
         Ok(Case::from_config(&listed.config, &scene, reference.dimensions()).map(|case| {
             let hash = Digest::of(&(scene.content_hash, case, Digest::of_bytes(&reference)));
-            Self { case, scene_path, scene, reference, hash }
+            Self { case, shows: case.shows(), scene_path, scene, reference, hash }
         }))
     }
 
