@@ -1,6 +1,6 @@
 //! What a config asks for, which is all that decides how its image is judged.
 
-use aalab_render::Settings;
+use aalab_render::{Settings, ShapeKind};
 use aalab_results::PluginKind;
 use aalab_scene::{Config, Scene};
 use serde::{Deserialize, Serialize};
@@ -19,11 +19,29 @@ pub enum Technique {
     MipGeneration,
     MipLevel,
     Trilinear,
+    Camera,
+    Transforms,
+    Cube,
+    Sphere,
+    Cylinder,
+    Cone,
+    Mesh,
+    Ambient,
+    Diffuse,
+    Specular,
+    DirectionalLights,
+    PointLights,
+    SpotLights,
+    Attenuation,
+    Shadows,
+    Reflection,
+    Refraction,
+    TextureMapping,
 }
 
 impl Technique {
     /// Each technique, by its name in a rubric.
-    pub const NAMES: [(&str, Self); 8] = [
+    pub const NAMES: [(&str, Self); 26] = [
         ("grid", Self::Grid),
         ("random", Self::Random),
         ("stratified", Self::Stratified),
@@ -32,11 +50,44 @@ impl Technique {
         ("mip-generation", Self::MipGeneration),
         ("mip-level", Self::MipLevel),
         ("trilinear", Self::Trilinear),
+        ("camera", Self::Camera),
+        ("transforms", Self::Transforms),
+        ("cube", Self::Cube),
+        ("sphere", Self::Sphere),
+        ("cylinder", Self::Cylinder),
+        ("cone", Self::Cone),
+        ("mesh", Self::Mesh),
+        ("ambient", Self::Ambient),
+        ("diffuse", Self::Diffuse),
+        ("specular", Self::Specular),
+        ("directional-lights", Self::DirectionalLights),
+        ("point-lights", Self::PointLights),
+        ("spot-lights", Self::SpotLights),
+        ("attenuation", Self::Attenuation),
+        ("shadows", Self::Shadows),
+        ("reflection", Self::Reflection),
+        ("refraction", Self::Refraction),
+        ("texture-mapping", Self::TextureMapping),
     ];
     pub const MIPMAPPING: [Self; 3] = [Self::Downsampling, Self::MipGeneration, Self::MipLevel];
 
     pub fn all() -> impl Iterator<Item = Self> {
         Self::NAMES.into_iter().map(|(_, technique)| technique)
+    }
+
+    pub(crate) fn of_shape(shape: ShapeKind) -> Self {
+        match shape {
+            ShapeKind::Cube => Self::Cube,
+            ShapeKind::Sphere => Self::Sphere,
+            ShapeKind::Cylinder => Self::Cylinder,
+            ShapeKind::Cone => Self::Cone,
+            ShapeKind::Mesh => Self::Mesh,
+        }
+    }
+
+    /// Whether it is a sampler or part of a texture filter, as opposed to geometry or shading.
+    pub(crate) fn is_antialiasing(self) -> bool {
+        self as u8 <= Self::Trilinear as u8
     }
 }
 
@@ -127,7 +178,8 @@ impl Case {
         }
     }
 
-    /// The techniques that a right image is evidence of. Supersampling hides plain interpolation.
+    /// The antialiasing techniques that a right image is evidence of. Supersampling hides plain
+    /// interpolation.
     pub fn shows(&self) -> Vec<Technique> {
         let mut techniques = self.filtering.techniques();
         if let Some(sampler) = self.sampler() {

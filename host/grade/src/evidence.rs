@@ -9,6 +9,33 @@ const PANEL: [u32; 2] = [CROP[0] * ZOOM, CROP[1] * ZOOM];
 const GUTTER: u32 = 4;
 const MISS: Rgb<u8> = Rgb([255, 140, 40]);
 
+/// The levels between two colours, in the channel where they differ most.
+pub(crate) fn gap(Rgb(a): Rgb<u8>, Rgb(b): Rgb<u8>) -> u8 {
+    a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
+}
+
+/// The crop in which `probes` are most wrong: left, top, width and height.
+pub(crate) fn focus(
+    image: &RgbImage,
+    reference: &RgbImage,
+    probes: &[[u16; 2]],
+    gaps: &[u8],
+) -> [u32; 4] {
+    let (width, height) = image.dimensions();
+    let columns = width.div_ceil(CROP[0]);
+    let mut weights = vec![0_u32; (columns * height.div_ceil(CROP[1])) as usize];
+    for (&[x, y], &miss) in probes.iter().zip(gaps) {
+        let (x, y) = (u32::from(x), u32::from(y));
+        // Wrong noise misses no probe, so the plain difference counts too.
+        weights[(y / CROP[1] * columns + x / CROP[0]) as usize] +=
+            20 * u32::from(miss.min(32)) + u32::from(gap(image[(x, y)], reference[(x, y)]).min(32));
+    }
+    let worst = (0..weights.len()).max_by_key(|crop| weights[*crop]).unwrap_or_default() as u32;
+    let left = (worst % columns * CROP[0]).min(width.saturating_sub(CROP[0]));
+    let top = (worst / columns * CROP[1]).min(height.saturating_sub(CROP[1]));
+    [left, top, CROP[0].min(width), CROP[1].min(height)]
+}
+
 /// Four panels: the whole image with its wrong probes and the crop marked; then the crop from the
 /// image, from the reference, and their difference. `gaps` say how wrong each of `probes` is.
 pub fn picture(
@@ -18,21 +45,8 @@ pub fn picture(
     gaps: &[u8],
 ) -> Vec<u8> {
     let (width, height) = image.dimensions();
-    let error = |x: u32, y: u32| {
-        let channels = image[(x, y)].0.into_iter().zip(reference[(x, y)].0);
-        channels.map(|(found, right)| found.abs_diff(right)).max().unwrap_or_default()
-    };
-    let columns = width.div_ceil(CROP[0]);
-    let mut weights = vec![0_u32; (columns * height.div_ceil(CROP[1])) as usize];
-    for (&[x, y], &gap) in probes.iter().zip(gaps) {
-        let (x, y) = (u32::from(x), u32::from(y));
-        // Wrong noise misses no probe, so the plain difference counts too.
-        weights[(y / CROP[1] * columns + x / CROP[0]) as usize] +=
-            20 * u32::from(gap.min(32)) + u32::from(error(x, y).min(32));
-    }
-    let worst = (0..weights.len()).max_by_key(|crop| weights[*crop]).unwrap_or_default() as u32;
-    let left = (worst % columns * CROP[0]).min(width.saturating_sub(CROP[0]));
-    let top = (worst / columns * CROP[1]).min(height.saturating_sub(CROP[1]));
+    let error = |x: u32, y: u32| gap(image[(x, y)], reference[(x, y)]);
+    let [left, top, ..] = focus(image, reference, probes, gaps);
 
     let heat = aalab_metrics::palette();
     let scale = (width as f32 / PANEL[0] as f32).max(height as f32 / PANEL[1] as f32);

@@ -36,6 +36,30 @@ pub enum Cause {
     NoAntialiasing,
     WrongSampler,
     SampleCount,
+    Aspect,
+    FieldOfView,
+    Transforms,
+    Intersection,
+    Normals,
+    NormalsView,
+    Overflow,
+    Ambient,
+    Diffuse,
+    Specular,
+    Lights,
+    DirectionalLight,
+    PointLight,
+    SpotFalloff,
+    Attenuation,
+    Shadows,
+    Reflection,
+    Bounces,
+    Refraction,
+    TextureCoordinates,
+    TextureRepeats,
+    TextureBlend,
+    /// The image is the staff's.
+    Copied,
     /// The expected image no longer shows what the renderer makes of its scene.
     StaleReference,
     Unknown,
@@ -62,8 +86,8 @@ impl Cause {
                 | Invalid
                 | Size
                 | Blank
+                | NormalsView
                 | StaleReference
-                | Unknown
         )
     }
 }
@@ -76,11 +100,39 @@ pub struct Finding {
     pub message: String,
     /// The techniques at fault. A slip such as a flipped image is the fault of none.
     pub blames: Vec<Technique>,
+    /// Whether the technique is not there at all, as opposed to being wrong.
+    pub is_absence: bool,
+    /// Whether a person should decide. Then `blames` are the techniques in doubt.
+    pub is_doubtful: bool,
+    /// Other faults that would give the same image. The submission's other cases decide.
+    pub rivals: Vec<Finding>,
 }
 
 impl Finding {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self { causes: vec![cause], message: message.into(), blames: Vec::new() }
+        Self {
+            causes: vec![cause],
+            message: message.into(),
+            blames: Vec::new(),
+            is_absence: false,
+            is_doubtful: cause == Cause::Unknown,
+            rivals: Vec::new(),
+        }
+    }
+
+    pub(crate) fn absence(self, is_absence: bool) -> Self {
+        Self { is_absence, ..self }
+    }
+
+    pub(crate) fn doubtful(self) -> Self {
+        Self { is_doubtful: true, ..self }
+    }
+
+    /// The message, which says so if it is only a guess.
+    pub(crate) fn words(&self) -> String {
+        let is_guess =
+            self.is_doubtful && !matches!(self.causes[0], Cause::Unknown | Cause::Copied);
+        format!("{}{}", if is_guess { "perhaps " } else { "" }, self.message)
     }
 
     pub fn also(mut self, cause: Cause) -> Self {
@@ -120,6 +172,17 @@ impl Finding {
     }
 }
 
+/// How like the staff's image an image is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Likeness {
+    #[default]
+    Own,
+    /// Equal in every pixel, of which this many are lit. A right renderer can match a simple image.
+    Identical(u32),
+    /// A copy, for this reason.
+    Copied(String),
+}
+
 /// The result of one case.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Judgement {
@@ -131,6 +194,9 @@ pub struct Judgement {
     /// A PNG that shows the fault.
     #[serde(with = "serde_bytes")]
     pub evidence: Option<Vec<u8>>,
+    /// The region that shows it best: left, top, width and height.
+    pub focus: Option<[u32; 4]>,
+    pub likeness: Likeness,
 }
 
 impl From<Fault> for Judgement {
@@ -168,6 +234,11 @@ impl Judgement {
         causes.any(|cause| matches!(cause, Crashed | Invalid | Memory | Timeout))
     }
 
+    /// Records that the image is a copy, so that its points wait for review.
+    pub fn add_copy_sign(&mut self, reason: impl Into<String>) {
+        self.likeness = Likeness::Copied(reason.into());
+    }
+
     pub fn add_note(&mut self, note: &str) {
         if !self.note.is_empty() && !note.is_empty() {
             self.note += "; ";
@@ -190,7 +261,7 @@ impl Judgement {
 
     /// The findings and the note, as one sentence.
     pub fn message(&self) -> String {
-        let parts = self.findings.iter().map(|finding| &*finding.message).chain([&*self.note]);
+        let parts = self.findings.iter().map(Finding::words).chain([self.note.clone()]);
         parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
     }
 }

@@ -11,13 +11,15 @@ pub mod course;
 pub mod evidence;
 pub mod export;
 mod finding;
+mod judge;
 pub mod matcher;
 pub mod model;
 mod rubric;
 mod score;
 
 pub use case::{Case, Filtering, Technique};
-pub use finding::{Cause, Finding, Judgement};
+pub use finding::{Cause, Finding, Judgement, Likeness};
+pub use judge::Judge;
 pub use matcher::{Matcher, Policy};
 pub use model::ModelScene;
 pub use rubric::Rubric;

@@ -3,31 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use aalab_grade::course::{CourseCase, read_image};
-use aalab_grade::{Case, Judgement, Matcher, ModelScene, Policy, Technique};
-use aalab_scene::Scene;
-use aalab_store::{Cache, Digest};
+use aalab_grade::{Case, Judge, Judgement, Likeness, Policy, Technique};
+use aalab_store::Digest;
 use anyhow::{Result, anyhow};
 use image::RgbImage;
 
-use crate::host;
-
-const MATCHERS: &str = "matchers";
-
-/// A case that can be graded. Its comparison renders are not yet made.
+/// A case that can be graded.
 pub struct Gradable {
     pub case: Case,
     /// The techniques that a right image is evidence of.
     pub shows: Vec<Technique>,
     pub scene_path: PathBuf,
-    scene: Scene,
-    reference: RgbImage,
+    judge: Judge,
     /// Of the scene, the settings and the staff's image.
     pub hash: Digest,
 }
 
 pub struct CaseMatcher {
-    pub matcher: Matcher,
-    reference: RgbImage,
+    pub matcher: Judge,
 }
 
 impl Gradable {
@@ -44,23 +37,24 @@ impl Gradable {
         let scene_path = listed.scene_path(course)?;
         Ok(Case::from_config(&listed.config, &scene, reference.dimensions()).map(|case| {
             let hash = Digest::of(&(scene.content_hash, case, Digest::of_bytes(&reference)));
-            Self { case, shows: case.shows(), scene_path, scene, reference, hash }
+            let judge = Judge::new(scene, case, reference);
+            Self { case, shows: judge.shows().to_owned(), scene_path, judge, hash }
         }))
     }
 
-    /// Makes the comparison renders, unless the cache has them.
     pub fn prepare(self, policy: Policy) -> Result<CaseMatcher> {
-        let Self { case, scene, reference, hash, .. } = self;
-        let key = Digest::of(&(host::digest()?, hash, policy));
-        let matcher = Cache::shared()?.get_or(MATCHERS, key, || {
-            Ok(Matcher::prepare(&ModelScene::new(&scene)?, &case, policy).admit(&reference))
-        })?;
-        Ok(CaseMatcher { matcher, reference })
+        Ok(CaseMatcher { matcher: self.judge.with_policy(policy) })
     }
 }
 
 impl CaseMatcher {
+    /// For an image that was handed in, and so may be a copy of the staff's.
+    pub fn judge_file(&self, image: &RgbImage) -> Judgement {
+        self.matcher.judge(image)
+    }
+
+    /// For an image that was made under the grader's eyes. The same seed gives the same noise.
     pub fn judge(&self, image: &RgbImage) -> Judgement {
-        self.matcher.judge(image, &self.reference)
+        Judgement { likeness: Likeness::Own, ..self.matcher.judge(image) }
     }
 }

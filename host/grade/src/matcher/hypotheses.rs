@@ -161,6 +161,52 @@ pub fn box_prefilter() -> Finding {
     .blaming([Technique::Downsampling])
 }
 
+pub(crate) fn wrong_sampling(case: &Case, sampling: Sampling) -> Finding {
+    let asked = case.sampling;
+    let message = format!(
+        "looks like {}, where the config asks for {}",
+        sampling.describe(),
+        asked.describe()
+    );
+    let finding = match sampling.count {
+        1 if asked.count > 1 => {
+            Finding::new(Cause::NoAntialiasing, format!("no antialiasing: {message}"))
+        }
+        _ if asked == Sampling::CENTRE => {
+            let message =
+                format!("supersampling is on although the config switches it off: {message}");
+            Finding::new(Cause::WrongSampler, message).also(Cause::SampleCount)
+        }
+        _ if sampling.pattern == asked.pattern => {
+            Finding::new(Cause::WrongSampler, message).also(Cause::SampleCount)
+        }
+        _ => Finding::new(Cause::WrongSampler, message),
+    };
+    finding.blaming(case.sampler())
+}
+
+pub(crate) fn wrong_weights(weights: Weights) -> Finding {
+    let message = match weights {
+        Weights::Transposed => "the bilinear weights across and down are exchanged",
+        Weights::AcrossOnly => "texels are interpolated across, but not down",
+        Weights::DownOnly => "texels are interpolated down, but not across",
+        _ => "each texel gets the bilinear weight of its neighbour",
+    };
+    Finding::new(Cause::WrongFilter, message).blaming([Technique::Bilinear])
+}
+
+pub(crate) fn wrong_prefilter(prefilter: Prefilter) -> Finding {
+    let message = match prefilter {
+        Prefilter::Box => return box_prefilter(),
+        Prefilter::NarrowTriangle => "the downsampling filter does not widen with the scale",
+        Prefilter::CornerTriangle => {
+            "the downsampling filter is off centre, so coarser levels drift"
+        }
+        _ => "the mip levels pick single texels, with no prefilter",
+    };
+    Finding::new(Cause::Downsampling, message).blaming([Technique::Downsampling])
+}
+
 fn wrong_samplings(case: &Case) -> Vec<(Sampling, Finding)> {
     let asked = case.sampling;
     let mut mistakes = Vec::new();
@@ -174,21 +220,7 @@ fn wrong_samplings(case: &Case) -> Vec<(Sampling, Finding)> {
         if is_right || mistakes.iter().any(|(known, _)| *known == sampling) {
             return;
         }
-        let message = format!(
-            "looks like {}, where the config asks for {}",
-            sampling.describe(),
-            asked.describe()
-        );
-        let finding = match sampling.count {
-            1 if asked.count > 1 => {
-                Finding::new(Cause::NoAntialiasing, format!("no antialiasing: {message}"))
-            }
-            _ if pattern == asked.pattern => {
-                Finding::new(Cause::WrongSampler, message).also(Cause::SampleCount)
-            }
-            _ => Finding::new(Cause::WrongSampler, message),
-        };
-        mistakes.push((sampling, finding.blaming(case.sampler())));
+        mistakes.push((sampling, wrong_sampling(case, sampling)));
     };
     add(Pattern::Grid, 1);
     // Jitter is tried under plain filters only, since its statistics are dear.
@@ -288,14 +320,10 @@ impl List<'_> {
         if self.case.sampling.is_random() {
             return;
         }
-        let weights = [
-            (Weights::Swapped, "each texel gets the bilinear weight of its neighbour"),
-            (Weights::Transposed, "the bilinear weights across and down are exchanged"),
-            (Weights::AcrossOnly, "texels are interpolated across, but not down"),
-            (Weights::DownOnly, "texels are interpolated down, but not across"),
-        ];
-        for (weights, message) in weights {
-            let finding = Finding::new(Cause::WrongFilter, message).blaming([Technique::Bilinear]);
+        for weights in
+            [Weights::Swapped, Weights::Transposed, Weights::AcrossOnly, Weights::DownOnly]
+        {
+            let finding = wrong_weights(weights);
             for texturing in (Texturing { weights, ..Texturing::BILINEAR }).with_either_offset() {
                 self.add(texturing, [finding.clone()]);
             }
@@ -391,23 +419,12 @@ impl List<'_> {
     }
 
     fn add_downsampling_mistakes(&mut self, policy: Policy) {
-        let fault =
-            |message| Finding::new(Cause::Downsampling, message).blaming([Technique::Downsampling]);
-        let unfiltered = fault("the mip levels pick single texels, with no prefilter");
-        let mut mistakes = vec![
-            (Prefilter::CentreTexel, unfiltered.clone()),
-            (Prefilter::CornerTexel, unfiltered),
-            (
-                Prefilter::NarrowTriangle,
-                fault("the downsampling filter does not widen with the scale"),
-            ),
-            (
-                Prefilter::CornerTriangle,
-                fault("the downsampling filter is off centre, so coarser levels drift"),
-            ),
-        ];
-        mistakes.extend((!policy.accepts_box_prefilter).then(|| (Prefilter::Box, box_prefilter())));
-        for (prefilter, finding) in mistakes {
+        use Prefilter::{Box, CentreTexel, CornerTexel, CornerTriangle, NarrowTriangle};
+        let refused = (!policy.accepts_box_prefilter).then_some(Box);
+        for prefilter in
+            [CentreTexel, CornerTexel, NarrowTriangle, CornerTriangle].into_iter().chain(refused)
+        {
+            let finding = wrong_prefilter(prefilter);
             for lookup in right_lookups(self.case.filtering) {
                 self.add(
                     Texturing { pyramid: PyramidOptions::new(prefilter, Edges::Drop), ..lookup },

@@ -1,7 +1,7 @@
 //! The comparison renders of one case, and the verdict on an image.
 
 mod candidate;
-mod correction;
+pub(crate) mod correction;
 mod diagnosis;
 pub mod hypotheses;
 mod noise;
@@ -47,11 +47,13 @@ const SURELY_IN_PLACE: f32 = 0.03;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Policy {
     pub accepts_box_prefilter: bool,
+    /// Whether the assignment is about antialiasing. If not, any that is left on costs nothing.
+    pub grades_antialiasing: bool,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { accepts_box_prefilter: true }
+        Self { accepts_box_prefilter: true, grades_antialiasing: true }
     }
 }
 
@@ -208,7 +210,7 @@ impl Matcher {
         let exact = closest.exact.as_ref().filter(|_| misses <= MISS_LIMIT);
         let gaps = observed.gaps(exact.unwrap_or(&closest.ranges));
         let evidence = Some(evidence::picture(image, reference, &self.probes.pixels, &gaps));
-        Judgement { verdict: Verdict::Fail, findings, note: note.to_owned(), evidence }
+        Judgement { verdict: Verdict::Fail, findings, evidence, ..Judgement::pass(note) }
     }
 
     pub fn passes(&self, image: &RgbImage) -> bool {
@@ -362,7 +364,7 @@ pub(crate) fn wrong_size(found: (u32, u32), wanted: (u32, u32)) -> Finding {
     )
 }
 
-fn is_flat(image: &RgbImage) -> bool {
+pub(crate) fn is_flat(image: &RgbImage) -> bool {
     let first = image[(0, 0)].0;
     image
         .pixels()

@@ -14,6 +14,8 @@ pub enum Prefilter {
     Mitchell,
     CatmullRom,
     Lanczos,
+    /// A triangle on the level before, and not on the original.
+    RepeatedTriangle,
     /// No filter: the one texel at the centre.
     CentreTexel,
     /// No filter: the one texel at the top left.
@@ -44,7 +46,7 @@ impl Prefilter {
         let sinc = |x: f32| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
         let to_corner = 0.5 - 0.5 / ratio;
         match self {
-            Self::Triangle => triangle(x),
+            Self::Triangle | Self::RepeatedTriangle => triangle(x),
             Self::Box => ((0.5 - x.abs()) * ratio + 0.5).clamp(0.0, 1.0),
             Self::Gaussian => gaussian(0.5),
             Self::WideGaussian => gaussian(0.65),
@@ -103,14 +105,13 @@ impl Pyramid {
     pub fn new(image: &Image, options: PyramidOptions) -> Self {
         let halve = |size: u32| if options.round_up { size.div_ceil(2) } else { (size / 2).max(1) };
         let (mut width, mut height) = (image.width, image.height);
-        let mut levels = Vec::new();
+        let mut levels: Vec<Image> = Vec::new();
         while width.max(height) > 1 {
             (width, height) = (halve(width), halve(height));
-            levels.push(shrink_and_transpose(
-                &shrink_and_transpose(image, height, options),
-                width,
-                options,
-            ));
+            let is_repeated = options.prefilter == Prefilter::RepeatedTriangle;
+            let source = levels.last().filter(|_| is_repeated).unwrap_or(image);
+            let narrowed = shrink_and_transpose(source, height, options);
+            levels.push(shrink_and_transpose(&narrowed, width, options));
         }
         Self(levels)
     }

@@ -12,6 +12,7 @@ pub enum Levels {
     Fixed(u32),
     Nearer,
     Coarser,
+    Finer,
     Blend,
     /// Each of the two levels gets the other's weight.
     BackwardsBlend,
@@ -53,6 +54,10 @@ pub struct Texturing {
     pub rounding_error: [f32; 2],
     /// Gives this grey in place of the texture.
     pub flat: Option<f32>,
+    /// Whether a look-up at the border repeats its texel, where it should wrap.
+    pub clamps: bool,
+    /// Whether coordinates are scaled by one less than the size.
+    pub spans_one_less: bool,
 }
 
 impl Texturing {
@@ -66,6 +71,8 @@ impl Texturing {
         coarsest: u32::MAX,
         rounding_error: [0.0; 2],
         flat: None,
+        clamps: false,
+        spans_one_less: false,
     };
     pub const NEAREST: Self = Self { weights: Weights::None, offset: [0.0; 2], ..Self::BILINEAR };
 
@@ -101,6 +108,7 @@ impl ModelTexture<'_> {
         let (level, share) = match levels {
             Levels::Fixed(level) => (level.min(last), 0.0),
             Levels::Nearer => (finer + u32::from(share >= 0.5), 0.0),
+            Levels::Finer => (finer, 0.0),
             Levels::Coarser => (finer + u32::from(share > 0.0), 0.0),
             Levels::BackwardsBlend if share > 0.0 => (finer, 1.0 - share),
             Levels::Blend | Levels::BackwardsBlend => (finer, share),
@@ -114,13 +122,20 @@ impl ModelTexture<'_> {
 
     fn in_level(&self, level: u32, uv: [f32; 2]) -> [f32; 4] {
         let image = if level == 0 { self.image } else { &self.pyramid.0[level as usize - 1] };
-        let Texturing { offset, rounding_error, weights, .. } = self.texturing;
+        let Texturing { offset, rounding_error, weights, clamps, spans_one_less, .. } =
+            self.texturing;
         let magnitude = uv[0].abs().max(uv[1].abs()).max(1.0);
         let axis = |axis: usize, size: u32| {
             let at = f64::from(uv[axis]) + f64::from(rounding_error[axis] * magnitude);
-            // The added period keeps the value positive, so that a cast rounds it down.
-            let within = at - at as i64 as f64 + 3.0;
-            let texel = within * f64::from(size) - f64::from(offset[axis]);
+            let within = at - at as i64 as f64;
+            let within = within + f64::from(within < 0.0);
+            let span = f64::from(size - u32::from(spans_one_less));
+            let mut texel = within * span - f64::from(offset[axis]);
+            if clamps {
+                texel = texel.clamp(0.0, f64::from(size - 1));
+            }
+            // The added periods keep the value positive, so that a cast rounds it down.
+            texel += 3.0 * f64::from(size);
             let first = texel as u32 % size;
             let second = if first + 1 == size { 0 } else { first + 1 };
             (first as usize, second as usize, (texel - f64::from(texel as u32)) as f32)
