@@ -14,6 +14,9 @@ use crate::model::{
     Edges, Levels, Pattern, Placement, Prefilter, PyramidOptions, Sampling, Weights,
 };
 
+/// The samples of a config that does not give their number.
+const DEFAULT_SAMPLES: u32 = 64;
+
 /// The amounts of an edit, the first step by which to move them, and their least and most.
 pub struct Amounts<'a> {
     pub values: &'a mut [f32],
@@ -108,7 +111,7 @@ impl Brief {
             self.add_filters(&mut edits, program, &each);
         }
         let counts: &[u32] =
-            if self.case.sampling.count > 16 { &[1, 4] } else { &[1, 4, 9, 16, 64] };
+            if self.case.sampling.count > 16 { &[1, 4] } else { &[1, 4, 9, 16, DEFAULT_SAMPLES] };
         let grids = counts.iter().map(|count| Sampling::new(Pattern::Grid, *count));
         edits.extend(grids.filter(|grid| *grid != self.case.sampling).map(Edit::Sampling));
         edits
@@ -253,6 +256,19 @@ impl Brief {
                     .extend([-2.0, -1.0, -0.4, 0.4, 1.0, 2.0].map(|bias| Edit::Bias(shapes, bias)));
             }
         }
+    }
+
+    /// Many samples where one is asked for, in a picture that is also shifted. Alone, the samples
+    /// make a fine texture no less grey than a coarse mip level does.
+    pub fn supersampled_shifts(&self) -> impl Iterator<Item = Vec<Edit>> {
+        let is_tried = self.case.sampler().is_none()
+            && self.case.is_textured()
+            && self.policy.grades_antialiasing;
+        let many = Edit::Sampling(Sampling::new(Pattern::Grid, DEFAULT_SAMPLES));
+        let shifts = [[0.0, -1.0], [0.0, 1.0], [-0.5, -0.5], [0.5, 0.5]]
+            .into_iter()
+            .filter(move |_| is_tried);
+        shifts.map(move |by| vec![many.clone(), Edit::Shift(by)])
     }
 
     /// Edits that help only together.

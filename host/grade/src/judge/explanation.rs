@@ -44,7 +44,9 @@ impl Inquiry<'_> {
         let is_far = 10 * search.missed(&fit).len() > search.probes.len();
         let proposals =
             is_far.then(|| registration::proposals(self.image, self.reference, search.probes));
-        fit = self.upheld(search.descend(fit, proposals.unwrap_or_default()));
+        let mut proposals = proposals.unwrap_or_default();
+        proposals.extend(search.brief.supersampled_shifts().filter(|_| is_far));
+        fit = self.upheld(search.descend(fit, proposals));
         for _ in 0..2 {
             let Some(freer) =
                 (!search.is_settled(&fit)).then(|| search.add_free_edit(&fit)).flatten()
@@ -103,11 +105,17 @@ impl Inquiry<'_> {
         let mut witnesses = witnesses::on_silhouettes(&search.tracer(&fit.edits), self.image);
         let is_short =
             witnesses.len() < 8 * FEWEST_WITNESSES && is_asked && case.sampling.count <= 16;
-        if is_short && !Leftover::new(search, fit, self.reference).is_visible(self.visible_area) {
+        let uses_detail =
+            is_short && !Leftover::new(search, fit, self.reference).is_visible(self.visible_area);
+        if uses_detail {
             witnesses.extend(witnesses::on_detail(search, fit));
         }
         match sampler::identify(case, &witnesses) {
             Sampler::Wrong(..) if self.shows_sampler.is_none() => Sampler::Unclear,
+            // In a texture's detail, a fault in mipmapping can pass for noise.
+            Sampler::Wrong(finding, sampling) if uses_detail && case.filtering.has_mips() => {
+                Sampler::Wrong(finding.doubtful(), sampling)
+            }
             Sampler::Wrong(finding, sampling) if is_asked || sampling.pattern != Pattern::Grid => {
                 Sampler::Wrong(finding, sampling)
             }
@@ -158,20 +166,16 @@ impl Inquiry<'_> {
                 "{:.0}% of the texture is filtered in a way that matches no right one and no known mistake",
                 100.0 * share
             );
+            // A mistake in the filter that leaves so much unexplained may only resemble the real one.
+            for finding in &mut findings {
+                finding.is_doubtful |=
+                    matches!(finding.causes[0], Cause::WrongFilter | Cause::Downsampling);
+            }
             findings.push(Finding::new(Cause::Unknown, message).blaming(filters).blaming(unproven));
         } else if unproven.is_some() && self.shows_sampler == Some(true) {
             let message = "its edges are not covered as by any known sampler, right or wrong";
             findings.push(Finding::new(Cause::Unknown, message).blaming(unproven));
         }
-        if std::env::var_os("DBG").is_some() {
-            println!(
-                "      fit {:.300} missed {}/{} wrong {} tested {is_tested}",
-                format!("{:?}", fit.edits),
-                search.missed(&fit).len(),
-                search.probes.len(),
-                leftover.wrong.len()
-            );
-        } //DBG
         findings.sort_by_key(|finding| finding.is_doubtful);
         Explanation { fit, findings, notes, shows_sampler: is_tested }
     }
@@ -221,15 +225,17 @@ impl Inquiry<'_> {
     ) -> Result<Option<Finding>, Box<Fit>> {
         let (search, brief, edit) = (&self.search, self.search.brief, &fit.edits[index]);
         let (vote, plain) = self.vote(fit, index);
-        if std::env::var_os("DBG").is_some() {
-            println!("      {:.40} {vote:.0?}", format!("{edit:?}"));
-        } //DBG
         // Antialiasing is all in fine detail, and a view that is off shows on every edge.
         let is_fine = matches!(edit, Edit::Sampling(_) | Edit::Weights(_) | Edit::Levels(_))
             && brief.policy.grades_antialiasing
             || brief.displacement(edit).is_some()
             || finding.blames.iter().any(|technique| technique.is_antialiasing());
-        if !is_fine && vote.visible <= self.visible_area {
+        // Free shadows can follow an edge that an offset moved, which nobody would see.
+        let is_unseen = || {
+            edit.is_free()
+                && !Leftover::new(search, &plain, self.reference).is_visible(self.visible_area)
+        };
+        if !is_fine && vote.visible <= self.visible_area || is_unseen() {
             return Ok(None);
         }
         if finding.blames.is_empty()

@@ -159,13 +159,6 @@ pub fn identify(case: &Case, witnesses: &[Witness]) -> Sampler {
     };
     let ((right, right_outliers), _) = best(rights.map(Scheme::Usual).into());
     let ((wrong, outliers), scheme) = best(wrongs);
-    if std::env::var_os("DBG").is_some() {
-        println!(
-            "      sampler n {} lead {} out {right_outliers} {outliers}",
-            witnesses.len(),
-            wrong - right
-        );
-    } //DBG
     match wrong - right > LEAD[0] + LEAD[1] * witnesses.len() as f32 {
         true if outliers <= MOST_OUTLIERS => scheme.fault(case),
         false if right_outliers <= MOST_OUTLIERS => Sampler::Right,

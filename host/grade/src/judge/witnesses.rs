@@ -209,10 +209,9 @@ fn linear_values(tracer: &Tracer) -> [f32; 256] {
 /// few plain silhouettes, but only where the model has the student's colours right.
 pub fn on_detail(search: &Search, fit: &Fit) -> Vec<Witness> {
     let tracer = search.tracer(&fit.edits);
-    let has_mips = tracer.program.texturing.needs_pyramid();
     let probes = search.probes.iter().zip(&fit.estimates).filter(|(_, estimate)| {
-        // Mip levels, shadows' edges and reflections all differ between right renderers.
-        !(estimate.is_mirror || estimate.has_shadow || estimate.is_textured && has_mips)
+        // Shadows' edges and reflections differ between right renderers.
+        !(estimate.is_mirror || estimate.has_shadow)
     });
     let witness = |(probe, _): (&super::probes::Probe, _)| {
         let corner = vec2(probe.pixel[0] as f32, probe.pixel[1] as f32);
