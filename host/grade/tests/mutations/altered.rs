@@ -92,10 +92,17 @@ fn grade_alterations(course: &Course) {
         }
     }
     tally.assert_good(&format!("Altered images of the {} course", course.name));
-    assert_eq!((of("staff").score, of("staff").out_of), (80.0, 80.0));
+    // They are right, but their random noise shows that they are copies.
+    assert_eq!((of("staff").score, of("staff").to_review, of("staff").out_of), (0.0, 80.0, 80.0));
     assert_eq!(of("staff").count(Verdict::Pass), course.cases.len());
     for slip in ["rolled-down", "upside-down", "encoded"] {
-        assert_eq!(of(slip).score, 77.0, "{slip} costs 3 points once");
+        let (score, to_review) = (of(slip).score, of(slip).to_review);
+        assert!(
+            (score + to_review - 77.0).abs() < 0.05,
+            "{slip} costs 3 points once: {:?}",
+            of(slip).faults
+        );
+        assert!(to_review > 0.0, "{slip} is still a copy");
     }
 }
 

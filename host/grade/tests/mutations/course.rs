@@ -10,7 +10,14 @@ use aalab_grade::course::CourseCase;
 use aalab_results::Grades;
 
 /// Each case's name, scene, texture filter, and sampler with its count.
-const OWN_CASES: [(&str, &str, &str, &str, u32); 8] = [
+type OwnCase = (&'static str, &'static str, &'static str, &'static str, u32);
+
+const SHADING_CASES: [OwnCase; 3] = [
+    ("lamps", "lamps", "nearest", "grid", 1),
+    ("rods", "edges", "nearest", "grid", 1),
+    ("textures", "shapes", "nearest", "grid", 1),
+];
+const OWN_CASES: [OwnCase; 8] = [
     ("near_bilinear", "near", "bilinear", "grid", 1),
     ("shapes_mipmap_bilinear", "shapes", "bilinear", "grid", 1),
     ("shapes_trilinear", "shapes", "trilinear", "grid", 1),
@@ -76,42 +83,49 @@ impl Course {
 
     /// A small course in the same form, whose images come from aalab and its plugins.
     pub fn own() -> &'static Self {
-        static OWN: LazyLock<Course> = LazyLock::new(|| {
-            let folder = fresh_folder("course");
-            for part in ["template_inis/antialias", "scenefiles/own"] {
-                fs::create_dir_all(folder.join(part)).unwrap();
-            }
-            for (name, scene, filter, pattern, spp) in OWN_CASES {
-                let (from, scene) = (
-                    package().join(format!("tests/mutations/scenes/{scene}.json")),
-                    format!("scenefiles/own/{scene}.json"),
-                );
-                fs::copy(from, folder.join(&scene)).unwrap();
-                let (has_mips, is_supersampled) = (name.starts_with("shapes"), spp > 1);
-                let config = format!("template_inis/antialias/{name}.ini");
-                let text = format!(
-                    "[IO]\nscene = {scene}\noutput = student_outputs/{name}.png\n\
+        static OWN: LazyLock<Course> = LazyLock::new(|| Course::rendered("own", &OWN_CASES));
+        &OWN
+    }
+
+    /// The same with one ray a pixel and no filtering, for a rubric of geometry and shading.
+    pub fn shading() -> Self {
+        Self::rendered("shading", &SHADING_CASES)
+    }
+
+    fn rendered(course: &'static str, cases: &[OwnCase]) -> Self {
+        let folder = fresh_folder(&format!("{course}-course"));
+        for part in ["template_inis/antialias", "scenefiles/own"] {
+            fs::create_dir_all(folder.join(part)).unwrap();
+        }
+        for &(name, scene, filter, pattern, spp) in cases {
+            let (from, scene) = (
+                package().join(format!("tests/mutations/scenes/{scene}.json")),
+                format!("scenefiles/own/{scene}.json"),
+            );
+            fs::copy(from, folder.join(&scene)).unwrap();
+            let (has_mips, is_supersampled) = (name.starts_with("shapes"), spp > 1);
+            let config = format!("template_inis/antialias/{name}.ini");
+            let text = format!(
+                "[IO]\nscene = {scene}\noutput = student_outputs/{name}.png\n\
                      [Canvas]\nwidth = 256\nheight = 192\n\
                      [Feature]\nshadows = true\nreflect = true\ntexture = true\n\
                      texture-filter = {filter}\nmipmapping = {has_mips}\nsuper-sample = {is_supersampled}\n\
                      [Settings]\nmaximum-recursive-depth = 2\n\
                      super-sampler-pattern = {pattern}\nsamples-per-pixel = {spp}\n"
-                );
-                fs::write(folder.join(&config), text).unwrap();
-                let image = format!("scenefiles/required_outputs/{name}.png");
-                let mut render = aalab();
-                let output =
-                    render.args([&config, "--out", &image]).current_dir(&folder).output().unwrap();
-                assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-            }
-            Course::read("own", folder)
-        });
-        &OWN
+            );
+            fs::write(folder.join(&config), text).unwrap();
+            let image = format!("scenefiles/required_outputs/{name}.png");
+            let mut render = aalab();
+            let output =
+                render.args([&config, "--out", &image]).current_dir(&folder).output().unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        }
+        Self::read(course, folder)
     }
 
     /// `flag` says what kind of thing `submissions` are.
     pub fn grade(&self, flag: &str, submissions: &[PathBuf], out: &Path) -> Grades {
-        // One at a time, so that the later ones find the comparison renders in the cache.
+        // One at a time, since each uses every core.
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         grade(

@@ -67,6 +67,7 @@ const FAULTY: &[(Edit, Scope, &str)] = &[
     (ReseedsEachPixel, JITTERED, "wrong-sampler"),
     (OneNumberForBothAxes, RANDOM, "wrong-sampler"),
     (JitterInFirstCell, STRATIFIED, "wrong-sampler"),
+    (TruncatesPositions, SUPERSAMPLED, "wrong-sampler"),
     (CountTakenForSide, |config| SUPERSAMPLED(config) && !config.mipmapping, "wrong-sampler"),
     (NoInterpolation, BILINEAR, "wrong-filter"),
     (SwappedTexelWeights, BILINEAR, "wrong-filter"),
@@ -142,7 +143,7 @@ fn has_fine_detail(scene: &Scene) -> bool {
     })
 }
 
-fn name_of(edits: &[Edit]) -> String {
+pub fn name_of(edits: &[Edit]) -> String {
     let names: Vec<_> = edits.iter().map(|edit| format!("{edit:?}")).collect();
     if edits.is_empty() { "Plain".to_owned() } else { names.join("-") }
 }

@@ -56,6 +56,7 @@ pub enum Edit {
     OneNumberForBothAxes,
     JitterInFirstCell,
     CountTakenForSide,
+    TruncatesPositions,
 
     NoInterpolation,
     SwappedTexelWeights,
@@ -75,6 +76,19 @@ pub enum Edit {
     SkipsTexels,
     KernelDoesNotWiden,
     KernelOffCentre,
+
+    WidthAngleTimesAspect,
+    FlippedConeNormals,
+    HalfVector,
+    NoSpecular,
+    DirectionalAsPoint,
+    NoAttenuation,
+    LinearSpot,
+    ShortShadowRays,
+    UnweightedReflection,
+    DimTexture,
+    RepeatsLostOnCylinder,
+    Vignette,
 }
 
 pub struct Student<'a> {
@@ -136,11 +150,13 @@ impl<'a> Student<'a> {
                 }
                 let offsets = self.offsets(&mut random);
                 let trace = |offset: &Vec2| {
-                    let film = vec2(x as f32, y as f32) + *offset;
-                    self.trace(
-                        &self.eye_ray(film, vec2(width as f32, height as f32), offsets.len()),
-                        0,
-                    )
+                    let size = vec2(width as f32, height as f32);
+                    let mut film = vec2(x as f32, y as f32) + *offset;
+                    if self.has(Edit::TruncatesPositions) {
+                        film = (film - 0.5).floor() + 0.5;
+                    }
+                    let fading = f32::from(self.has(Edit::Vignette)) * (film / size - 0.5).length();
+                    (1.0 - fading) * self.trace(&self.eye_ray(film, size, offsets.len()), 0)
                 };
                 let count = offsets.len() + usize::from(self.has(Edit::DividesByOneMore));
                 pixel.copy_from_slice(
@@ -209,7 +225,11 @@ impl<'a> Student<'a> {
             () => size.y - film.y,
         };
         let pitch = 2.0 * (camera.height_angle as f32 / 2.0).tan() / size.y;
-        let hand = if self.has(Edit::LeftHanded) { -1.0 } else { 1.0 };
+        let mut hand = if self.has(Edit::LeftHanded) { -1.0 } else { 1.0 };
+        if self.has(Edit::WidthAngleTimesAspect) {
+            hand *=
+                2.0 * (camera.height_angle as f32 * size.x / size.y / 2.0).tan() / size.x / pitch;
+        }
         let (right, up) = (hand * pitch * camera.right.as_vec3(), pitch * camera.up.as_vec3());
         let through = camera.forward.as_vec3()
             + (film.x - size.x / 2.0) * right
@@ -239,7 +259,10 @@ impl<'a> Student<'a> {
         let Some((solid, distance, face)) = self.first_hit(ray.origin, ray.direction) else {
             return Vec3::ZERO;
         };
-        let hit = solid.surface(ray, distance, face);
+        let mut hit = solid.surface(ray, distance, face);
+        if self.has(Edit::FlippedConeNormals) && solid.shape == aalab_scene::Shape::Cone {
+            hit.normal = -hit.normal;
+        }
         let (material, weights) = (&self.scene.materials[solid.material], self.scene.coefficients);
         let mut diffuse = weights.diffuse * material.diffuse;
         if let Some(used) = material.texture {
@@ -250,10 +273,13 @@ impl<'a> Student<'a> {
             if self.has(Edit::ConeFootprintDoubled) && solid.shape == aalab_scene::Shape::Cone {
                 steps = steps.map(|step| 2.0 * step);
             }
-            let place = vec2(uv.x, 1.0 - uv.y) * used.repeats;
+            let is_lost = self.has(Edit::RepeatsLostOnCylinder)
+                && solid.shape == aalab_scene::Shape::Cylinder;
+            let place = vec2(uv.x, 1.0 - uv.y) * if is_lost { Vec2::ONE } else { used.repeats };
             let filter = &self.config.texture_filter;
             let texel = self.textures[used.index].filtered(filter, place, steps, self.edits);
-            diffuse = diffuse.lerp(texel, material.blend);
+            let dimming = if self.has(Edit::DimTexture) { weights.diffuse } else { 1.0 };
+            diffuse = diffuse.lerp(dimming * texel, material.blend);
         }
         let mirrored = ray.direction.reflect(hit.normal);
         let mut colour = weights.ambient * material.ambient
@@ -265,7 +291,9 @@ impl<'a> Student<'a> {
             let origin = self.lifted(hit.point, hit.normal, mirrored);
             let turns = solid.mirrored_turns(ray, &hit, face);
             let bounce = Ray { origin, direction: mirrored, slides: hit.slides, turns };
-            colour += weights.specular * material.reflective * self.trace(&bounce, depth + 1);
+            let tint =
+                if self.has(Edit::UnweightedReflection) { Vec3::ONE } else { material.reflective };
+            colour += weights.specular * tint * self.trace(&bounce, depth + 1);
         }
         match depth {
             _ if self.has(Edit::ClampsEachPixelOnly) => colour,
@@ -292,26 +320,40 @@ impl<'a> Student<'a> {
             let (towards, distance) =
                 (Vec3::from(to_world.translation) - point).normalize_and_length();
             let fade = |terms: Vec3| {
-                terms.dot(Vec3::new(1.0, distance, distance * distance)).recip().min(1.0)
+                let fading = terms.dot(Vec3::new(1.0, distance, distance * distance)).recip();
+                if self.has(Edit::NoAttenuation) { 1.0 } else { fading.min(1.0) }
             };
             let (towards, distance, strength) = match kind {
+                LightKind::Directional { .. } if self.has(Edit::DirectionalAsPoint) => {
+                    (towards, distance, 1.0)
+                }
                 LightKind::Directional { direction } => (-aim(direction), f32::MAX, 1.0),
                 LightKind::Point { attenuation } => (towards, distance, fade(attenuation)),
                 LightKind::Spot { direction, attenuation, angle, penumbra } => {
                     let off_axis = aim(direction).angle_between(-towards);
                     let s = ((off_axis - angle + penumbra) / penumbra).clamp(0.0, 1.0);
-                    (towards, distance, fade(attenuation) * (1.0 - s * s * (3.0 - 2.0 * s)))
+                    let falloff =
+                        if self.has(Edit::LinearSpot) { s } else { s * s * (3.0 - 2.0 * s) };
+                    (towards, distance, fade(attenuation) * (1.0 - falloff))
                 }
             };
             let is_blocked = || {
                 let origin = self.lifted(point, normal, towards);
-                self.first_hit(origin, towards).is_some_and(|hit| hit.1 < distance)
+                let reach = if self.has(Edit::ShortShadowRays) { 0.5 } else { distance };
+                self.first_hit(origin, towards).is_some_and(|hit| hit.1 < reach)
             };
             if normal.dot(towards) <= 0.0 || strength == 0.0 || self.config.shadows && is_blocked()
             {
                 return Vec3::ZERO;
             }
-            let gloss = mirrored.dot(towards).max(0.0).powf(material.shininess);
+            let alignment = match () {
+                () if self.has(Edit::NoSpecular) => 0.0,
+                () if self.has(Edit::HalfVector) => {
+                    (towards - mirrored.reflect(normal)).normalize().dot(normal)
+                }
+                () => mirrored.dot(towards),
+            };
+            let gloss = alignment.max(0.0).powf(material.shininess);
             let specular = self.scene.coefficients.specular * gloss * material.specular;
             strength * colour * (normal.dot(towards) * diffuse + specular)
         };
