@@ -2,14 +2,14 @@
 
 use crate::error::excerpt;
 
-pub(crate) struct Entry<'a> {
+pub struct Entry<'a> {
     pub section: &'a str,
     pub key: &'a str,
     pub value: &'a str,
 }
 
 /// The error is the slice at fault and a cause.
-pub(crate) fn entries(text: &str) -> impl Iterator<Item = Result<Entry<'_>, (&str, String)>> {
+pub fn entries(text: &str) -> impl Iterator<Item = Result<Entry<'_>, (&str, String)>> {
     let mut section = "";
     text.lines().map(str::trim).filter_map(move |line| {
         if line.is_empty() || line.starts_with([';', '#']) || line.starts_with("//") {

@@ -8,7 +8,7 @@ mod digest;
 mod error;
 mod files;
 mod hash;
-mod ini;
+pub mod ini;
 pub mod json;
 pub mod limits;
 mod model;
