@@ -11,7 +11,6 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::check::RunCheck>(),
         handler::<crate::claim::RenderCase>(),
         handler::<crate::claim::RunTrials>(),
-        handler::<crate::class::RunProgram>(),
         handler::<crate::filter_bench::Measure>(),
         handler::<crate::loaded_scene::OpenScene>(),
         handler::<crate::matrix::Analyse>(),

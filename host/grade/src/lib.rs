@@ -11,6 +11,7 @@ pub mod course;
 pub mod evidence;
 pub mod export;
 mod finding;
+pub mod gradebook;
 pub mod matcher;
 pub mod model;
 mod rubric;

@@ -11,6 +11,7 @@ mod image_files;
 pub mod images;
 mod metric;
 mod plugin;
+mod record;
 mod run;
 mod verdict;
 
@@ -21,5 +22,6 @@ pub use grades::*;
 pub use image_files::*;
 pub use metric::*;
 pub use plugin::*;
+pub use record::*;
 pub use run::*;
 pub use verdict::*;

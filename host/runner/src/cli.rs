@@ -61,6 +61,7 @@ subcommands! {
     Render => render,
     Compare => compare,
     Grade => grade,
+    Autograder => autograder,
     Report => report,
     Merge => merge,
     Plugins => plugins,
@@ -74,6 +75,7 @@ subcommands! {
     Schema => schema,
     Cache => cache,
     Bless => bless,
+    Supervise => supervise,
     Worker => worker,
 }
 

@@ -41,18 +41,29 @@ fn print_table(submissions: &[Submission]) {
     let one_line = |text: &str| printable(text).replace(['\n', '\t'], " ");
     let longest = submissions.iter().map(|submission| submission.name.chars().count()).max();
     let width = longest.unwrap_or(0).clamp(10, 40);
-    println!("{:width$}  {:>11}  pass  fail  ungraded  causes", "submission", "score");
+    println!(
+        "{:width$}  {:>11}  to review  total  pass  fail  ungraded  causes",
+        "submission", "score"
+    );
     for submission in submissions {
         let [pass, fail, ungraded] =
             [Verdict::Pass, Verdict::Fail, Verdict::Ungraded].map(|kind| submission.count(kind));
         let score = format!("{} / {}", submission.score, submission.out_of);
         let (name, causes) = (one_line(&submission.name), export::main_causes(submission));
-        let line =
-            format!("{name:width$}  {score:>11}  {pass:4}  {fail:4}  {ungraded:8}  {causes}");
+        let (to_review, total) = (submission.to_review, submission.record.total);
+        let line = format!(
+            "{name:width$}  {score:>11}  {to_review:9}  {total:5}  {pass:4}  {fail:4}  {ungraded:8}  {causes}"
+        );
         println!("{}", line.trim_end());
+    }
+    for submission in submissions {
+        for notice in &submission.record.notices {
+            println!("  {}: {}", one_line(&submission.name), one_line(notice));
+        }
     }
     // A student who grades their own work wants the reasons at once.
     if let [submission] = submissions {
+        submission.record.build_log.lines().for_each(|line| println!("  {}", one_line(line)));
         let none_passed = submission.count(Verdict::Pass) == 0;
         for case in &submission.cases {
             if case.verdict == Verdict::Fail || none_passed {

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+pub mod autograder;
 pub mod bench;
 pub mod bless;
 pub mod cache;
@@ -18,4 +19,5 @@ pub mod report;
 pub mod resize;
 pub mod run;
 pub mod schema;
+pub mod supervise;
 pub mod worker;

@@ -1,7 +1,5 @@
 //! All that differs between Linux, macOS and Windows.
 
-mod offspring;
-pub use offspring::offspring_bytes;
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
