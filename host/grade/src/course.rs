@@ -1,4 +1,7 @@
-//! A course's configs and images, and the images in a submission's folder.
+//! A course's configs and images.
+
+mod canonical;
+mod handed;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,6 +9,9 @@ use std::path::{Path, PathBuf};
 use aalab_scene::{Config, LoadOptions, Scene, SceneError, limits};
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
 use walkdir::WalkDir;
+
+pub use canonical::Setting;
+pub use handed::{Handed, find_images, staff_lookalikes};
 
 use crate::matcher::wrong_size;
 use crate::{Cause, Finding, Rubric};
@@ -20,6 +26,10 @@ pub struct CourseCase {
     /// From the course's folder.
     pub reference: Option<PathBuf>,
     pub is_optional: bool,
+    /// Every image of the course that has this case's name, from the course's folder.
+    pub staff_images: Vec<PathBuf>,
+    /// The config's text, for the keys that `config` does not know.
+    text: String,
 }
 
 impl CourseCase {
@@ -50,19 +60,28 @@ impl CourseCase {
 
 /// The cases of the assignment that `rubric` is for, in order of name.
 pub fn cases(course: &Path, rubric: &Rubric) -> Result<Vec<CourseCase>, String> {
+    cases_with(course, rubric, &[])
+}
+
+/// As [`cases`], with `settings` in every config. A config that cannot be read gives a notice.
+pub fn cases_with(
+    course: &Path,
+    rubric: &Rubric,
+    settings: &[Setting],
+) -> Result<Vec<CourseCase>, String> {
     let [own, all] =
         [&rubric.configs, Path::new("template_inis")].map(|folder| course.join(folder));
     let configs = files_under(if own.is_dir() { &own } else { &all }, "ini", Links::Follow);
-    if configs.is_empty() {
-        return Err(format!(
-            "{} has no configs: a course's folder holds template_inis/ and scenefiles/",
-            course.display()
-        ));
-    }
     let images = Images::in_folder(&course.join("scenefiles"), Links::Follow);
-    let mut cases: Vec<CourseCase> = Vec::new();
+    let (mut cases, mut strays) = (Vec::<CourseCase>::new(), Vec::new());
     for path in &configs {
-        let config = Config::load(path).map_err(|error| error.to_string())?;
+        let (config, text) = match canonical::load(path) {
+            Ok(loaded) => canonical::change(loaded, settings)?,
+            Err(error) => {
+                strays.push(error.to_string());
+                continue;
+            }
+        };
         let named = |path: &PathBuf| images.by_stem.get(&stem(path).to_lowercase());
         // A config that was copied from another may still have that one's output.
         let is_free = |output: &&PathBuf| {
@@ -72,34 +91,68 @@ pub fn cases(course: &Path, rubric: &Rubric) -> Result<Vec<CourseCase>, String> 
         };
         let namesakes =
             named(&config.file).or_else(|| named(config.output.as_ref().filter(is_free)?));
+        let namesakes = namesakes.into_iter().flatten();
+        let staff_images: Vec<_> =
+            namesakes.map(|path| Path::new("scenefiles").join(path)).collect();
         // Two assignments may each have an image of this name.
         let relative = config.file.strip_prefix(course).unwrap_or(&config.file);
         let nearness = |image: &&PathBuf| {
             (shared_folders(image, relative), shared_folders(image, &config.scene))
         };
-        let reference = namesakes.and_then(|paths| paths.iter().rev().max_by_key(nearness));
-        let reference = reference.map(|path| Path::new("scenefiles").join(path));
+        let reference = staff_images.iter().rev().max_by_key(nearness).cloned();
         let is_optional = |path: &PathBuf| {
             path.iter().any(|part| {
                 rubric.optional_folders.iter().any(|folder| part.eq_ignore_ascii_case(folder))
             })
         };
-        let name = stem(reference.as_ref().unwrap_or(&config.file));
-        if let Some(twin) = cases.iter().find(|case| case.name == name) {
-            let [first, second] = [&twin.config.file, &config.file].map(|path| path.display());
-            return Err(format!(
-                "{first} and {second} are both the case {name}; rename one, or narrow the rubric's \"configs\""
-            ));
-        }
-        cases.push(CourseCase {
-            name,
+        let case = CourseCase {
+            name: stem(reference.as_ref().unwrap_or(&config.file)),
             is_optional: reference.as_ref().is_some_and(is_optional),
             reference,
+            staff_images,
             config,
-        });
+            text,
+        };
+        add_case(&mut cases, case)?;
+    }
+    match strays.first() {
+        Some(stray) if cases.is_empty() => return Err(stray.clone()),
+        None if cases.is_empty() => {
+            return Err(format!(
+                "{} has no configs: a course's folder holds template_inis/ and scenefiles/",
+                course.display()
+            ));
+        }
+        _ => strays.iter().for_each(|stray| log::warn!("a config is passed over: {stray}")),
     }
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(cases)
+}
+
+/// Of two configs for one case, the one in a folder such as `old/` or `backup/` is passed over.
+fn add_case(cases: &mut Vec<CourseCase>, mut case: CourseCase) -> Result<(), String> {
+    let Some(twin) = cases.iter_mut().find(|twin| twin.name == case.name) else {
+        cases.push(case);
+        return Ok(());
+    };
+    let rank = |case: &CourseCase| {
+        let file = &case.config.file;
+        let nearness = case.reference.as_ref().map(|image| shared_folders(image, file));
+        (nearness, std::cmp::Reverse(file.components().count()))
+    };
+    if rank(&case) > rank(twin) {
+        std::mem::swap(twin, &mut case);
+    }
+    let [first, second] = [&twin.config.file, &case.config.file].map(|path| path.display());
+    let name = &case.name;
+    let is_tie = rank(&case) == rank(twin) && case.text != twin.text && case.reference.is_some();
+    if is_tie || case.reference != twin.reference {
+        return Err(format!(
+            "{first} and {second} are both the case {name}; rename one, or narrow the rubric's \"configs\""
+        ));
+    }
+    log::warn!("a config is passed over: {second}, since {first} is the case {name}");
+    Ok(())
 }
 
 /// The PNGs at any depth of a folder.
@@ -117,42 +170,6 @@ impl Images {
         }
         Self { by_stem }
     }
-}
-
-/// A submission's image for one case.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Handed {
-    pub path: PathBuf,
-    /// Whether it stands where the course keeps the staff's image.
-    pub is_staff_copy: bool,
-}
-
-/// The image in `folder` for each of `cases`.
-///
-/// A student's repository holds the course's own folder, staff images and all. Those are passed
-/// over if the submission has any image of its own.
-pub fn find_images(folder: &Path, cases: &[CourseCase]) -> Vec<Option<Handed>> {
-    let images = Images::in_folder(folder, Links::Skip);
-    let is_taken = |stem: &str, by: &CourseCase| {
-        cases.iter().any(|case| case.name != by.name && case.name.eq_ignore_ascii_case(stem))
-    };
-    let find = |case: &CourseCase| {
-        let stems = case.stems().filter(|stem| !is_taken(stem, case));
-        let paths: Vec<_> = stems.filter_map(|stem| images.by_stem.get(&stem)).flatten().collect();
-        let is_staff_copy = |path: &Path| {
-            case.reference.as_ref().is_some_and(|reference| path.ends_with(reference))
-        };
-        let nearness =
-            |path: &Path| case.config.output.as_ref().map(|output| shared_folders(path, output));
-        let best =
-            paths.into_iter().rev().max_by_key(|path| (!is_staff_copy(path), nearness(path)))?;
-        Some(Handed { path: folder.join(best), is_staff_copy: is_staff_copy(best) })
-    };
-    let mut found: Vec<_> = cases.iter().map(find).collect();
-    if found.iter().flatten().any(|handed| !handed.is_staff_copy) {
-        found.iter_mut().for_each(|handed| _ = handed.take_if(|handed| handed.is_staff_copy));
-    }
-    found
 }
 
 /// Reads an image and drops its alpha. One that is not of `size` is refused before it is decoded.
