@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Verdict;
+use crate::{Record, Verdict};
 
 /// The `format` of a `grades.json` that this release writes, and the newest that it reads.
 pub const GRADES_FORMAT: u32 = 1;
@@ -57,6 +57,8 @@ pub struct Submission {
     #[serde(default)]
     pub faults: Vec<Fault>,
     pub cases: Vec<GradedCase>,
+    #[serde(flatten)]
+    pub record: Record,
 }
 
 /// One line of the rubric.

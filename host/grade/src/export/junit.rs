@@ -9,6 +9,14 @@ pub fn xml(grades: &Grades) -> Vec<u8> {
         let mut suite = TestSuite::new(text(&submission.name));
         suite.add_property(("score", &*submission.score.to_string()));
         suite.add_property(("out_of", &*submission.out_of.to_string()));
+        suite.add_property(("to_review", &*submission.to_review.to_string()));
+        suite.add_property(("total", &*submission.record.total.to_string()));
+        suite.add_property(("total_out_of", &*submission.record.total_out_of.to_string()));
+        for note in
+            super::notes(submission).into_iter().chain(crate::gradebook::comments(submission))
+        {
+            suite.add_property(("note", &*text(&note)));
+        }
         for case in &submission.cases {
             let mut test = TestCase::new(text(&case.name), status(case));
             test.set_classname(text(&submission.name));
