@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Grades the staff's images, then a class of 150: full marks, the memory and the cost of each folder.
+# Grades the staff's images, then a class of 150: the verdicts, the memory and the cost of each folder.
 set -euo pipefail
 
 # shellcheck source=.ci/install.sh
@@ -34,11 +34,12 @@ measure() {
 
 measure one "$work/staff"
 cat "$work/log"
-jq --exit-status '.submissions[0] | .score == 80 and .out_of == 80' "$work/one-grades/grades.json"
+# They lose nothing, but they are copies, so their points wait for review.
+jq --exit-status '.submissions[0] | .score == 0 and .to_review == 80 and .out_of == 80' "$work/one-grades/grades.json"
 
 rm -r "$AALAB_CACHE"
 measure all "$work"/class/* || [ $? = 1 ]
-jq --exit-status '[.submissions[] | select(.score == 80)] | length == 75' "$work/all-grades/grades.json"
+jq --exit-status '[.submissions[] | select(all(.cases[]; .verdict != "fail"))] | length == 75' "$work/all-grades/grades.json"
 xmllint --noout "$work/all-grades/junit.xml"
 jq --slurp 'map(.seconds |= add) | {
     first_s: .[0].seconds, further_s: ((.[1].seconds - .[0].seconds) / 149),

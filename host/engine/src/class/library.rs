@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use aalab_grade::{Cause, Finding, Judgement, Outcome, Policy, Technique};
-use aalab_worker::{Pool, Worker};
+use aalab_grade::{Case, Cause, Finding, Judgement, Outcome, Policy, Technique};
+use aalab_results::Verdict;
+use aalab_worker::{Limits, Pool, Worker};
 use anyhow::Result;
+use image::RgbImage;
 
-use crate::catalogue::{Catalogue, describe};
+use super::case::CaseMatcher;
+use crate::catalogue::{Catalogue, describe_in};
 use crate::claim::Claim;
 
 #[derive(Default)]
@@ -17,7 +20,7 @@ pub struct SubmittedLibrary {
 }
 
 impl SubmittedLibrary {
-    /// Loads the library, and tries each of its plugins on the project's own scenes.
+    /// Loads the library in a new worker, and tries each of its plugins on the project's own scenes.
     pub fn run_trials(
         path: &Path,
         catalogue: &Catalogue,
@@ -25,9 +28,7 @@ impl SubmittedLibrary {
         worker: &mut Worker,
         pool: &Pool,
     ) -> Result<Self> {
-        // What another submission left in the process must not be laid to this one.
-        worker.restart();
-        let library = match describe(&[path.to_owned()], pool)?.remove(0) {
+        let library = match describe_in(worker, path, pool)? {
             Ok(library) if !library.info.plugins.is_empty() => library,
             Ok(_) => return Ok(Self::unloaded("holds no plugin", String::new())),
             Err(broken) => return Ok(Self::unloaded(&broken.reason, broken.log)),
@@ -54,10 +55,17 @@ impl SubmittedLibrary {
     }
 
     fn unloaded(reason: &str, log: String) -> Self {
+        Self::absent(
+            Judgement::fail(Finding::new(Cause::Invalid, format!("the file {reason}"))),
+            log,
+        )
+    }
+
+    pub fn absent(judgement: Judgement, log: String) -> Self {
         let outcome = Outcome {
             name: "library".to_owned(),
             shows: Technique::all().collect(),
-            judgement: Judgement::fail(Finding::new(Cause::Invalid, format!("the file {reason}"))),
+            judgement,
             log,
             ..Outcome::default()
         };
@@ -88,5 +96,42 @@ impl SubmittedLibrary {
         }
         self.claims.extend(tried.failure_log.is_none().then_some(claim));
         Ok(())
+    }
+}
+
+/// One of the course's cases, as a test of plugins.
+pub struct PluginCase<'a> {
+    pub scene: &'a Path,
+    pub case: &'a Case,
+    pub case_matcher: &'a CaseMatcher,
+    pub limits: Limits,
+}
+
+impl PluginCase<'_> {
+    /// Tries each plugin that the case asks for, with the model as its partner. A failure stands.
+    /// Returns the image that the verdict is about.
+    pub fn judge(
+        &self,
+        claims: &[Claim],
+        worker: &mut Worker,
+        outcome: &mut Outcome,
+    ) -> Result<Option<RgbImage>> {
+        let mut judged = None;
+        for claim in claims.iter().filter(|one| self.case.tests_claim(&one.technique)) {
+            let shows = self.case.shows_of(claim.plugin_ref.kind);
+            ((outcome.judgement, outcome.log), judged) =
+                match claim.render(self.scene.to_owned(), self.case, worker, self.limits)? {
+                    Ok(image) => {
+                        ((self.case_matcher.judge(&image), worker.log().to_owned()), Some(image))
+                    }
+                    Err(failed) => (failed, None),
+                };
+            if outcome.judgement.verdict == Verdict::Fail {
+                outcome.shows = shows;
+                break;
+            }
+            outcome.shows.extend(shows);
+        }
+        Ok(judged)
     }
 }

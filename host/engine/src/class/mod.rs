@@ -1,48 +1,65 @@
-//! Grading a class. It goes case by case, so that one case's comparison renders are in memory at a
-//! time and serve every submission.
+//! Grading a class.
 
+pub mod autograder;
+mod build;
 mod case;
+mod grader;
+mod gradescope_export;
 mod library;
 mod program;
 mod publish;
-mod roster;
+mod sandbox;
+mod sheet;
+mod source;
+mod spool;
+mod submissions;
 
-use std::path::Path;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use aalab_grade::course::{self, CourseCase, Handed};
-use aalab_grade::{Case, Cause, Finding, Judgement, Outcome, Rubric, export};
-use aalab_results::Shard;
-use aalab_results::{ClassShard, GRADES_FORMAT, Grades, Verdict};
-use aalab_store::{Digest, OutputFolder};
-use aalab_worker::{Limits, Pool, Worker};
-use anyhow::{Result, ensure};
-use case::{CaseMatcher, Gradable};
-use library::SubmittedLibrary;
-use program::ProgramFiles;
-pub(crate) use program::RunProgram;
+use aalab_grade::Rubric;
+use aalab_grade::course::{self, CourseCase, Setting};
+use aalab_grade::gradebook::{Decisions, Roster};
+use aalab_results::{ClassShard, GRADES_FORMAT, Grades, Points, Shard, Submission};
+pub use aalab_sandbox::supervise;
+use aalab_store::Digest;
+use aalab_worker::Pool;
+use anyhow::{Context, Result, ensure};
+pub use build::Build;
+use grader::Grader;
 pub use publish::{holds_grades, merge};
-use roster::Entry;
+use sandbox::Sandbox;
+pub use sandbox::Trust;
+use spool::Spool;
+use submissions::Entry;
 
-use crate::catalogue::Catalogue;
-use crate::claim::Claim;
 use crate::{Progress, host, shard};
-
-/// The default time for one whole image: this much, and so much more for each camera ray.
-const TIME_FOR_A_CASE: Duration = Duration::from_secs(30);
-const MICROSECONDS_FOR_A_RAY: u64 = 10;
 
 /// What grading is asked to do.
 pub struct GradeSpec {
     /// Plugins can be graded without one.
     pub course: Option<PathBuf>,
     pub kind: SubmissionKind,
+    /// With none, the grades in `out` are written again with `decisions` and `roster`.
     pub submissions: Vec<PathBuf>,
-    /// The default is that of the CS1230 Antialias project.
+    pub build: Option<Build>,
+    /// The program or library in each submission's folder.
+    pub executable: Option<PathBuf>,
+    /// A bundled rubric's name, or a file. The default is that of the CS1230 Antialias project.
     pub rubric: Option<PathBuf>,
+    pub settings: Vec<Setting>,
+    pub decisions: Vec<PathBuf>,
+    pub roster: Vec<PathBuf>,
+    /// Its title in Canvas.
+    pub assignment: Option<String>,
     pub out: PathBuf,
+    /// Forgets the grades that `out` holds.
+    pub fresh: bool,
     pub shard: Option<Shard>,
+    /// By the clock. The points of cases that are not done by then wait for review.
+    pub deadline: Option<Duration>,
+    pub trust: Trust,
     /// Its limits hold for one whole case.
     pub pool: Pool,
 }
@@ -55,252 +72,195 @@ pub enum SubmissionKind {
     Program,
 }
 
-/// Where a submission's images come from.
-enum Source {
-    /// One for each of the course's cases.
-    Images(Vec<Option<Handed>>),
-    Plugins(Vec<Claim>),
-    Program,
+impl GradeSpec {
+    fn takes_folders(&self) -> bool {
+        self.kind == SubmissionKind::Images || self.build.is_some() || self.executable.is_some()
+    }
+
+    /// The roster that is given, or else the one that the earlier grades were written with.
+    fn load_roster(&self) -> Result<Option<Roster>> {
+        let mut roster = match self.roster.is_empty() {
+            true => publish::earlier_roster(&self.out).filter(|_| !self.fresh),
+            false => Some(Roster::load(&self.roster).map_err(anyhow::Error::msg)?),
+        };
+        if let Some(assignment) = &self.assignment {
+            roster.as_mut().context("--assignment needs --roster")?.assignment =
+                Some(assignment.clone());
+        }
+        roster.iter().try_for_each(Roster::check).map_err(anyhow::Error::msg)?;
+        Ok(roster)
+    }
+
+    /// `criteria` is any submission, for the names and points of the rubric's.
+    fn load_decisions(
+        &self,
+        names: &[&str],
+        criteria: &Submission,
+        by_person: &[Points],
+    ) -> Result<Option<Decisions>> {
+        let criteria = [&points_of(criteria), by_person].concat();
+        let load =
+            || Decisions::load(&self.decisions, names, &criteria).map_err(anyhow::Error::msg);
+        (!self.decisions.is_empty()).then(load).transpose()
+    }
 }
 
-/// One submission, as far as it has been graded.
-struct Gradesheet {
-    entry: Entry,
-    source: Source,
-    outcomes: Vec<Outcome>,
+fn points_of(submission: &Submission) -> Vec<Points> {
+    submission
+        .criteria
+        .iter()
+        .map(|it| Points { name: it.name.clone(), points: it.points })
+        .collect()
 }
 
-struct Grader<'a> {
-    spec: &'a GradeSpec,
-    rubric: Rubric,
-    output: OutputFolder,
+fn load_course(
+    course: Option<&Path>,
+    rubric: Option<&Path>,
+    settings: &[Setting],
+) -> Result<(Rubric, Vec<CourseCase>)> {
+    let rubric = rubric.map_or(Ok(Rubric::antialias()), Rubric::named_or_load)?;
+    let Some(course) = course else { return Ok((rubric, Vec::new())) };
+    ensure!(course.is_dir(), "the course {} is not a folder", course.display());
+    let cases = course::cases_with(course, &rubric, settings).map_err(anyhow::Error::msg)?;
+    Ok((rubric, cases))
 }
 
-/// Grades a class, and writes its tables and pages.
+/// Grades submissions into the class that `out` holds, and writes its tables and pages. Returns the
+/// grades of those submissions alone.
 pub fn grade(spec: &GradeSpec, progress: &dyn Progress) -> Result<Grades> {
-    if let Some(course) = &spec.course {
-        ensure!(course.is_dir(), "the course {} is not a folder", course.display());
-    }
-    let rubric = spec.rubric.as_deref().map_or(Ok(Rubric::antialias()), Rubric::load)?;
-    let cases = match &spec.course {
-        Some(course) => course::cases(course, &rubric).map_err(anyhow::Error::msg)?,
-        None => Vec::new(),
-    };
-    let mut entries = roster::roster(&spec.submissions)?;
-    let names = Digest::of(&entries.iter().map(|entry| &entry.name).collect::<Vec<_>>());
-    if let Some(shard) = spec.shard {
-        let (chosen, mut index) = (shard::select(shard, &vec![1.0; entries.len()]), 0..);
-        entries.retain(|_| index.next().is_some_and(|index| chosen.binary_search(&index).is_ok()));
-    }
+    let deadline = spec.deadline.map(|time| Instant::now() + time);
     // The pool may be there already, which is as good.
     let _ = rayon::ThreadPoolBuilder::new().num_threads(spec.pool.threads()).build_global();
-    let grader = Grader { spec, rubric, output: publish::open(&spec.out)? };
-    let mut sheets = grader.collect(entries, &cases)?;
-    let hashes = match &spec.course {
-        Some(course) => grader.grade_cases(course, &cases, &mut sheets, progress)?,
-        None => Vec::new(),
-    };
+    if spec.submissions.is_empty() {
+        return write_again(spec);
+    }
+    let (rubric, cases) =
+        load_course(spec.course.as_deref(), spec.rubric.as_deref(), &spec.settings)?;
+    let output = publish::open(&spec.out)?;
+    let roster = spec.load_roster()?;
+    let earlier =
+        if spec.fresh || spec.shard.is_some() { None } else { publish::earlier(&spec.out)? };
+    let mut names: Vec<_> =
+        earlier.iter().flat_map(|it| &it.submissions).map(|it| &*it.name).collect();
+    let entries = submissions::list(spec, &names)?;
+    names.extend(entries.iter().map(|entry| &*entry.name));
+    names.sort_unstable();
+    names.dedup();
+    let blank = aalab_grade::score(&rubric, String::new(), Vec::new());
+    let decisions = spec.load_decisions(&names, &blank, &rubric.left_to_a_person)?;
+    let earlier =
+        earlier.map(|it| check_rubric(it, &rubric, &blank, &entries, &spec.out)).transpose()?;
 
-    let Grader { rubric, output, .. } = grader;
-    let limits = (spec.pool.timeout, spec.pool.memory_limit);
-    let class = Digest::of(&(host::digest()?, &rubric, hashes, names, limits)).to_string();
-    let score = |sheet: Gradesheet| aalab_grade::score(&rubric, sheet.entry.name, sheet.outcomes);
-    let grades = Grades {
-        format: GRADES_FORMAT,
-        submissions: sheets.into_iter().map(score).collect(),
-        shard: spec.shard.map(|shard| ClassShard { index: shard.index, count: shard.count, class }),
-        rubric: rubric.name,
-        left_to_a_person: rubric.left_to_a_person,
+    let has_code = spec.kind != SubmissionKind::Images;
+    let sandbox = has_code.then(|| Sandbox::new(spec, &cases, &entries, deadline)).transpose()?;
+    let spool = Spool::new(&spec.out)?;
+    let grader = Grader {
+        spec,
+        rubric: &rubric,
+        cases: &cases,
+        sandbox: sandbox.as_ref(),
+        spool: &spool,
+        deadline,
+        progress,
     };
-    publish::write(&grades, output)?;
+    let chosen = match spec.shard {
+        Some(shard) => shard::select(shard, &vec![1.0; entries.len()])
+            .into_iter()
+            .map(|it| &entries[it])
+            .collect(),
+        None => entries.iter().collect(),
+    };
+    let mut sheets = grader.collect(chosen, &entries)?;
+    let hashes =
+        spec.course.as_ref().map(|course| grader.grade_cases(course, &mut sheets)).transpose()?;
+
+    let (mut class, mut kept) = (BTreeMap::new(), BTreeMap::new());
+    class.extend(earlier.into_iter().flatten().map(|it| (it.name.clone(), it)));
+    for (mut submission, pictures) in sheets.into_iter().map(|sheet| sheet.score(&rubric, &cases)) {
+        if let Some(before) = class.remove(&submission.name) {
+            submission.record.decisions = before.record.decisions;
+        }
+        kept.insert(submission.name.clone(), pictures);
+        class.insert(submission.name.clone(), submission);
+    }
+    let names: Vec<_> = entries.iter().map(|entry| &entry.name).collect();
+    let terms = (spec.pool.timeout, spec.pool.memory_limit, &spec.settings, &spec.build);
+    let whole = Digest::of(&(host::digest()?, &rubric, hashes, names, terms)).to_string();
+    let mut grades = Grades {
+        format: GRADES_FORMAT,
+        submissions: class.into_values().collect(),
+        shard: spec.shard.map(|shard| ClassShard {
+            index: shard.index,
+            count: shard.count,
+            class: whole,
+        }),
+        rubric: rubric.name.clone(),
+        left_to_a_person: rubric.left_to_a_person.clone(),
+    };
+    decisions.into_iter().for_each(|it| it.record_in(&mut grades, |name| kept.contains_key(name)));
+    let reference_of = |name: &str| {
+        let case = cases.iter().find(|case| case.name == name)?;
+        Some(spec.course.as_ref()?.join(case.reference.as_ref()?))
+    };
+    publish::write(&mut grades, roster.as_ref(), output, |submission| {
+        match kept.get(&submission.name) {
+            Some(pictures) => pictures.files(submission, &spool, reference_of),
+            None => Ok(publish::remaining_pictures(&spec.out, submission)),
+        }
+    })?;
+    let others = grades.submissions.extract_if(.., |it| !kept.contains_key(&it.name)).count();
+    if others > 0 {
+        let others = aalab_report::text::count(others, "other submission");
+        log::warn!(
+            "{} keeps the earlier grades of {others}; --fresh drops them",
+            spec.out.display()
+        );
+    }
     Ok(grades)
 }
 
-impl Grader<'_> {
-    /// Finds each folder's images, or puts each library's plugins to their trials.
-    fn collect(&self, entries: Vec<Entry>, cases: &[CourseCase]) -> Result<Vec<Gradesheet>> {
-        let GradeSpec { kind, pool, .. } = self.spec;
-        let catalogue = (*kind == SubmissionKind::Plugins)
-            .then(|| Catalogue::discover(&[], pool))
-            .transpose()?;
-        let sheets = pool.map(entries, |worker, entry| {
-            let mut sheet = Gradesheet { entry, source: Source::Program, outcomes: Vec::new() };
-            let path = &sheet.entry.path;
-            if let Some(catalogue) = &catalogue {
-                let SubmittedLibrary { claims, outcomes } =
-                    SubmittedLibrary::run_trials(path, catalogue, self.rubric.policy, worker, pool)?;
-                sheet.source = Source::Plugins(claims);
-                for outcome in outcomes {
-                    self.record(&mut sheet, outcome)?;
-                }
-            } else if *kind == SubmissionKind::Images {
-                let found = course::find_images(path, cases);
-                if found.iter().flatten().any(|handed| handed.is_staff_copy) {
-                    log::warn!(
-                        "the only images in {} are in a copy of the course's scenefiles/; check that they are the student's",
-                        sheet.entry.name
-                    );
-                }
-                sheet.source = Source::Images(found);
-            }
-            Ok(sheet)
-        });
-        sheets.into_iter().collect()
+/// The earlier submissions, if they were graded by this rubric. If not, none may be lost.
+fn check_rubric(
+    earlier: Grades,
+    rubric: &Rubric,
+    blank: &Submission,
+    entries: &[Entry],
+    out: &Path,
+) -> Result<Vec<Submission>> {
+    let has_criteria = |it: &Submission| points_of(it) == points_of(blank);
+    if earlier.rubric == rubric.name
+        && earlier.left_to_a_person == rubric.left_to_a_person
+        && earlier.submissions.iter().all(has_criteria)
+    {
+        return Ok(earlier.submissions);
     }
-
-    /// Returns the hash of each case that could be graded.
-    fn grade_cases(
-        &self,
-        course: &Path,
-        cases: &[CourseCase],
-        sheets: &mut [Gradesheet],
-        progress: &dyn Progress,
-    ) -> Result<Vec<Digest>> {
-        progress.begin("cases", cases.len());
-        let (mut hashes, mut broken) = (Vec::new(), Vec::new());
-        for (index, listed) in cases.iter().enumerate() {
-            let opened = Gradable::open(course, listed).unwrap_or_else(|error| {
-                log::warn!("{} is not graded: {error:#}", listed.name);
-                Err(broken.push_mut(format!("{error:#}")).clone())
-            });
-            match opened {
-                Ok(gradable) => {
-                    hashes.push(gradable.hash);
-                    self.grade_case(course, (index, listed), gradable, sheets)?;
-                }
-                Err(reason) => sheets.iter_mut().for_each(|sheet| {
-                    let (name, judgement) = (listed.name.clone(), Judgement::ungraded(&reason));
-                    sheet.outcomes.push(Outcome { name, judgement, ..Outcome::default() });
-                }),
-            }
-            progress.advance(1);
-        }
-        ensure!(!hashes.is_empty() || broken.is_empty(), "no case can be graded: {}", broken[0]);
-        Ok(hashes)
-    }
-
-    fn grade_case(
-        &self,
-        course: &Path,
-        (index, listed): (usize, &CourseCase),
-        gradable: Gradable,
-        sheets: &mut [Gradesheet],
-    ) -> Result<()> {
-        let (case, scene) = (gradable.case, gradable.scene_path.clone());
-        let has_image = |sheet: &Gradesheet| match &sheet.source {
-            Source::Images(found) => found[index].is_some(),
-            Source::Plugins(claims) => {
-                claims.iter().any(|claim| case.tests_claim(&claim.technique))
-            }
-            Source::Program => true,
-        };
-        let case_matcher = sheets
-            .iter()
-            .any(has_image)
-            .then(|| gradable.prepare(self.rubric.policy))
-            .transpose()?;
-        if let Some(departure) = case_matcher.as_ref().and_then(|made| made.matcher.departure()) {
-            log::warn!(
-                "the course's image {} departs from its config ({departure}), so images like either pass",
-                listed.name
-            );
-        }
-        let files = (self.spec.kind == SubmissionKind::Program)
-            .then(|| ProgramFiles::new(course, listed))
-            .transpose()?;
-        let limits = self.limits(&case);
-
-        let grade = |worker: &mut Worker, sheet: &mut Gradesheet| {
-            let mut outcome = Outcome {
-                name: listed.name.clone(),
-                shows: case.shows(),
-                is_optional: listed.is_optional,
-                judgement: Judgement::ungraded(
-                    "none of its working plugins is tested by this case",
-                ),
-                ..Outcome::default()
-            };
-            let judge = |image: Result<_, Finding>| match (image, &case_matcher) {
-                (Ok(image), Some(case_matcher)) => case_matcher.judge(&image),
-                (Ok(_), None) => unreachable!("there is a matcher if anyone has an image"),
-                (Err(finding), _) => Judgement::fail(finding),
-            };
-            match (&sheet.source, &files, &case_matcher) {
-                (Source::Images(found), ..) => {
-                    outcome.judgement = judge(match &found[index] {
-                        Some(handed) => course::read_image(&handed.path, Some(case.size())),
-                        None => Err(Finding::new(
-                            Cause::Missing,
-                            format!("there is no {}.png", listed.name),
-                        )),
-                    });
-                }
-                (Source::Program, Some(files), _) => {
-                    let ran = files.run(&sheet.entry.path, case.size(), worker, limits)?;
-                    (outcome.judgement, outcome.log) = (judge(ran.image), ran.log);
-                    outcome.judgement.add_note(&ran.remark);
-                }
-                (Source::Plugins(claims), _, Some(case_matcher)) => {
-                    let test = PluginCase { scene: &scene, case: &case, case_matcher, limits };
-                    test.judge(claims, worker, &mut outcome)?;
-                }
-                _ => {}
-            }
-            self.record(sheet, outcome)
-        };
-        self.spec.pool.map(sheets.iter_mut().collect(), grade).into_iter().collect()
-    }
-
-    fn limits(&self, case: &Case) -> Limits {
-        let (pool, (width, height)) = (&self.spec.pool, case.size());
-        let time = TIME_FOR_A_CASE + Duration::from_micros(MICROSECONDS_FOR_A_RAY * case.rays());
-        Limits {
-            time: pool.timeout.unwrap_or(time),
-            ..pool.limits(u64::from(width) * u64::from(height))
-        }
-    }
-
-    /// Writes the picture of a fault at once, so that a class's pictures are never all in memory.
-    fn record(&self, sheet: &mut Gradesheet, mut outcome: Outcome) -> Result<()> {
-        if let Some(png) = outcome.judgement.evidence.take() {
-            let path = export::evidence_path(&sheet.entry.name, &outcome.name);
-            self.output.write(&path, &png)?;
-            outcome.evidence = Some(path);
-        }
-        if outcome.judgement.verdict != Verdict::Fail {
-            outcome.log.clear();
-        }
-        sheet.outcomes.push(outcome);
-        Ok(())
-    }
+    let is_replaced = |it: &Submission| {
+        it.record.decisions.is_empty() && entries.iter().any(|entry| entry.name == it.name)
+    };
+    ensure!(
+        earlier.submissions.iter().all(is_replaced),
+        "{} holds grades or decisions under another rubric ({}); choose another --out, or drop them with --fresh",
+        out.display(),
+        earlier.rubric
+    );
+    Ok(Vec::new())
 }
 
-/// One of the course's cases, as a test of plugins.
-struct PluginCase<'a> {
-    scene: &'a Path,
-    case: &'a Case,
-    case_matcher: &'a CaseMatcher,
-    limits: Limits,
-}
-
-impl PluginCase<'_> {
-    /// Tries each plugin that the case asks for, with the model as its partner. A failure stands.
-    fn judge(&self, claims: &[Claim], worker: &mut Worker, outcome: &mut Outcome) -> Result<()> {
-        worker.restart();
-        outcome.shows.clear();
-        for claim in claims.iter().filter(|one| self.case.tests_claim(&one.technique)) {
-            let shows = self.case.shows_of(claim.plugin_ref.kind);
-            (outcome.judgement, outcome.log) =
-                match claim.render(self.scene.to_owned(), self.case, worker, self.limits)? {
-                    Ok(image) => (self.case_matcher.judge(&image), worker.log().to_owned()),
-                    Err(judged) => judged,
-                };
-            if outcome.judgement.verdict == Verdict::Fail {
-                outcome.shows = shows;
-                break;
-            }
-            outcome.shows.extend(shows);
-        }
-        Ok(())
-    }
+/// Applies decisions and a roster to the grades that are there.
+fn write_again(spec: &GradeSpec) -> Result<Grades> {
+    ensure!(
+        holds_grades(&spec.out),
+        "{} holds no grades yet; give the submissions too",
+        spec.out.display()
+    );
+    let output = publish::open(&spec.out)?;
+    let mut grades = publish::read(&spec.out)?;
+    let names: Vec<_> = grades.submissions.iter().map(|it| &*it.name).collect();
+    let first = grades.submissions.first().context("these grades have no submission")?;
+    let decisions = spec.load_decisions(&names, first, &grades.left_to_a_person)?;
+    decisions.into_iter().for_each(|it| it.record_in(&mut grades, |_| false));
+    let pictures =
+        |submission: &mut Submission| Ok(publish::remaining_pictures(&spec.out, submission));
+    publish::write(&mut grades, spec.load_roster()?.as_ref(), output, pictures)?;
+    Ok(grades)
 }

@@ -1,14 +1,20 @@
 //! `aalab grade` as a teaching assistant uses it. Whether its verdicts are right is the business of
 //! the mutation suite in `host/grade`.
 
+#[cfg(target_os = "linux")]
+mod code;
+mod gradebook;
+
 use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::fixtures::{contents, edited, picture};
+use crate::fixtures::{contents, picture};
 use crate::support::{Scratch, bundled_scene};
 
 const STAFF: &str = "course/scenefiles/antialias/required_outputs";
+/// What it takes to run submitted code on this system.
+const TRUST: &str = if cfg!(target_os = "linux") { "" } else { "--unconfined" };
 
 /// A course with images for `grid` and `strat` and none for `rand`, and `ada`, who has them right.
 fn class() -> Scratch {
@@ -46,6 +52,21 @@ fn digest(scratch: &Scratch, folder: &str) -> Vec<String> {
     grades["submissions"].as_array().unwrap().iter().map(line).collect()
 }
 
+fn copy(scratch: &Scratch, from: &str, to: &str) {
+    scratch.write(to, fs::read(scratch.path(from)).unwrap());
+}
+
+/// Gives `folder` the images of `ada`.
+fn hand_in_right(scratch: &Scratch, folder: &str) {
+    for name in ["grid", "strat"] {
+        copy(scratch, &format!("ada/deep/down/{name}.png"), &format!("{folder}/{name}.png"));
+    }
+}
+
+fn text(scratch: &Scratch, path: &str) -> String {
+    fs::read_to_string(scratch.path(path)).unwrap()
+}
+
 fn hand_in_flipped(scratch: &Scratch, folder: &str) {
     fs::create_dir_all(scratch.path(folder)).unwrap();
     for name in ["grid", "strat"] {
@@ -65,19 +86,19 @@ fn one_bad_submission_never_stops_the_rest() {
     scratch.write("notes.txt", "not a folder");
     // A repository holds the course's own images, which are not the student's work.
     scratch.write("repo/scenefiles/antialias/required_outputs/grid.png", &grid);
-    scratch.write("repo/student_outputs/strat.png", &grid);
+    scratch.write("repo/student_outputs/strat.png", &grid[..200]);
     hand_in_flipped(&scratch, "x/out");
     hand_in_flipped(&scratch, "y/out");
     scratch
         .aalab("grade --course course --images ada ada/ cut gone notes.txt repo x/out y/out --out grades")
         .exits(1)
-        .says("there is no gone");
+        .says("there is no gone")
+        .says("notes.txt is passed over");
     let expected = [
         "ada 11 pass ungraded pass",
         "cut 5 pass ungraded missing",
         "gone 0 missing ungraded missing",
-        "notes.txt 0 missing ungraded missing",
-        "repo 0 missing ungraded wrong-sampler",
+        "repo 0 missing ungraded missing",
         "x/out 8 flip ungraded flip",
         "y/out 8 flip ungraded flip",
     ];
@@ -125,14 +146,15 @@ fn a_rubric_sets_the_points_and_an_optional_case_costs_nothing() {
         ],
     });
     scratch.write("quiz.json", rubric.to_string());
-    let copy = |from: &str, to| scratch.write(to, fs::read(scratch.path(from)).unwrap());
+    let copy = |from: &str, to| copy(&scratch, from, to);
     copy("course/template_inis/antialias/grid.ini", "course/template_inis/antialias/more.ini");
     copy(&format!("{STAFF}/grid.png"), "course/scenefiles/extra/more.png");
     hand_in_flipped(&scratch, "bob");
     scratch
         .aalab("grade --course course --images ada bob --rubric quiz.json --out grades")
         .exits(1);
-    let expected = ["ada 3.5 pass missing ungraded pass", "bob 3 flip missing ungraded flip"];
+    scratch.aalab("grade --course course --images ada --rubric quiz.json --out alone").exits(0);
+    let expected = ["ada 3.5 pass ungraded ungraded pass", "bob 3 flip ungraded ungraded flip"];
     assert_eq!(digest(&scratch, "grades"), expected);
 }
 
@@ -167,7 +189,7 @@ fn one_submission_gets_gradescopes_results_at_the_top() {
                 && match &**key {
                     "score" | "max_score" => value.is_number(),
                     "status" => value == "passed" || value == "failed",
-                    "name_format" | "output_format" => value == "text",
+                    "name_format" | "output_format" => value == "text" || value == "html",
                     _ => key == "tests" || value.is_string(),
                 }
         })
@@ -175,6 +197,8 @@ fn one_submission_gets_gradescopes_results_at_the_top() {
     assert!(has_only(&results, &["score", "output", "output_format", "tests"]));
     let keys = ["score", "max_score", "status", "name", "name_format", "output", "output_format"];
     assert!(tests.iter().all(|test| has_only(test, &keys)));
+    let grid = tests.iter().find(|test| test["name"] == "grid").unwrap();
+    assert!(grid["output"].as_str().unwrap().contains("<img src=\"data:image/png;base64,iVBOR"));
     let total = |key: &str| tests.iter().filter_map(|test| test[key].as_f64()).sum::<f64>();
     assert_eq!(
         (results["score"].as_f64(), total("score"), total("max_score")),
@@ -214,18 +238,21 @@ fn a_file_that_is_no_library_fails_alone() {
     let scratch = Scratch::new();
     scratch.write("a.so", bundled_library(&scratch, "grid"));
     scratch.write("b.so", "text");
-    scratch.aalab("grade --plugin a.so b.so --out grades").exits(1);
+    scratch.aalab(&format!("grade --plugin a.so b.so {TRUST} --out grades")).exits(1);
     assert_eq!(digest(&scratch, "grades"), ["a.so 5 pass pass", "b.so 0 invalid"]);
 }
 
 #[test]
 fn a_rubric_can_refuse_a_box_prefilter() {
     let scratch = Scratch::new();
-    let rubric = fs::read_to_string(bundled_scene("rubrics/antialias")).unwrap();
-    scratch.write("strict.json", edited(&rubric, "Prefilter\": true", "Prefilter\": false"));
     scratch.write("a.so", bundled_library(&scratch, "trilinear"));
-    scratch.aalab("grade --plugin a.so --out grades").exits(0).says("55 / 55");
-    scratch.aalab("grade --plugin a.so --rubric strict.json --out grades").exits(1).says("30 / 55");
+    for (accepts, status, score) in [(true, 0, "25 / 25"), (false, 1, " 0 / 25")] {
+        let criteria = [json!({"name": "Levels", "points": 25, "technique": "downsampling"})];
+        let rubric = json!({"name": "Quiz", "acceptBoxPrefilter": accepts, "criteria": criteria});
+        scratch.write("quiz.json", rubric.to_string());
+        let line = format!("grade --plugin a.so --rubric quiz.json {TRUST} --out grades");
+        scratch.aalab(&line).exits(status).says(score);
+    }
 }
 
 #[test]
@@ -233,68 +260,51 @@ fn the_expected_images_are_what_the_model_renders() {
     Scratch::new().aalab("bless --only expected --check").exits(0);
 }
 
-#[cfg(unix)]
-fn write_program(scratch: &Scratch, name: &str, body: &str) {
-    use std::os::unix::fs::PermissionsExt;
-    let aalab = env!("CARGO_BIN_EXE_aalab");
-    let path = scratch.write(name, format!("#!/bin/sh\nAALAB='{aalab}'\n{body}\n"));
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-}
-
-#[cfg(unix)]
 #[test]
-fn programs_run_in_a_scratch_folder() {
+fn the_courses_own_files_earn_nothing_whatever_their_folder_is_called() {
     let scratch = class();
-    let programs = [
-        ("chatty", "head -c 3000000 /dev/zero | tr '\\0' .; \"$AALAB\" \"$1\""),
-        ("copies", "cp scenefiles/antialias/required_outputs/*.png student_outputs; exit 0"),
-        ("crashes", "echo last words; kill -SEGV $$"),
-        ("crashes-late", "\"$AALAB\" \"$1\"; exit 3"),
-        ("idle", "rm -r scenefiles template_inis"),
-        ("one-ray", "\"$AALAB\" \"$1\" --sampler grid --spp 1"),
-    ];
-    programs.iter().for_each(|(name, body)| write_program(&scratch, name, body));
-    scratch.write("text", "not a program");
-    let course = contents(&scratch.path("course"));
-    let names = programs.map(|(name, _)| name).join(" ");
-    scratch.aalab(&format!("grade --course course --program {names} text --out grades")).exits(1);
+    for (path, bytes) in contents(&scratch.path("course/scenefiles")) {
+        let path = path.strip_prefix(scratch.path("course/scenefiles")).unwrap_or(&path);
+        for folder in ["stencil/scenefiles", "zipped/deep/scenefiles-main", "older/scenes"] {
+            scratch.write(&format!("{folder}/{}", path.display()), &bytes);
+        }
+    }
+    // Whether the student or the staff drew this one, no program can tell.
+    copy(&scratch, "ada/deep/down/strat.png", "older/scenes/antialias/required_outputs/strat.png");
+    scratch.aalab("grade --course course --images older stencil zipped --out grades").exits(1);
     let expected = [
-        "chatty 11 pass ungraded pass",
-        "copies 0 missing ungraded missing",
-        "crashes 0 crashed ungraded crashed",
-        "crashes-late 11 pass ungraded pass",
-        "idle 0 missing ungraded missing",
-        "one-ray 0 no-antialiasing ungraded no-antialiasing",
-        "text 0 crashed ungraded crashed",
+        "older 0 missing ungraded pass",
+        "stencil 0 missing ungraded missing",
+        "zipped 0 missing ungraded missing",
     ];
     assert_eq!(digest(&scratch, "grades"), expected);
-    assert_eq!(
-        scratch.json("grades/grades.json")["submissions"][2]["cases"][0]["log"],
-        "last words\n"
-    );
-    assert!(contents(&scratch.path("course")) == course);
-    assert!(!scratch.path("student_outputs").exists());
+    assert_eq!(scratch.json("grades/grades.json")["submissions"][0]["to_review"], 6.0);
+    for file in ["grades.csv", "index.html", "submissions/zipped/index.html"] {
+        assert!(text(&scratch, &format!("grades/{file}")).contains("They earn nothing"), "{file}");
+    }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn a_program_and_its_children_are_held_to_the_limits() {
+fn the_image_at_the_configs_output_is_the_one_judged() {
     let scratch = class();
-    fs::remove_file(scratch.path(format!("{STAFF}/strat.png"))).unwrap();
-    let id_file = scratch.path("child");
-    write_program(
-        &scratch,
-        "hangs",
-        &format!("sleep 600 & echo $! > '{}'; wait", id_file.display()),
-    );
-    scratch.aalab("grade --course course --program hangs --timeout 1 --out grades").exits(1);
-    assert_eq!(digest(&scratch, "grades"), ["hangs 0 timeout ungraded ungraded"]);
-    let stat = format!("/proc/{}/stat", fs::read_to_string(id_file).unwrap().trim());
-    crate::fixtures::eventually("the program's child ends", || {
-        !fs::read_to_string(&stat).is_ok_and(|stat| stat.contains("(sleep) S"))
-    });
-    // `tail` keeps the whole of a line, and the pipe stays open.
-    write_program(&scratch, "greedy", "(head -c 200000000 /dev/zero; sleep 600) | tail -n 1");
-    scratch.aalab("grade --course course --program greedy --memory-limit 64 --out grades").exits(1);
-    assert_eq!(digest(&scratch, "grades"), ["greedy 0 memory ungraded ungraded"]);
+    hand_in_right(&scratch, "cy/student_outputs");
+    hand_in_flipped(&scratch, "cy/build/student_outputs");
+    hand_in_flipped(&scratch, "cy");
+    scratch.aalab("grade --course course --images cy --out grades").exits(0);
+    let grades = scratch.json("grades/grades.json");
+    assert_eq!(grades["submissions"][0]["cases"][0]["file"], "student_outputs/grid.png");
+}
+
+#[test]
+fn a_stray_config_stops_nothing_but_a_course_needs_a_case() {
+    let scratch = class();
+    let configs = "course/template_inis/antialias";
+    scratch.write(&format!("{configs}/desktop.ini"), "[.ShellClassInfo]\nIconIndex=0\n");
+    let old = text(&scratch, &format!("{configs}/grid.ini")).replace("= 4", "= 9");
+    scratch.write(&format!("{configs}/old/grid.ini"), old);
+    let grade = "grade --course course --images ada --out grades";
+    scratch.aalab(grade).exits(0).says("desktop.ini").says("old");
+    assert_eq!(digest(&scratch, "grades"), ["ada 11 pass ungraded pass"]);
+    fs::remove_dir_all(scratch.path(STAFF)).unwrap();
+    scratch.aalab(grade).exits(2).says("no case can be graded");
 }

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(ray LANGUAGES CXX)
+find_package(Qt6 REQUIRED COMPONENTS Core)
+add_executable(ray main.cpp)
+target_compile_options(ray PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(ray PRIVATE Qt6::Core)
