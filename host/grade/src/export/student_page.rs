@@ -28,6 +28,13 @@ struct Figure<'a> {
     images: [(&'static str, &'a [u8]); 3],
 }
 
+impl Figure<'_> {
+    /// Whether the crop is wider than its panel, so that drawing it unsmoothed would alias.
+    fn is_shrunk(&self) -> bool {
+        self.focus[2] > 200
+    }
+}
+
 pub fn render(grades: &Grades, submission: &Submission, files: &Files) -> Vec<u8> {
     StudentPage { grades, submission, files, faults: faults(submission) }.to_string().into_bytes()
 }
