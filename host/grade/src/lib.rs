@@ -1,16 +1,18 @@
 //! Verdicts, diagnosis, rubrics and gradebooks.
 //!
-//! No score over a whole image can grade antialiasing: a row's shift costs more than a wrong
-//! filter. So a [`Matcher`] renders each correct way to do a case, and each likely mistake, at the
-//! pixels where they differ, and asks which of them an image is. Those renders come from a plain
-//! model of the textbook techniques in this crate, never from a plugin, so that editing a plugin
-//! cannot change what counts as right.
+//! No score over a whole image can grade a ray tracer: a row's shift costs more than a wrong filter.
+//! So a [`Judge`] fits a model of the student's program to each image, and [`score`] charges the
+//! fewest causes that account for them all. A plugin runs in aalab's own renderer, so a [`Matcher`]
+//! holds its trial to whole renders of each right way and each likely mistake. Both rest on a plain
+//! model of the textbook techniques in this crate, never on a plugin, so that editing a plugin cannot
+//! change what counts as right.
 
 mod case;
 pub mod course;
 pub mod evidence;
 pub mod export;
 mod finding;
+pub mod gradebook;
 mod judge;
 pub mod matcher;
 pub mod model;
