@@ -176,7 +176,7 @@ impl<'a> Grader<'a> {
                     let image =
                         course::read_image(&sheet.entry.path.join(&file), Some(task.case.size()));
                     outcome.judgement =
-                        image.map_or_else(Judgement::fail, |image| matcher.judge(&image));
+                        image.map_or_else(Judgement::fail, |image| matcher.judge_file(&image));
                     sheet.keep_file(&outcome.name, &file);
                 }
                 None
