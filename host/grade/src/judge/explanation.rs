@@ -154,6 +154,22 @@ impl Inquiry<'_> {
 
         let leftover = Leftover::new(search, &fit, self.reference);
         let is_visible = leftover.is_visible(self.visible_area);
+        // Weights that leave a visible difference may only be making up for one another.
+        let is_weight = |edit: &&Edit| {
+            matches!(
+                edit,
+                Edit::Weight(..) | Edit::LightWeight(..) | Edit::Brightness(_) | Edit::Gamma(_)
+            )
+        };
+        let weights: Vec<_> = fit
+            .edits
+            .iter()
+            .filter(is_weight)
+            .filter_map(|edit| brief.meaning(edit).err())
+            .collect();
+        for finding in findings.iter_mut().filter(|_| is_visible && weights.len() > 1) {
+            finding.is_doubtful |= weights.iter().any(|weight| weight.message == finding.message);
+        }
         findings.extend(is_visible.then(|| leftover.suspicion()));
         let is_blamed = |technique: &Technique| {
             findings.iter().any(|finding| finding.blames.contains(technique))
@@ -172,7 +188,10 @@ impl Inquiry<'_> {
                     matches!(finding.causes[0], Cause::WrongFilter | Cause::Downsampling);
             }
             findings.push(Finding::new(Cause::Unknown, message).blaming(filters).blaming(unproven));
-        } else if unproven.is_some() && self.shows_sampler == Some(true) {
+        } else if unproven.is_some()
+            && self.shows_sampler == Some(true)
+            && !brief.case.filtering.has_mips()
+        {
             let message = "its edges are not covered as by any known sampler, right or wrong";
             findings.push(Finding::new(Cause::Unknown, message).blaming(unproven));
         }
@@ -263,6 +282,14 @@ impl Inquiry<'_> {
                 // What a right program could have made is never a fault.
                 Ok(_) if may_swap => return Err(Box::new(other)),
                 _ if other.cost < fit.cost - slack && may_swap => return Err(Box::new(other)),
+                // A level that is far too fine is no mipmapping, which is the plainer account.
+                Err(rival)
+                    if may_swap
+                        && finding.causes[0] == Cause::MipLevel
+                        && rival.causes.contains(&Cause::NoMipmapping) =>
+                {
+                    return Err(Box::new(other));
+                }
                 Ok(_) => return Ok(None),
                 Err(rival) => finding.rivals.push(rival),
             }

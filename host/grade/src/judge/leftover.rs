@@ -57,7 +57,7 @@ pub struct Leftover<'a> {
     /// The probes whose colour is nowhere near, in the model or in the reference. Outlines that an
     /// epsilon moved, look-ups a texel off and post-filters leave none.
     pub wrong: Vec<usize>,
-    /// The probes at which the image is the reference's.
+    /// The probes at which the image is the reference's, or need not be.
     is_excused: Vec<bool>,
 }
 
@@ -65,6 +65,12 @@ impl<'a> Leftover<'a> {
     pub fn new(search: &'a Search, fit: &'a Fit, reference: &RgbImage) -> Self {
         let tracer = search.tracer(&fit.edits);
         let source = |probe: &Probe| tracer.unedited_pixel(probe.pixel);
+        // An image that was shifted after it was made has no true content along one border.
+        let is_border = |probe: &Probe| {
+            tracer.program.shift != Vec2::ZERO
+                && tracer.program.magnification.abs() == Vec2::ONE
+                && source(probe).is_none()
+        };
         let resized = [-EPSILON, EPSILON].map(|epsilon| {
             let mut tracer = search.tracer(&fit.edits);
             tracer.program.outline.sizes =
@@ -91,13 +97,15 @@ impl<'a> Leftover<'a> {
             });
             let around = moved.chain(around).chain(across_shadow.map(|other| other.colour));
             probe.error(estimate) > margin
+                && !is_border(probe)
                 && !source(probe).is_some_and(|pixel| is_near(reference, pixel, probe.observed))
                 && !Span([estimate.colour; 2]).reaches(around, probe.observed, margin)
         };
         let is_excused = |probe: &Probe| {
-            source(probe).is_some_and(|pixel| {
-                (colour(reference[pixel.into()]) - probe.observed).abs().max_element() <= 5.0
-            })
+            is_border(probe)
+                || source(probe).is_some_and(|pixel| {
+                    (colour(reference[pixel.into()]) - probe.observed).abs().max_element() <= 5.0
+                })
         };
         let wrong = (0..search.probes.len()).filter(is_wrong).collect();
         Self { search, fit, wrong, is_excused: search.probes.iter().map(is_excused).collect() }

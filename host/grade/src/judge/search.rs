@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
                 }
                 _ if edit.is_free() => 3.0 * base,
                 // A mistake with a name is likelier than an amount that happens to fit.
-                Edit::Quirk(_) => base - 1.0,
+                Edit::Quirk(_) | Edit::Levels(_) => base - 1.0,
                 Edit::LightWeight(..) => base + 2.0,
                 _ => base + f32::from(edit.shapes().is_some()),
             }

@@ -256,7 +256,19 @@ impl<'a> Ledger<'a> {
                 && (technique == Technique::MipLevel
                     || finding.causes.contains(&Cause::NoMipmapping))
         });
-        if may_be_partly_right { share } else { account.points }
+        // Nor does an image whose noise can hide the fault.
+        let is_noisy = |case: &usize| {
+            [Technique::Random, Technique::Stratified]
+                .iter()
+                .any(|sampler| self.outcomes[*case].shows.contains(sampler))
+        };
+        let is_clear =
+            |case: &usize| !is_noisy(case) && blaming.iter().all(|member| member.0 != *case);
+        if may_be_partly_right && account.cases.iter().any(is_clear) {
+            share
+        } else {
+            account.points
+        }
     }
 
     fn take(
