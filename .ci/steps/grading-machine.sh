@@ -32,10 +32,10 @@ if [ "${1-}" = full-disk ]; then
     grade ada ben
     jq --exit-status '.submissions | .[0].cases[0].causes == ["not-run"] and .[1].score == 11' grades/grades.json
     [ -z "$(ls -A disk)" ]
-    # With no room to begin with, nobody is graded, and the grades stay as they were.
+    # With room for a case's files but not for its image, nobody is graded, and the grades stay as they were.
     cp grades/grades.json before.json
     head -c 20M /dev/zero >disk/other || true
-    truncate --size=-16K disk/other
+    truncate --size=-8K disk/other
     status=0
     grade ben || status=$?
     [ $status = 2 ]

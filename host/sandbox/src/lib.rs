@@ -6,6 +6,8 @@
 
 mod access;
 mod confinement;
+#[cfg(unix)]
+mod interruption;
 #[cfg(target_os = "linux")]
 mod linux;
 mod named_code;

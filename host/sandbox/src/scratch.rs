@@ -24,6 +24,8 @@ impl Scratch {
         fs::set_permissions(&root, std::os::unix::fs::PermissionsExt::from_mode(0o711))?;
         let keeper = supervisor::start(&Request { root: root.clone().into(), run: None })?;
         let _ = folder.keep();
+        #[cfg(unix)]
+        crate::interruption::wait_for(Some(&keeper));
         Ok(Self { root, keeper })
     }
 
@@ -38,6 +40,11 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
+        #[cfg(unix)]
+        {
+            crate::interruption::stop_if_interrupted();
+            crate::interruption::wait_for(None);
+        }
         // This closes its input, which is its sign to remove the folder.
         let _ = self.keeper.wait();
     }
@@ -61,6 +68,8 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
+        #[cfg(unix)]
+        crate::interruption::stop_if_interrupted();
         remove(&self.0);
     }
 }

@@ -128,7 +128,7 @@ pub fn supervise() -> io::Result<()> {
     let (reading, abandoned) = mpsc::channel::<()>();
     std::thread::spawn(move || {
         let _reading = reading;
-        io::copy(&mut io::stdin(), &mut io::sink())
+        io::stdin().read_exact(&mut [0])
     });
     match run {
         None => _ = abandoned.recv(),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -281,13 +281,18 @@ fn nothing_outlives_a_grader_that_is_killed() {
     fs::create_dir(scratch.path("tmp")).unwrap();
     let mut command =
         scratch.command("grade --course course --program ray --out grades".split(' '));
-    let mut grader =
-        command.env("TMPDIR", scratch.path("tmp")).stderr(Stdio::null()).spawn().unwrap();
-    eventually("the program starts", || is_running(&nap));
-    grader.kill().and_then(|()| grader.wait()).unwrap();
-    eventually("the program ends and its folder goes", || {
-        !is_running(&nap) && fs::read_dir(scratch.path("tmp")).unwrap().next().is_none()
-    });
+    command.env("TMPDIR", scratch.path("tmp")).stderr(Stdio::null());
+    let is_clean = || fs::read_dir(scratch.path("tmp")).unwrap().next().is_none();
+    for signal in [libc::SIGTERM, libc::SIGKILL] {
+        let mut grader = command.spawn().unwrap();
+        eventually("the program starts", || is_running(&format!("sleep\0{nap}")));
+        // SAFETY: a plain system call, on a child that has not been waited for.
+        unsafe { libc::kill(grader.id() as libc::pid_t, signal) };
+        assert_eq!(grader.wait().unwrap().signal(), Some(signal));
+        assert!(signal == libc::SIGKILL || is_clean());
+        eventually("the program ends and its folder goes", || !is_running(&nap) && is_clean());
+    }
+    assert!(!scratch.path("grades/grades.json").exists());
 }
 
 #[test]
