@@ -11,7 +11,6 @@ mod image_files;
 pub mod images;
 mod metric;
 mod plugin;
-mod record;
 mod run;
 mod verdict;
 
@@ -22,6 +21,5 @@ pub use grades::*;
 pub use image_files::*;
 pub use metric::*;
 pub use plugin::*;
-pub use record::*;
 pub use run::*;
 pub use verdict::*;

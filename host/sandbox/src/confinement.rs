@@ -9,16 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::access::{Access, Right};
 use crate::system;
+use crate::user::User;
 
 /// What a submission prints goes onto its page, so variables with these words are kept from it.
 const SECRET_WORDS: [&str; 7] = ["TOKEN", "SECRET", "PASS", "KEY", "CREDENTIAL", "AUTH", "PROXY"];
-
-/// An account to run as, in place of root.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct User {
-    pub(crate) id: u32,
-    pub(crate) group: u32,
-}
 
 impl User {
     pub fn named(name: &str) -> Result<Self, String> {

@@ -6,6 +6,7 @@
 
 mod access;
 mod confinement;
+mod folder;
 #[cfg(unix)]
 mod interruption;
 #[cfg(target_os = "linux")]
@@ -15,14 +16,18 @@ mod named_code;
 mod other_systems;
 mod scratch;
 mod supervisor;
+mod usage;
+mod user;
 
 pub use access::Access;
-pub use confinement::{Confinement, User};
+pub use confinement::Confinement;
+pub use folder::Folder;
 #[cfg(target_os = "linux")]
 use linux as system;
 pub use named_code::{is_executable, is_shared_library};
 #[cfg(not(target_os = "linux"))]
 use other_systems as system;
-pub use scratch::{Folder, Scratch, free_bytes};
+pub use scratch::Scratch;
 pub use supervisor::{Ending, Limits, Report, Run, supervise};
 pub use system::check_support;
+pub use user::User;

@@ -18,7 +18,7 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use crate::User;
 use crate::access::Right;
-use crate::supervisor::Usage;
+use crate::usage::Usage;
 
 /// The newest rights that are asked for. An older kernel enforces those that it knows.
 const LANDLOCK: ABI = ABI::V6;

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::User;
 use crate::access::Right;
-use crate::supervisor::Usage;
+use crate::usage::Usage;
 
 const LINUX_ONLY: &str = "that needs Linux";
 

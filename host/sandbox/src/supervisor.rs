@@ -15,7 +15,7 @@ use aalab_worker::CappedLog;
 use aalab_worker::platform::{self, ProcessTree};
 use serde::{Deserialize, Serialize};
 
-use crate::{Confinement, Scratch, scratch, system};
+use crate::{Confinement, folder, system};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(10);
 /// Measuring reads a file for every process of the machine.
@@ -79,19 +79,9 @@ pub(crate) struct Request {
     pub run: Option<Run>,
 }
 
-/// What a program and its descendants use.
-#[derive(Default)]
-pub(crate) struct Usage {
-    pub cpu: Duration,
-    pub memory: u64,
-    pub processes: usize,
-    pub is_awake: bool,
-}
-
 impl Run {
-    /// An error is the machine's trouble. Whatever the program does is in the report.
-    pub fn execute(self, scratch: &Scratch) -> io::Result<Report> {
-        let mut supervisor = start(&Request { root: scratch.root().into(), run: Some(self) })?;
+    pub(crate) fn execute(self, root: &Path) -> io::Result<Report> {
+        let mut supervisor = start(&Request { root: root.into(), run: Some(self) })?;
         let _open_input = supervisor.stdin.take();
         let output = supervisor.wait_with_output()?;
         match serde_json::from_slice::<Result<Report, String>>(&output.stdout) {
@@ -142,7 +132,7 @@ pub fn supervise() -> io::Result<()> {
             }
         }
     }
-    scratch::remove(Path::new(&root));
+    folder::remove(Path::new(&root));
     Ok(())
 }
 
@@ -210,7 +200,7 @@ impl<'a> Meter<'a> {
         Self {
             folder,
             limits,
-            first_bytes: scratch::bytes_in(folder),
+            first_bytes: folder::bytes_in(folder),
             started: Instant::now(),
             measured: Instant::now(),
             cpu: Duration::ZERO,
@@ -257,9 +247,9 @@ impl<'a> Meter<'a> {
     }
 
     fn measure_disk(&mut self) {
-        let written = scratch::bytes_in(self.folder).saturating_sub(self.first_bytes);
+        let written = folder::bytes_in(self.folder).saturating_sub(self.first_bytes);
         self.written_bytes = self.written_bytes.max(written);
-        let free = scratch::free_bytes(self.folder).unwrap_or(u64::MAX);
+        let free = folder::free_bytes(self.folder).unwrap_or(u64::MAX);
         self.least_free_bytes = self.least_free_bytes.min(free);
     }
 

@@ -216,7 +216,7 @@ impl<'a> Sandbox<'a> {
         })?;
         let limits = run.limits;
         let report =
-            run.execute(&self.scratch).with_context(|| format!("cannot start {}", A::SUBJECT))?;
+            self.scratch.execute(run).with_context(|| format!("cannot start {}", A::SUBJECT))?;
         Ok((attempt.collect(folder), report, limits))
     }
 

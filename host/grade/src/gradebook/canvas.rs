@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use aalab_report::text::spreadsheet_text;
 use aalab_results::{Grades, Submission};
 
-use super::roster::{Assignment, Roster};
+use super::roster::{Assignment, Roster, title};
 use super::sheet::fold;
 
 pub struct Canvas {
@@ -17,12 +17,6 @@ pub struct Canvas {
     pub remark: Option<String>,
     /// For each submission, the students whose rows it fills, or why it fills none.
     pub rows: Vec<Result<String, String>>,
-}
-
-/// A heading without the id that Canvas adds to it.
-pub(super) fn title(heading: &str) -> &str {
-    let parts = heading.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
-    parts.filter(|(_, id)| id.parse::<u64>().is_ok()).map_or(heading, |(title, _)| title)
 }
 
 impl Roster {

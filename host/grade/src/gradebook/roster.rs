@@ -135,7 +135,7 @@ impl Roster {
         }
         for (column, heading) in sheet.headings.iter().enumerate() {
             // Totals are "(read only)", and have no id in their headings.
-            if super::canvas::title(heading) != heading {
+            if title(heading) != heading {
                 let points = points.get(column).and_then(|points| number(points));
                 self.assignments.push(Assignment { heading: heading.clone(), points });
             }
@@ -227,6 +227,12 @@ impl Roster {
         }
         Err(format!("nobody in the roster is {who}"))
     }
+}
+
+/// A heading without the id that Canvas adds to it.
+pub(super) fn title(heading: &str) -> &str {
+    let parts = heading.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
+    parts.filter(|(_, id)| id.parse::<u64>().is_ok()).map_or(heading, |(title, _)| title)
 }
 
 fn cell(cells: &[String], column: Option<usize>) -> String {
