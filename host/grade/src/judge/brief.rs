@@ -5,6 +5,7 @@ use aalab_scene::{LightKind, Material};
 use glam::{DAffine3, Vec3};
 use image::RgbImage;
 
+use crate::matcher::hypotheses::usual_texturing;
 use crate::model::program::{Edit, Program, Quirk, Term};
 use crate::model::solid::Flaw;
 use crate::model::tracer::TracedScene;
@@ -84,6 +85,12 @@ impl Brief {
         }
     }
 
+    /// The usual solution of the case, with `edits`.
+    pub fn program<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Program {
+        let Case { settings, sampling, filtering } = self.case;
+        Program::new(&settings, (sampling, usual_texturing(filtering)), edits)
+    }
+
     pub fn has(&self, technique: Technique) -> bool {
         self.present.contains(&technique)
     }
@@ -102,7 +109,7 @@ impl Brief {
         let pixels = || (0..count).map(|step| lit[step * 7919 % count * lit.len() / count]);
         let tracer = |edits: &[Edit]| {
             let plain = [Edit::Sampling(Sampling::CENTRE), Edit::Levels(Levels::Fixed(0))];
-            scene.tracer(Program::new(&self.case, plain.iter().chain(edits)), self.case.size())
+            scene.tracer(self.program(plain.iter().chain(edits)), self.case.size())
         };
         let right = tracer(&[]);
         let is_shown = |technique: &Technique| {

@@ -49,7 +49,7 @@ impl Inquiry<'_> {
         fit = self.upheld(search.descend(fit, proposals));
         for _ in 0..2 {
             let Some(freer) =
-                (!search.is_settled(&fit)).then(|| search.add_free_edit(&fit)).flatten()
+                (!search.is_settled(&fit)).then(|| self.with_free_edit(&fit)).flatten()
             else {
                 break;
             };
@@ -69,6 +69,15 @@ impl Inquiry<'_> {
             fit = self.upheld(resampled);
         }
         self.conclude(fit, sampler)
+    }
+
+    /// An edit with much freedom is kept only if it wins its vote outright.
+    fn with_free_edit(&self, fit: &Fit) -> Option<Fit> {
+        let wins = |tried: &Fit| {
+            let edit = tried.edits.last().expect("an edit was added");
+            Vote::new(&self.search, edit, tried, fit).is_decisive()
+        };
+        self.search.with_free_edit(fit).into_iter().filter(wins).reduce(cheaper)
     }
 
     fn vote(&self, fit: &Fit, index: usize) -> (Vote, Fit) {

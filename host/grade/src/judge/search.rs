@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use super::Brief;
 use super::probes::Probe;
-use super::vote::Vote;
 use crate::Technique;
 use crate::model::Levels;
-use crate::model::program::{Edit, Program, Quirk, REGIONS, place};
+use crate::model::program::{Edit, Quirk, REGIONS, place};
 use crate::model::solid::SHAPES;
 use crate::model::tracer::{Estimate, TracedScene, Tracer};
 
@@ -59,7 +58,7 @@ pub fn without(edits: &[Edit], index: usize) -> Vec<Edit> {
 
 impl<'a> Search<'a> {
     pub fn tracer(&self, edits: &[Edit]) -> Tracer<'a> {
-        self.scene.tracer(Program::new(&self.brief.case, edits), self.brief.case.size())
+        self.scene.tracer(self.brief.program(edits), self.brief.case.size())
     }
 
     pub fn fit(&self, edits: Vec<Edit>) -> Fit {
@@ -211,7 +210,7 @@ impl<'a> Search<'a> {
             .collect();
         surfaces.sort_by_key(|&(shape, face)| (shape as u8, face));
         surfaces.dedup();
-        let program = Program::new(&self.brief.case, &fit.edits);
+        let program = self.brief.program(&fit.edits);
         let mut edits = self.brief.candidates(&program, &surfaces);
         let textured = missed.iter().filter(|probe| fit.estimates[**probe].is_textured).count();
         if program.texturing.needs_pyramid()
@@ -270,8 +269,8 @@ impl<'a> Search<'a> {
         fit
     }
 
-    /// Tries the edits that can account for much by chance, and so must win a vote to be kept.
-    pub fn add_free_edit(&self, fit: &Fit) -> Option<Fit> {
+    /// The better fits that have one more edit, last, of those that can account for much by chance.
+    pub fn with_free_edit(&self, fit: &Fit) -> Vec<Fit> {
         let mut candidates = Vec::new();
         if self.tracer(&fit.edits).program.shadows {
             candidates.extend([Quirk::LeakingShadows, Quirk::StrayShadows].map(Edit::Quirk));
@@ -288,11 +287,11 @@ impl<'a> Search<'a> {
         let candidates: Vec<_> = candidates.into_iter().map(|edit| vec![edit]).collect();
         let mut tried = self.race(fit, &candidates);
         tried.extend(self.bias_by_place(fit, &missed));
-        let is_upheld = |tried: &Fit| {
-            let edit = tried.edits.last().expect("an edit was added");
-            tried.cost < fit.cost && Vote::new(self, edit, tried, fit).is_decisive()
-        };
-        tried.into_iter().map(|edits| self.fit(edits)).filter(is_upheld).reduce(cheaper)
+        tried
+            .into_iter()
+            .map(|edits| self.fit(edits))
+            .filter(|tried| tried.cost < fit.cost)
+            .collect()
     }
 
     /// `fit`'s edits with the best mip bias for each shape in each region, in place of its own biases.

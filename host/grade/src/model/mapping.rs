@@ -5,9 +5,9 @@ use aalab_scene::TextureUse;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::program::{Quirk, Term, place};
-use super::shading::{Path, Ray, Surface};
+use super::shading::Surface;
 use super::solid::{self, SIDE};
-use super::tracer::Tracer;
+use super::tracer::{Path, Ray, Tracer};
 use super::{ModelTexture, Pyramid};
 
 impl Tracer<'_> {

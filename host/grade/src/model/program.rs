@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use aalab_render::ShapeKind;
+use aalab_render::{Settings, ShapeKind};
 use glam::Vec2;
 
 use super::solid::{Face, Flaw, Outline, SHAPES};
 use super::{Levels, Placement, PyramidOptions, Sampling, Texturing, Weights};
-use crate::Case;
-use crate::matcher::hypotheses::usual_texturing;
 
 /// The image is cut into this many regions each way where a mip level errs by place.
 pub const REGIONS: usize = 8;
@@ -206,8 +204,12 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new<'a>(case: &Case, edits: impl IntoIterator<Item = &'a Edit>) -> Self {
-        let settings = &case.settings;
+    /// `sampling` and `texturing` are those of the usual solution.
+    pub fn new<'a>(
+        settings: &Settings,
+        (sampling, texturing): (Sampling, Texturing),
+        edits: impl IntoIterator<Item = &'a Edit>,
+    ) -> Self {
         let mut program = Self {
             quirks: u128::from(settings.normals_only) << Quirk::NormalsView as u32,
             shift: Vec2::ZERO,
@@ -215,7 +217,7 @@ impl Program {
             gamma: 1.0,
             brightness: 1.0,
             blur: None,
-            sampling: case.sampling,
+            sampling,
             placement: Placement::Right,
             outline: Outline::RIGHT,
             normals: [Normals::Right; SHAPES],
@@ -233,7 +235,7 @@ impl Program {
             turns: [0.0; SHAPES],
             repeat_powers: [1.0; SHAPES],
             uv_scales: [Vec2::ONE; SHAPES],
-            texturing: usual_texturing(case.filtering),
+            texturing,
             biases: [0.0; SHAPES],
             level_scale: 1.0,
             bias_by_place: None,

@@ -2,12 +2,12 @@
 
 use aalab_render::ShapeKind;
 use aalab_scene::{Light, LightKind, Material};
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::geometry::Solid;
 use super::program::{Normals, Quirk, Term};
 use super::solid::{self, Face, SIDE};
-use super::tracer::{SWITCHES, Seen, Tracer};
+use super::tracer::{Path, Ray, SWITCHES, Tracer};
 
 /// A ray that can add less than this, where 1 is white, is not traced.
 const NEGLIGIBLE: f32 = 1e-3;
@@ -15,29 +15,6 @@ const NEGLIGIBLE: f32 = 1e-3;
 const MOST_RAYS: u32 = 2048;
 /// The share of a footprint over which the normal's change is measured.
 const STEP: f64 = 1e-3;
-
-pub struct Ray {
-    pub origin: DVec3,
-    pub direction: DVec3,
-    /// How the origin and the direction change from one sample to the next, across and down.
-    pub slides: [DVec3; 2],
-    pub turns: [DVec3; 2],
-}
-
-/// What the rays of one pixel gather besides colour.
-pub struct Path {
-    pub film: Vec2,
-    pub seen: Seen,
-    /// By how much other mip levels after a bounce, which are all right, would change the colour.
-    pub doubt: f32,
-    rays: u32,
-}
-
-impl Path {
-    pub fn at(film: Vec2) -> Self {
-        Self { film, seen: Seen::default(), doubt: 0.0, rays: 0 }
-    }
-}
 
 pub struct Surface<'a> {
     pub solid: &'a Solid,

@@ -12,7 +12,6 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::geometry::{Geometry, Hit};
 use super::program::{Program, Quirk};
-use super::shading::{Path, Ray};
 use super::solid::Face;
 use super::{Pattern, Placement, Pyramid, PyramidOptions, Sampling};
 
@@ -42,6 +41,29 @@ pub struct Seen {
     pub has_shadow: bool,
     /// What it would add to switch each light's shadow test, at the first hit and at later ones.
     pub(super) switchable: [[Vec3; SWITCHES]; 2],
+}
+
+pub struct Ray {
+    pub origin: DVec3,
+    pub direction: DVec3,
+    /// How the origin and the direction change from one sample to the next, across and down.
+    pub slides: [DVec3; 2],
+    pub turns: [DVec3; 2],
+}
+
+/// What the rays of one pixel gather besides colour.
+pub struct Path {
+    pub film: Vec2,
+    pub seen: Seen,
+    /// By how much other mip levels after a bounce, which are all right, would change the colour.
+    pub doubt: f32,
+    pub rays: u32,
+}
+
+impl Path {
+    pub fn at(film: Vec2) -> Self {
+        Self { film, seen: Seen::default(), doubt: 0.0, rays: 0 }
+    }
 }
 
 /// A pixel's colour from 0 to 255, and the standard deviation of a right image about it.
