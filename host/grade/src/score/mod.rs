@@ -81,6 +81,7 @@ pub fn score(rubric: &Rubric, name: String, mut outcomes: Vec<Outcome>) -> Submi
         deductions: deductions.clone(),
         faults,
         cases: outcomes.iter().enumerate().map(case).collect(),
+        ..Submission::default()
     }
 }
 
