@@ -3,10 +3,8 @@
 #[cfg_attr(not(target_os = "linux"), path = "no_fork.rs")]
 pub(crate) mod fork;
 mod libraries;
-mod offspring;
 pub use libraries::{is_system_library, library_search_path, loaded_libraries};
 mod procfs;
-pub use offspring::offspring_bytes;
 pub(crate) use procfs::{Schedule, oom_kills, resident_bytes_of, schedule_of};
 #[cfg(unix)]
 mod unix;
