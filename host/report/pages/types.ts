@@ -1,0 +1,269 @@
+// The data that the pages read. It mirrors host/results, src/ranking and src/data.rs.
+import type { Pair } from "./lists";
+
+export type Rgb = [number, number, number];
+export type Verdict = "pass" | "fail" | "ungraded";
+export type PluginKind = "sampler" | "filter" | "kernel" | "post";
+export type Measure = "visible" | "rmse" | "ssim" | "flip";
+export type Method = { [Kind in PluginKind]?: string };
+
+/** What the page holds before any other file is loaded. */
+export interface Outline {
+  run: Run;
+  scenes: Scene[];
+  /** The names that the cells, boards and plugins use. */
+  names: Record<PluginKind, string[]>;
+  counts: number[];
+  metrics: Metric[];
+  tally: string;
+  failed_cells: number;
+  failures: Failure[];
+  error_steps: number[];
+  step_colours: Rgb[];
+  /** The pictures whose values are in `pixels/`. */
+  pixel_scripts: string[];
+}
+
+/** What a single file holds in place of a folder. */
+export interface Embedded {
+  /** JSON, in gzip, in base64. */
+  data: Record<string, string>;
+  pictures: Record<string, { png: string; crop?: { left: number; top: number } }>;
+  /** The size of each crop. */
+  crop: Pair;
+  summary: string;
+}
+
+export interface Run {
+  version: string;
+  command: string;
+  started: number;
+  ci_url: string | null;
+  shard: { index: number; count: number } | null;
+  width: number;
+  height: number;
+  spp: number[];
+  seeds: number;
+  pixel_kernel: string;
+  footprints: string;
+  footprint_rule: string;
+  machines: { id: string; description: string }[];
+  rank_by: Measure;
+}
+
+export interface ImageFile {
+  image: string;
+}
+
+export interface Scene {
+  name: string;
+  description: string;
+  group: "texture" | "path";
+  textured: boolean;
+  minified_share: number;
+  truth: ImageFile;
+  ideal?: ImageFile;
+  truth_spp: number;
+  truth_noise: number;
+}
+
+export interface Failure {
+  subject: string;
+  outcome: string;
+  reason: string;
+  log: string;
+  command: string;
+  cell: CellKey | null;
+  plugin: Method | null;
+}
+
+/** An entry of the table in host/results/src/metric.rs. */
+export type Metric = { column: string; field: string } & (ShownMetric | { key?: undefined });
+
+export interface ShownMetric {
+  field: string;
+  key: string;
+  place: number;
+  label: string;
+  help: string;
+  unit: "mean" | "level" | "share" | "decibels" | "count" | "seconds";
+  higher_is_better: boolean;
+  colouring: "linear" | "logarithmic" | "never";
+}
+
+export interface CellKey {
+  scene: string;
+  sampler: string;
+  filter: string;
+  post?: string;
+  spp: number;
+}
+
+export interface FailedCell extends CellKey {
+  status: "unsupported" | "invalid" | "crashed" | "timeout";
+  verdict: Verdict;
+  command: string;
+  reason?: string;
+  blamed?: string;
+  log?: string;
+}
+
+export interface Accuracy {
+  rmse: number;
+  mse_standard_error: number;
+  bias_squared?: number;
+  variance?: number;
+}
+
+export interface FinishedCell extends CellKey, ImageFile {
+  status: "ok";
+  verdict: Verdict;
+  command: string;
+  rays_per_pixel: number;
+  render_s: number;
+  time: Record<"sampler_s" | "tracing_s" | "filter_s" | "post_s" | "prepare_s", number>;
+  memory_bytes?: number;
+  machine: string;
+  own_weights?: boolean;
+  accuracy: Accuracy;
+  minified?: Accuracy;
+  ray_map?: { image: string; max: number };
+}
+
+export type Cell = FailedCell | FinishedCell;
+
+export interface SceneData {
+  /** Where its cells differ most, in image pixels. */
+  focus: Pair;
+  cells: Cell[];
+}
+
+export interface Rankings {
+  boards: Board[];
+  headline_spp: number | null;
+  pareto: (Method & {
+    name: string;
+    spp: number;
+    render_s: number;
+    values: { [By in Measure]?: number };
+  })[];
+}
+
+export interface Board {
+  id: string;
+  spp: number;
+  cost: "rays" | "time";
+  reference: "ideal" | "truth";
+  title: string;
+  question: string;
+  conditions: string;
+  /** What it ranks, or null for pairs. */
+  kind: PluginKind | null;
+  /** By each measure that it has. */
+  answers: { [By in Measure]?: string };
+  scenes: string[];
+  /** Where the entries differ most on each of `scenes`, in image pixels. */
+  focuses: Pair[];
+  showcase: Showcase | null;
+  entries: Entry[];
+  over_budget: Entry[];
+  unranked: (Method & { name: string; reason: string })[];
+}
+
+/** The entries whose pictures stand beside a board's answer. */
+export interface Showcase {
+  /** An index into the board's scenes. */
+  scene: number;
+  panels: { [By in Measure]?: { role: string; name: string }[] };
+}
+
+export interface Figures {
+  visible_error?: number;
+  error: number;
+  ssim: number;
+  flip: number;
+  blur?: number;
+  aliasing?: number;
+  noise?: number;
+  rays_per_pixel: number;
+  render_s: number;
+}
+
+export interface Entry extends Method, Figures {
+  name: string;
+  places: { [By in Measure]?: Place };
+  interpolated: boolean;
+  failed: boolean;
+  scenes: EntryOnScene[];
+}
+
+export interface Place {
+  value: number;
+  /** 0 for an entry that is over budget. */
+  rank: number;
+  tied: boolean;
+  margin: number;
+}
+
+export interface EntryOnScene extends Figures {
+  spp: number;
+  image?: string;
+  command?: string;
+}
+
+export interface Check {
+  name: string;
+  verdict: Verdict;
+  detail: string;
+  expected: ImageFile | null;
+  actual: ImageFile | null;
+  evidence: string | null;
+}
+
+export interface Plugin {
+  name: string;
+  kind: PluginKind;
+  summary: string;
+  source: string;
+  weakness: string;
+  technique: string | null;
+  parameters: Record<"name" | "summary" | "value" | "default" | "range", string>[];
+  verdict: Verdict;
+  reasons: string[];
+  checks: Check[];
+  analysis_failure?: string;
+}
+
+export interface Field {
+  side: number;
+  extent: number;
+  values: number[];
+}
+
+export interface SamplerAnalysis {
+  patterns: { label: string; pixels: number; points: Pair[] }[];
+  spectrum: { samples: number; power: Field; radial: Pair[] } | null;
+  discrepancy: Pair[];
+  convergence: { integrand: string; points: Pair[]; slope: number | null }[];
+  note: string;
+}
+
+export interface Footprint {
+  angle_degrees: number;
+  eccentricity: number;
+  axes: [Pair, Pair];
+  weights: Field;
+}
+
+export interface FilterAnalysis {
+  footprints: Footprint[];
+  frequency_response: { label: string; points: Pair[] }[];
+  cost: {
+    workload: string;
+    ns_per_lookup: number;
+    prepare_s: number;
+    memory_bytes: number | null;
+    machine: string;
+  } | null;
+  note: string;
+}
