@@ -1,34 +1,49 @@
 //! Rankings, and the static report that shows them.
 //!
-//! Everything here is a function of a run's [`Results`]. The crate knows nothing of rendering and
-//! touches no file: its caller writes what [`files`] returns beside `results.json`.
+//! Everything here is a function of a run's [`Results`] and its images. The crate knows nothing of
+//! rendering and touches no file: its caller reads the images, and writes what it returns.
 
 mod assets;
 mod cell_table;
+mod contents;
 mod failures;
 mod focus;
 mod page;
+mod pictures;
 pub mod ranking;
 mod showcase;
+mod single;
 mod summary;
 pub mod text;
 mod wording;
 
 use aalab_results::Results;
 pub use assets::STYLESHEET;
+use contents::Contents;
 pub use ranking::Rankings;
+pub use single::{SINGLE_FILE_BYTES, is_single_file};
 pub use summary::{markdown_summary, terminal_summary};
 
-/// The report's files by relative path: `index.html`, `cells.csv`, `summary.md`, `assets/*` and
-/// `data/*`.
-pub fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
+/// The files that go beside `results.json`, by relative path: `index.html`, `cells.csv`,
+/// `summary.md`, `assets/*`, `data/*` and `pixels/*`. `read_image` is given paths from the results.
+pub fn files(
+    results: &Results,
+    read_image: impl Fn(&str) -> Option<Vec<u8>>,
+) -> Vec<(String, Vec<u8>)> {
     let rankings = Rankings::new(results);
-    let mut files = vec![
-        ("index.html".to_owned(), page::index(results, &rankings).into_bytes()),
+    let mut files = page::folder(&Contents::new(results, &rankings), read_image);
+    files.extend([
         ("cells.csv".to_owned(), cell_table::csv(results)),
         ("summary.md".to_owned(), summary::markdown(results, &rankings).into_bytes()),
-    ];
-    files.extend(page::data_scripts(results, &rankings));
-    files.extend(assets::files());
+    ]);
     files
+}
+
+/// The whole report as one page of at most `most_bytes`, unless its figures alone take more.
+pub fn single_file(
+    results: &Results,
+    most_bytes: usize,
+    read_image: impl Fn(&str) -> anyhow::Result<Vec<u8>>,
+) -> anyhow::Result<String> {
+    single::file(&Contents::new(results, &Rankings::new(results)), most_bytes, read_image)
 }

@@ -1,139 +1,52 @@
-//! `index.html`, which holds the first screen, and the data that the other views load when opened.
+//! `index.html`, and the folder around it.
 
-use std::collections::BTreeMap;
-
-use aalab_results::{
-    Cell, METRICS, Plugin, PluginKind, Results, SceneGroup, SceneRecord, Verdict, images,
-};
+use aalab_results::images::pixel_script;
 use askama::Template;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::assets::{SCRIPTS, STYLES};
-use crate::failures::{Failure, failures, tally};
-use crate::focus::focus;
-use crate::ranking::{Cost, GroupRanking, Method, Rankings, SLACK, Standings};
-use crate::showcase::Showcase;
-use crate::text;
-use crate::wording::*;
+use crate::contents::Contents;
+use crate::{assets, pictures, terminal_summary};
 
-/// The first screen spells out this many failures; the table of cells has all.
-const MOST_FAILURES: usize = 50;
+/// The most bytes of pictures whose values the folder holds a second time, as scripts. A page on
+/// `file://` can read the rest only once the reader has handed it the folder.
+const PIXEL_SCRIPT_BYTES: usize = 24_000_000;
 
 #[derive(Template)]
 #[template(path = "index.html")]
 struct Index<'a> {
-    results: &'a Results,
-    rankings: &'a Rankings,
-    failures: Vec<Failure<'a>>,
-    /// What the scripts need before any other file is loaded.
     outline: Value,
+    /// What a single file holds in place of a folder.
+    embedded: Option<&'a Value>,
+    /// For a viewer that runs no scripts.
+    summary: String,
 }
 
-pub fn index(results: &Results, rankings: &Rankings) -> String {
-    let group = |group: &GroupRanking| {
-        let spp = group.headline_spp();
-        let standings = group.at(spp, Cost::Rays).expect("each count is ranked at equal rays");
-        let showcases =
-            group.spp().into_iter().filter_map(|spp| Showcase::new(results, group, spp));
-        json!({
-            "group": group.group,
-            "spp": group.spp(),
-            "headline_spp": spp,
-            "best": standings.pairs.entries.first().map(|entry| &entry.method),
-            "showcases": showcases.collect::<Vec<_>>(),
-            "pareto": group.pareto,
+pub fn index(contents: &Contents, pixel_scripts: &[&str], embedded: Option<&Value>) -> String {
+    let (outline, summary) = (contents.outline(pixel_scripts), terminal_summary(contents.results));
+    Index { outline, embedded, summary }.render().expect("formatting into a string cannot fail")
+}
+
+/// `index.html` and all that it loads, but the images.
+pub fn folder(
+    contents: &Contents,
+    read_image: impl Fn(&str) -> Option<Vec<u8>>,
+) -> Vec<(String, Vec<u8>)> {
+    let measured = pictures::by_importance(contents).into_iter().filter(|each| each.is_measured);
+    let mut bytes = 0;
+    let (scripted, mut files): (Vec<&str>, Vec<_>) = measured
+        .filter_map(|picture| Some((picture.path, read_image(picture.path)?)))
+        .take_while(|(_, png)| {
+            bytes += png.len();
+            bytes <= PIXEL_SCRIPT_BYTES
         })
-    };
-    let outline = json!({
-        "run": results.run,
-        "scenes": results.scenes,
-        "groups": rankings.groups.iter().map(group).collect::<Vec<_>>(),
-        "metrics": METRICS.iter().filter(|metric| metric.shown.is_some()).collect::<Vec<_>>(),
-        "budget_slack": SLACK,
-        "error_steps": images::ERROR_STEPS,
-        "step_colours": images::heat_palette(images::ERROR_STEPS.len()),
-    });
-    let index = Index { results, rankings, failures: failures(results), outline };
-    index.render().expect("formatting into a string cannot fail")
-}
-
-/// One script for each scene's cells, and one each for the plugins, their ranks and their analyses.
-pub fn data_scripts(results: &Results, rankings: &Rankings) -> Vec<(String, Vec<u8>)> {
-    let mut by_scene = BTreeMap::<&str, Vec<&Cell>>::new();
-    for cell in &results.cells {
-        by_scene.entry(&cell.key.scene).or_default().push(cell);
-    }
-    let scene = |(index, scene): (usize, &SceneRecord)| {
-        #[derive(Serialize)]
-        struct SceneData<'a> {
-            focus: [f64; 2],
-            cells: &'a [&'a Cell],
-        }
-        let cells = by_scene.get(&*scene.name).map_or(&[][..], Vec::as_slice);
-        script(&format!("scene-{index}"), &SceneData { focus: focus(cells), cells })
-    };
-    let mut plugins = results.plugins.clone();
-    let (mut samplers, mut filters) = (Vec::new(), Vec::new());
-    for plugin in &mut plugins {
-        samplers.extend(plugin.sampler_analysis.take().map(|found| (plugin.name.clone(), found)));
-        filters.extend(plugin.filter_analysis.take().map(|found| (plugin.name.clone(), found)));
-    }
-    let ranks = |group: &GroupRanking| {
-        let standings = group.standings.iter().filter(|each| each.spp == group.headline_spp());
-        let boards = standings.map(|Standings { spp, cost, samplers, filters, .. }| {
-            json!({"group": group.group, "spp": spp, "cost": cost, "sampler": samplers, "filter": filters})
-        });
-        boards.collect::<Vec<_>>()
-    };
-    let others = [
-        script("plugins", &plugins),
-        script("ranks", &rankings.groups.iter().flat_map(ranks).collect::<Vec<_>>()),
-        script("samplers", &samplers),
-        script("filters", &filters),
-    ];
-    results.scenes.iter().enumerate().map(scene).chain(others).collect()
-}
-
-fn script(name: &str, data: &impl Serialize) -> (String, Vec<u8>) {
-    let json = serde_json::to_string(data).expect("results have only string keys");
-    (format!("data/{name}.js"), format!("aalabData({json});\n").into_bytes())
-}
-
-impl Index<'_> {
-    fn ci_url(&self) -> Option<&str> {
-        let url = self.results.run.ci_url.as_deref()?;
-        (url.starts_with("https://") || url.starts_with("http://")).then_some(url)
-    }
-
-    /// The groups that have scenes, and those with their places in the run.
-    fn scenes_by_group(&self) -> Vec<(SceneGroup, Vec<(usize, &SceneRecord)>)> {
-        let members = |group| {
-            let scenes = self.results.scenes.iter().enumerate();
-            (group, scenes.filter(|(_, scene)| scene.group == group).collect::<Vec<_>>())
-        };
-        SceneGroup::ALL.into_iter().map(members).filter(|(_, scenes)| !scenes.is_empty()).collect()
-    }
-
-    fn seeds(&self) -> String {
-        text::count(self.results.run.seeds as usize, "seed")
-    }
-
-    fn has_post(&self) -> bool {
-        self.results.plugins.iter().any(|plugin| plugin.kind == PluginKind::Post)
-    }
-
-    fn has_sweep(&self) -> bool {
-        self.results.run.spp.len() > 1 || self.results.run.seeds > 1
-    }
-
-    fn parts(&self, method: &Method) -> Vec<&Plugin> {
-        let kinds = [PluginKind::Sampler, PluginKind::Filter, PluginKind::Post];
-        let names = kinds.into_iter().zip([&method.sampler, &method.filter, &method.post]);
-        names.filter_map(|(kind, name)| self.results.plugin(kind, name.as_deref()?)).collect()
-    }
-
-    fn is_ungraded(&self, method: &Method) -> bool {
-        self.parts(method).iter().any(|plugin| plugin.verdict == Verdict::Ungraded)
-    }
+        .map(|(path, png)| (path, (format!("pixels/{path}.js"), pixel_script(&png))))
+        .unzip();
+    let script = |(name, data)| (format!("data/{name}.js"), format!("aalabData({data});\n").into());
+    files.extend(contents.data().into_iter().map(script));
+    files.extend([
+        ("assets/report.js".to_owned(), assets::SCRIPT.into()),
+        ("assets/report.css".to_owned(), assets::STYLES.into()),
+        ("index.html".to_owned(), index(contents, &scripted, None).into()),
+    ]);
+    files
 }

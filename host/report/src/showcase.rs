@@ -1,85 +1,87 @@
-//! The crops on the first screen: what the ranking looks like in pixels.
+//! The crops beside a board's answer: what its ranking looks like in pixels.
 
-use aalab_results::{Cell, Results};
+use std::collections::BTreeMap;
+
+use aalab_results::{Board, Entry, RankBy, Reference, Split};
 use serde::Serialize;
 
-use crate::focus::focus;
-use crate::ranking::{Cost, Entry, GroupRanking};
-
-/// The best, the median and the last pair on one scene.
+/// The leader, and those that fail in the plainest ways, on one scene.
 #[derive(Serialize)]
 pub struct Showcase<'a> {
-    spp: u32,
-    scene: &'a str,
-    focus: [f64; 2],
-    panels: Vec<Panel<'a>>,
+    /// An index into the board's scenes.
+    pub scene: usize,
+    pub panels: BTreeMap<RankBy, Vec<Panel<'a>>>,
 }
 
 #[derive(Serialize)]
-struct Panel<'a> {
+pub struct Panel<'a> {
     role: &'static str,
-    spp: u32,
-    sampler: &'a str,
-    filter: &'a str,
-    post: Option<&'a str>,
-    image: &'a str,
-    rmse: f64,
-    rays_per_pixel: f64,
+    name: &'a str,
+    #[serde(skip)]
+    pub image: &'a str,
 }
 
+/// How many stand beside the reference.
+const PANELS: usize = 3;
+
+/// A part of the error must be this many times the leader's to be worth showing as a failing.
+const PLAINLY_MORE: f64 = 1.2;
+
 impl<'a> Showcase<'a> {
-    /// The scene is the one on which the pairs differ most, whoever wins it.
-    pub fn new(results: &'a Results, group: &GroupRanking, spp: u32) -> Option<Self> {
-        let board = &group.at(spp, Cost::Rays)?.pairs;
-        let median = board.median()?;
-        let spread = |scene: usize| {
-            let logs = || board.entries.iter().map(|entry| entry.score.scene_errors[scene].ln());
-            let middle = logs().sum::<f64>() / board.entries.len() as f64;
-            logs().map(|log| (log - middle).powi(2)).sum::<f64>()
+    /// The scene is the one on which the median entry is furthest behind the leader, so that there
+    /// is most to see.
+    pub fn new(board: &'a Board) -> Option<Self> {
+        let leader = board.entries.first()?;
+        let gap = |scene: usize| {
+            let loss = |entry: &Entry| loss(entry, scene, board.rank_by);
+            let mut losses: Vec<f64> = board.entries.iter().map(loss).collect();
+            losses.sort_by(f64::total_cmp);
+            losses[losses.len() / 2] - loss(leader)
         };
-        let widest = (0..board.scenes.len()).max_by(|a, b| spread(*a).total_cmp(&spread(*b)))?;
-        let scene = &board.scenes[widest];
-        let cells: Vec<&Cell> =
-            results.cells.iter().filter(|cell| cell.key.scene == *scene).collect();
-        let roles = [
-            ("Best at equal rays", board.entries.first()),
-            (
-                "Best at equal time",
-                group.at(spp, Cost::Time).and_then(|at| at.pairs.entries.first()),
-            ),
-            ("Median", Some(median)),
-            ("Worst", board.entries.last()),
-        ];
-        let panel = |(role, entry): (&'static str, Option<&Entry>)| {
-            let Entry { method, score, .. } = entry?;
-            let mut own =
-                cells.iter().filter(|cell| cell.key.spp == score.spp && method.made(cell));
-            let cell = own.find(|cell| cell.measured.is_some())?;
-            let measured = cell.measured.as_ref()?;
-            Some(Panel {
-                role,
-                spp: cell.key.spp,
-                sampler: &cell.key.sampler,
-                filter: &cell.key.filter,
-                post: cell.key.post.as_deref(),
-                image: &measured.image,
-                rmse: measured.scores.rmse,
-                rays_per_pixel: measured.rays_per_pixel,
-            })
-        };
-        let mut panels: Vec<Panel> = Vec::new();
-        for panel in roles.into_iter().filter_map(panel) {
-            if panels.iter().all(|earlier| earlier.image != panel.image) {
-                panels.push(panel);
-            }
-        }
-        // The worst pair is bad everywhere, so the crop goes where the others part.
-        let close = &panels[..panels.len().saturating_sub(1).max(2).min(panels.len())];
-        let is_close = |cell: &&Cell| {
-            let image = cell.measured.as_ref().map(|measured| &*measured.image);
-            close.iter().any(|panel| Some(panel.image) == image)
-        };
-        let focus = focus(&cells.iter().copied().filter(is_close).collect::<Vec<_>>());
-        Some(Self { spp, scene: &cells.first()?.key.scene, focus, panels })
+        let scene = (0..board.scenes.len()).max_by(|a, b| gap(*a).total_cmp(&gap(*b)))?;
+        let measures = leader.places.keys();
+        let panels = measures.map(|&rank_by| (rank_by, panels(board, scene, rank_by))).collect();
+        Some(Self { scene, panels })
     }
+}
+
+fn loss(entry: &Entry, scene: usize, rank_by: RankBy) -> f64 {
+    rank_by.loss(entry.scenes[scene].figures.get(rank_by).unwrap_or_default())
+}
+
+fn panels(board: &Board, scene: usize, rank_by: RankBy) -> Vec<Panel<'_>> {
+    let overall = |entry: &Entry| rank_by.loss(entry.figures.get(rank_by).unwrap_or_default());
+    let mut ranked: Vec<&Entry> = board.entries.iter().collect();
+    ranked.sort_by(|a, b| overall(a).total_cmp(&overall(b)));
+    let leader = ranked[0];
+    ranked.retain(|entry| entry.scenes[scene].image.is_some());
+
+    // Only the leading pairs have a split, and the worst of those is no example of a failing.
+    let is_split = ranked.iter().all(|entry| entry.scenes[scene].figures.split.is_some());
+    let most = |role, part: fn(Split) -> f64| {
+        let amount = |entry: &Entry| entry.scenes[scene].figures.split.map_or(0.0, part);
+        let worst = ranked.iter().copied().max_by(|a, b| amount(a).total_cmp(&amount(b)))?;
+        let is_plain = is_split && amount(worst) > PLAINLY_MORE * amount(leader);
+        is_plain.then(|| (amount(worst), role, worst))
+    };
+    let steady = if board.reference == Reference::Ideal { "Most blur" } else { "Most bias" };
+    let failings = [
+        most(steady, |split| split.blur),
+        most("Most aliasing", |split| split.aliasing),
+        most("Most noise", |split| split.noise),
+    ];
+    let mut failings: Vec<_> = failings.into_iter().flatten().collect();
+    failings.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let others = [("Median", ranked.get(ranked.len() / 2)), ("Last", ranked.last())];
+    let candidates = std::iter::once(("Best", leader))
+        .chain(failings.into_iter().map(|(_, role, entry)| (role, entry)))
+        .chain(others.into_iter().filter_map(|(role, entry)| Some((role, *entry?))));
+    let mut panels: Vec<Panel> = Vec::new();
+    for (role, entry) in candidates {
+        let is_new = panels.len() < PANELS && panels.iter().all(|panel| panel.name != entry.name);
+        let image = entry.scenes[scene].image.as_deref().filter(|_| is_new);
+        panels.extend(image.map(|image| Panel { role, name: &entry.name, image }));
+    }
+    panels
 }

@@ -49,32 +49,13 @@ pub fn ray_map_png(width: u32, height: u32, counts: &[f32]) -> (Vec<u8>, f32) {
     (heat_png(width, height, &steps), max)
 }
 
-/// A classic script that hands the exact pixels to the report, since a page opened from `file://`
-/// may show an image but not read it. With a `base`, only the difference from it is stored.
+/// A classic script that hands a PNG's bytes to the report, since a page opened from `file://` may
+/// show an image but not read it.
 ///
-/// It holds a grey PNG of three planes: green, red less green, and blue less green. These scripts
-/// are nearly half of a report, so they are in UTF-16 with 15 bits to a character, which is a fifth
-/// smaller than base64. The byte order mark overrides any encoding that a server declares.
-pub fn pixel_script(width: u32, height: u32, rgb: &[u8], base: Option<&[u8]>) -> Vec<u8> {
-    let residual: Vec<u8> = match base {
-        Some(base) => rgb.iter().zip(base).map(|(a, b)| a.wrapping_sub(*b)).collect(),
-        None => rgb.to_vec(),
-    };
-    let pixels = residual.as_chunks::<3>().0;
-    let mut planes = Vec::with_capacity(residual.len());
-    planes.extend(pixels.iter().map(|[_, green, _]| green));
-    planes.extend(pixels.iter().map(|[red, green, _]| red.wrapping_sub(*green)));
-    planes.extend(pixels.iter().map(|[_, green, blue]| blue.wrapping_sub(*green)));
-    // Neighbours predict blur, but not noise.
-    let [for_blur, for_noise] = [png::Filter::Adaptive, png::Filter::NoFilter].map(|filter| {
-        encode(width, 3 * height, &planes, |encoder| {
-            encoder.set_color(png::ColorType::Grayscale);
-            encoder.set_filter(filter);
-        })
-    });
-    let png = std::cmp::min_by_key(for_blur, for_noise, Vec::len);
-    let mut script: Vec<u16> =
-        format!("\u{feff}aalabData([{width},{height},\"").encode_utf16().collect();
+/// It is in UTF-16 with 15 bits to a character, which is a fifth smaller than base64. The byte
+/// order mark overrides any encoding that a server declares.
+pub fn pixel_script(png: &[u8]) -> Vec<u8> {
+    let mut script: Vec<u16> = "\u{feff}aalabData(\"".encode_utf16().collect();
     for bytes in png.chunks(15) {
         let mut padded = [0; 16];
         padded[..bytes.len()].copy_from_slice(bytes);
@@ -82,7 +63,7 @@ pub fn pixel_script(width: u32, height: u32, rgb: &[u8], base: Option<&[u8]>) ->
         // U+4000 to U+BFFF hold no surrogate, quote or line break.
         script.extend((1..=8).map(|unit| 0x4000 + ((bits >> (128 - 15 * unit)) as u16 & 0x7fff)));
     }
-    script.extend("\"]);\n".encode_utf16());
+    script.extend("\");\n".encode_utf16());
     script.into_iter().map(u16::to_le_bytes).collect::<Vec<_>>().into_flattened()
 }
 
@@ -113,6 +94,52 @@ pub fn read_error_tiles(text: &str) -> Option<Vec<f64>> {
     let bytes = BASE64_STANDARD.decode(text).ok()?;
     let rmse = |&byte: &u8| (f64::from(byte) / 255.0).powi(2);
     (bytes.len() == TILES[0] * TILES[1]).then(|| bytes.iter().map(rmse).collect())
+}
+
+/// A picture that was read back from a report's folder.
+pub struct Rgb {
+    size: [u32; 2],
+    bytes: Vec<u8>,
+}
+
+impl Rgb {
+    /// Reads a PNG of this module's making: 8-bit RGB, or a palette of it.
+    pub fn from_png(file: &[u8]) -> Option<Self> {
+        /// Far more than any render, so that a false header cannot claim all memory.
+        const MOST_BYTES: usize = 1 << 30;
+        let mut decoder = png::Decoder::new(std::io::Cursor::new(file));
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info().ok()?;
+        let mut bytes = vec![0; reader.output_buffer_size().filter(|size| *size <= MOST_BYTES)?];
+        let frame = reader.next_frame(&mut bytes).ok()?;
+        let is_rgb = (frame.color_type, frame.bit_depth) == (png::ColorType::Rgb, png::BitDepth::Eight);
+        is_rgb.then_some(Self { size: [frame.width, frame.height], bytes })
+    }
+
+    /// At most `size` pixels, as near to centred on `centre` as the edges allow, and their corner.
+    pub fn crop_around(&self, centre: [u32; 2], size: [u32; 2]) -> ([u32; 2], Self) {
+        let size = [0, 1].map(|axis| size[axis].min(self.size[axis]));
+        let corner = [0, 1].map(|axis| {
+            centre[axis].saturating_sub(size[axis] / 2).min(self.size[axis] - size[axis])
+        });
+        let columns = 3 * corner[0] as usize..3 * (corner[0] + size[0]) as usize;
+        let rows = self.bytes.chunks(3 * self.size[0] as usize).skip(corner[1] as usize);
+        let parts = rows.take(size[1] as usize).map(|row| &row[columns.clone()]);
+        (corner, Self { size, bytes: parts.collect::<Vec<_>>().concat() })
+    }
+
+    /// As a lossless PNG, for where size matters more than time.
+    pub fn smallest_png(&self) -> Vec<u8> {
+        // Neighbours predict blur, but not noise or a pattern of whole colours.
+        let [predicted, plain] = [png::Filter::Adaptive, png::Filter::NoFilter].map(|filter| {
+            encode(self.size[0], self.size[1], &self.bytes, |encoder| {
+                encoder.set_color(png::ColorType::Rgb);
+                encoder.set_deflate_compression(png::DeflateCompression::Level(7));
+                encoder.set_filter(filter);
+            })
+        });
+        std::cmp::min_by_key(predicted, plain, Vec::len)
+    }
 }
 
 fn heat_png(width: u32, height: u32, steps: &[u8]) -> Vec<u8> {

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use aalab_engine::matrix;
+use aalab_engine::{matrix, single_file};
+use aalab_report::{SINGLE_FILE_BYTES, ranking};
+use aalab_results::RankBy;
 
 use super::run::DEFAULT_OUT;
 use crate::exit::Outcome;
@@ -10,9 +12,8 @@ use crate::summary;
 
 /// Rebuild a report's pages from its results.json, with no rendering
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  aalab report --open\n  aalab report old/results.json --out rebuilt"
-)]
+#[command(after_help = "Examples:\n  aalab report --open\n  \
+    aalab report old/results.json --out rebuilt\n  aalab report --single review.html")]
 pub struct Arguments {
     /// A run's folder, or its results.json
     #[arg(value_name = "DIR | results.json", default_value = DEFAULT_OUT)]
@@ -20,18 +21,37 @@ pub struct Arguments {
     /// Write a copy of the whole report here [default: in place]
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Write one file of at most 10 MB to send, and leave the folder as it is
+    #[arg(long, value_name = "FILE.html", conflicts_with = "out")]
+    single: Option<PathBuf>,
+    /// What the ranks follow: visible, rmse, ssim or flip [default: as in the run]
+    #[arg(long, value_name = "MEASURE")]
+    rank_by: Option<RankBy>,
     /// Open the report in the browser
     #[arg(long)]
     open: bool,
 }
 
-pub fn run(Arguments { input, out, open }: Arguments) -> anyhow::Result<Outcome> {
-    let results = matrix::read(&input)?;
+pub fn run(Arguments { input, out, single, rank_by, open }: Arguments) -> anyhow::Result<Outcome> {
+    let mut results = matrix::read(&input)?;
+    if let Some(rank_by) = rank_by {
+        results.run.rank_by = rank_by;
+        results.boards.iter_mut().for_each(|board| ranking::reorder(board, rank_by));
+    }
     let parent = input.parent().filter(|parent| !parent.as_os_str().is_empty());
     let folder = if input.is_dir() { &input } else { parent.unwrap_or(Path::new(".")) };
-    let out = out.as_deref().unwrap_or(folder);
-    matrix::rebuild(&results, folder, out)?;
-    summary::of_run(&results);
-    summary::announce(out, open);
+    if let Some(file) = single {
+        let bytes = single_file::write(&results, folder, &file)?;
+        if bytes > SINGLE_FILE_BYTES {
+            let megabytes = bytes as f64 / 1e6;
+            log::warn!("the run's figures alone take {megabytes:.1} MB, so the file has no pictures");
+        }
+        summary::announce_page(&file, open);
+    } else {
+        let out = out.as_deref().unwrap_or(folder);
+        matrix::rebuild(&results, folder, out)?;
+        summary::of_run(&results);
+        summary::announce(out, open);
+    }
     Ok(Outcome::Passed)
 }
