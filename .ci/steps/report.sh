@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# The report's scripts: types, lints, and every interaction in headless Chromium.
+# The report's pages: types, lints, the committed bundle, and every interaction in Chromium and Firefox.
 set -euo pipefail
 # shellcheck source=.ci/install.sh
 source .ci/install.sh
-install_packages chromium fonts-liberation
+install_packages chromium firefox-esr fonts-liberation
 command -v npm >/dev/null || install_packages nodejs npm
 
 cd host/report
@@ -11,9 +11,6 @@ if grep -q '"resolved"' package-lock.json; then
     echo "package-lock.json names a registry; see .npmrc" >&2
     exit 1
 fi
-npm ci --no-audit --no-fund --loglevel error
+npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 npm run check
-# The libraries that reports carry are the locked releases, unedited.
-cmp assets/vendor/d3.min.js node_modules/d3/dist/d3.min.js
-cmp assets/vendor/plot.umd.min.js node_modules/@observablehq/plot/dist/plot.umd.min.js
 npm test

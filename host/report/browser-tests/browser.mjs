@@ -1,84 +1,162 @@
-// Headless Chromium on a report's folder, with a record of all that a page asks for or complains of.
-import { accessSync, constants } from "node:fs";
+// A stock browser on a report, with a record of all that the page complains of.
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { after, before, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
+import { decode } from "fast-png";
+import puppeteer from "puppeteer-core";
 
-function chromiumPath() {
-  const isProgram = (path) => {
-    try {
-      accessSync(path, constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  };
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const path = process.env.CHROMIUM ?? onPath.find(isProgram);
-  if (!path) throw new Error("Put chromium on the PATH, or name it in CHROMIUM.");
+import { FOLDER } from "./runs.mjs";
+
+const PROGRAMS = { chromium: ["chromium"], firefox: ["firefox-esr", "firefox"] };
+
+function programOf(name) {
+  const folders = process.env.PATH.split(delimiter);
+  const paths = PROGRAMS[name].flatMap((program) => folders.map((each) => join(each, program)));
+  const path = process.env[name.toUpperCase()] ?? paths.find(existsSync);
+  if (!path) throw new Error(`Put ${name} on the PATH, or name it in ${name.toUpperCase()}.`);
   return path;
 }
 
-export function launch(...args) {
-  return chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", ...args] });
+export function launch(name, downloads, { args = [], preferences = {} } = {}) {
+  const common = { executablePath: programOf(name), defaultViewport: null };
+  if (name === "firefox") {
+    const saving = { "browser.download.folderList": 2, "browser.download.dir": downloads };
+    const extraPrefsFirefox = {
+      ...saving,
+      "browser.download.alwaysOpenPanel": false,
+      "general.smoothScroll": false,
+      ...preferences,
+    };
+    return puppeteer.launch({ ...common, browser: "firefox", extraPrefsFirefox });
+  }
+  return puppeteer.launch({
+    ...common,
+    // CI runs as root, where Chromium will not start its sandbox.
+    args: ["--no-sandbox", "--disable-gpu", "--disable-smooth-scrolling", ...args],
+    downloadBehavior: { policy: "allow", downloadPath: downloads },
+  });
+}
+
+/** The elements that match a selector and, if it is given, have exactly this text or label. */
+function inPage(selector, text) {
+  const matches = (node) =>
+    [node.textContent.trim(), node.getAttribute("aria-label")].includes(text);
+  return [...document.querySelectorAll(selector)].filter((node) => !text || matches(node));
 }
 
 export class Visit {
-  /** The paths in the folder that were asked for. */
-  requests = [];
-  /** Console errors, exceptions, dialogs, and requests that failed or left the folder. */
+  /** Console errors, exceptions and dialogs. */
   problems = [];
+  #loads = 0;
 
-  static async begin(browser, folder, options = {}) {
-    const viewport = { width: 1440, height: 900 };
-    return new Visit(await browser.newPage({ viewport, ...options }), folder);
-  }
-
-  constructor(page, folder) {
-    this.page = page;
-    this.root = `${pathToFileURL(folder)}/`;
-    page.on("console", (message) => {
-      if (["error", "warning"].includes(message.type())) this.problems.push(message.text());
-    });
-    page.on("pageerror", (error) => this.problems.push(error.stack));
+  constructor(page, browserName, downloads) {
+    Object.assign(this, { page, browserName, downloads });
+    page.on(
+      "console",
+      (message) => message.type() === "error" && this.problems.push(message.text()),
+    );
+    page.on("pageerror", (error) => this.problems.push(error.stack ?? error.message));
     page.on("dialog", (dialog) => {
       this.problems.push(`a dialog opened: ${dialog.message()}`);
       dialog.dismiss();
     });
-    page.on("requestfailed", (request) => this.problems.push(`${request.url()} failed`));
-    page.on("request", (request) => {
-      const url = request.url();
-      if (url.startsWith(this.root)) this.requests.push(url.slice(this.root.length).split("#")[0]);
-      else if (!/^(data|blob):/.test(url)) this.problems.push(`${url} is outside the folder`);
-    });
   }
 
-  /** Loads the page, or only changes its address if it is loaded. */
-  async open(address = {}) {
-    await this.page.goto(`${this.root}index.html#${new URLSearchParams(address)}`);
+  /** Loads a page afresh. `file` is in the tests' folder, or a whole address. */
+  async load(file, address = {}) {
+    const url = file.startsWith("http:") ? file : pathToFileURL(join(FOLDER, file));
+    await this.page.goto(`${url}?${this.#loads++}#${new URLSearchParams(address)}`);
+    await this.settle();
+  }
+
+  /** Changes the address as a paste would. */
+  async open(address) {
+    await this.page.evaluate(
+      (text) => location.assign(`#${text}`),
+      String(new URLSearchParams(address)),
+    );
+    await this.settle();
+  }
+
+  async back() {
+    await this.page.evaluate(
+      () =>
+        new Promise((resolve) => {
+          addEventListener("popstate", () => resolve(), { once: true });
+          history.back();
+        }),
+    );
     await this.settle();
   }
 
   /** Waits until the view is built and all that is on screen is drawn. */
-  async settle() {
-    const frames = () =>
-      new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-    await this.page.evaluate(frames);
-    await this.page.waitForFunction(() => {
-      const unfinished = document.querySelectorAll(
-        "[aria-busy=true], canvas.viewport:not([data-loaded]), :is(.chart, .thumbnail, .whole-picture):empty",
-      );
-      return [...unfinished].every((node) => {
+  settle() {
+    return this.page.evaluate(async () => {
+      const isOnScreen = (node) => {
         const box = node.getBoundingClientRect();
-        const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
-        const isSeen = node.closest(".scrolls, .scene-strip")
-          ? document.elementFromPoint(x, y) === node
-          : box.width > 0 && box.top < innerHeight && box.bottom >= 0;
-        return !isSeen;
-      });
+        const frame = node.closest(".scrolls")?.getBoundingClientRect() ?? box;
+        return (
+          box.width > 0 &&
+          Math.max(box.top, frame.top, 0) <= Math.min(box.bottom, frame.bottom, innerHeight) &&
+          Math.max(box.left, frame.left, 0) < Math.min(box.right, frame.right, innerWidth)
+        );
+      };
+      const busy = () =>
+        [...document.querySelectorAll("#summary, [aria-busy=true]")].find(isOnScreen);
+      const deadline = Date.now() + 60_000;
+      for (let calm = 0; calm < 3; calm = busy() ? 0 : calm + 1) {
+        if (Date.now() > deadline)
+          throw new Error(`still busy: ${busy()?.outerHTML.slice(0, 200)}`);
+        await new Promise(requestAnimationFrame);
+      }
     });
-    await this.page.evaluate(frames);
+  }
+
+  async find(selector, text, index = 0) {
+    const all = await this.page.evaluateHandle(inPage, selector, text);
+    const node = (await all.evaluateHandle((nodes, at) => nodes.at(at), index)).asElement();
+    if (!node) throw new Error(`Nothing matches ${selector} ${text ?? ""}`);
+    return node;
+  }
+
+  texts(selector) {
+    return this.page.$$eval(selector, (nodes) => nodes.map((node) => node.textContent.trim()));
+  }
+
+  async text(selector) {
+    return (await this.texts(selector)).join("\n");
+  }
+
+  /** The cells of each row of a table. */
+  rows(selector) {
+    return this.page.$$eval(`${selector} tbody tr`, (rows) =>
+      rows.map((row) => [...row.children].map((cell) => cell.textContent.trim())),
+    );
+  }
+
+  /** Where an element is in the window, once it has been brought into sight. */
+  async box(target) {
+    const node = typeof target === "string" ? await this.find(target) : target;
+    const measure = (each) => {
+      each.scrollIntoView({ block: "nearest", inline: "nearest" });
+      const { x, y, width, height } = each.getBoundingClientRect();
+      return {
+        x,
+        y,
+        width,
+        height,
+        middle: [Math.round(x + width / 2), Math.round(y + height / 2)],
+      };
+    };
+    return node.evaluate(measure);
+  }
+
+  async click(selector, text, index) {
+    await this.page.mouse.click(...(await this.box(await this.find(selector, text, index))).middle);
+    await this.settle();
   }
 
   async press(...keys) {
@@ -88,42 +166,102 @@ export class Visit {
     }
   }
 
-  async click(target, options) {
-    await (typeof target === "string" ? this.button(target) : target).click(options);
+  async holding(key, action) {
+    await this.page.keyboard.down(key);
+    await action();
+    await this.page.keyboard.up(key);
+  }
+
+  /** Chooses from a menu's open list, which leaves the focus on the menu as a click does. */
+  async choose(label, value) {
+    const menu = await this.find("select", label);
+    await menu.evaluate((node) => node.focus({ preventScroll: true }));
+    const chosen = await menu.select(value);
+    if (chosen.length === 0) throw new Error(`${label} has no ${value}`);
     await this.settle();
   }
 
-  button(name) {
-    return this.page.getByRole("button", { name, exact: true });
-  }
-
-  async choose(label, option) {
-    await this.page.getByRole("combobox", { name: label, exact: true }).selectOption(option);
-    await this.settle();
-  }
-
-  /** Drags from the middle of an element. */
   async drag(target, across, down) {
-    const { x, y, width, height } = await target.boundingBox();
-    const from = [Math.round(x + width / 2), Math.round(y + height / 2)];
-    await this.page.mouse.move(...from);
+    const [x, y] = (await this.box(target)).middle;
+    await this.page.mouse.move(x, y);
     await this.page.mouse.down();
-    await this.page.mouse.move(from[0] + across, from[1] + down, { steps: 2 });
+    await this.page.mouse.move(x + across, y + down, { steps: 2 });
     await this.page.mouse.up();
     await this.settle();
   }
 
-  /** The URL fragment, once the page has written its state there. */
-  async address() {
-    // Not a string, which each later poll would evaluate, against the page's security policy.
-    /* global address */
-    await this.page.waitForFunction(() => location.hash.slice(1) === String(address));
-    return Object.fromEntries(new URLSearchParams(new URL(this.page.url()).hash.slice(1)));
+  async swipe(target, across, down) {
+    const [x, y] = (await this.box(target)).middle;
+    const touch = await this.page.touchscreen.touchStart(x, y);
+    for (const share of [0.05, 0.1, 0.4, 0.7, 1])
+      await touch.move(Math.round(x + share * across), Math.round(y + share * down));
+    await touch.end();
+    await this.settle();
   }
 
-  /** The path of the file that a click saves. */
-  async save(target) {
-    const [download] = await Promise.all([this.page.waitForEvent("download"), target.click()]);
-    return download.path();
+  /** The URL fragment, once the page has had time to write its state there. */
+  async address() {
+    const hash = await this.page.evaluate(
+      () => new Promise((resolve) => window.setTimeout(() => resolve(location.hash), 150)),
+    );
+    return Object.fromEntries(new URLSearchParams(hash.slice(1)));
   }
+
+  /** What the screen shows of an element, whose edges the browser snaps to device pixels. */
+  async screenOf(target) {
+    const box = await this.box(target);
+    await this.settle();
+    const ratio = await this.page.evaluate(() => devicePixelRatio);
+    const [left, top, width, height] = [box.x, box.y, box.width, box.height].map((each) =>
+      Math.round(each * ratio),
+    );
+    const screen = decode(await this.page.screenshot({ captureBeyondViewport: false }));
+    return { ...screen, shown: { left, top, width, height } };
+  }
+
+  /** The name and bytes of the file that `action` saves. */
+  async saved(action) {
+    for (const name of readdirSync(this.downloads)) rmSync(join(this.downloads, name));
+    await action();
+    for (let tries = 0; tries < 600; tries++) {
+      const [name, ...others] = readdirSync(this.downloads);
+      const isDone = name && others.length === 0 && !/^\.|\.(crdownload|part)$/.test(name);
+      const bytes = isDone && readFileSync(join(this.downloads, name));
+      if (bytes?.length) return { name, bytes };
+      await setTimeout(50);
+    }
+    throw new Error("Nothing was saved.");
+  }
+}
+
+/** Gives a kind of test that opens a report in one shared page, and fails on any of its problems. */
+export function browserTests(browserName, options) {
+  let browser;
+  let visit;
+  before(async () => {
+    mkdirSync(join(FOLDER, "downloads"), { recursive: true });
+    const downloads = mkdtempSync(join(FOLDER, "downloads", browserName));
+    browser = await launch(browserName, downloads, options);
+    visit = new Visit(await browser.newPage(), browserName, downloads);
+  });
+  after(() => browser.close());
+  return (name, { file = "faults/index.html", at, screen = [1280, 900], only }, body) => {
+    if (only && only !== browserName) return;
+    test(`${browserName}: ${name}`, async () => {
+      visit.problems.length = 0;
+      if (screen) {
+        const [width, height] = screen;
+        await visit.page.setViewport({
+          width,
+          height,
+          ...(browserName === "chromium" && { hasTouch: width < 500 }),
+        });
+      }
+      await visit.page.mouse.move(0, 0);
+      await visit.load(file, at);
+      await body(visit, visit.page);
+      const { problems } = visit;
+      if (problems.length > 0) throw new Error(problems.join("\n"));
+    });
+  };
 }

@@ -1,7 +1,15 @@
 // Makes the reports that the tests open, with the real program and plugins.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { copyFileSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 
 import { CHECKOUT, FOLDER, MARKUP, results } from "./runs.mjs";
@@ -32,7 +40,8 @@ function enlarged(name, sceneCount, samplerCount, filterCount) {
   const scenes = names("scene", sceneCount).map((name) => ({
     ...scene,
     name,
-    truth: { image: own(scene.truth.image), pixels: own(scene.truth.pixels) },
+    truth: { image: own(scene.truth.image) },
+    ideal: { image: own(scene.ideal.image) },
   }));
   const cells = scenes.flatMap((scene) =>
     names("sampler", samplerCount).flatMap((sampler, row) =>
@@ -42,12 +51,16 @@ function enlarged(name, sceneCount, samplerCount, filterCount) {
       }),
     ),
   );
-  const large = { ...small, plugins: [], scenes, cells };
+  const large = { ...small, plugins: [], boards: [], scenes, cells };
   writeFileSync(join(FOLDER, name, "results.json"), JSON.stringify(large));
   aalab(0, "report", name);
 }
 
-rmSync(FOLDER, { recursive: true, force: true });
+// The cache stays, since the references take most of the time.
+mkdirSync(FOLDER, { recursive: true });
+for (const name of readdirSync(FOLDER).filter((name) => name !== "cache")) {
+  rmSync(join(FOLDER, name), { recursive: true });
+}
 mkdirSync(join(FOLDER, "plugins"), { recursive: true });
 copyFileSync(join(CHECKOUT, "scenefiles/checker-floor.json"), join(FOLDER, `${MARKUP}.json`));
 const [include, source] = ["plugin-api/include", "host/report/browser-tests/faulty.c"];
@@ -56,14 +69,21 @@ run(0, "cc", "-shared", "-fPIC", "-o", "plugins/libfaulty.so", "-I", ...paths);
 
 aalab(
   1,
-  "run --size 160x120 --plugins plugins --out faults --filter nearest,trilinear,ewa " +
+  "run --size 160x120 --plugins plugins --out faults --filter nearest,trilinear,ewa,ripmap " +
     "--sampler grid,random,sobol,adaptive-variance,crasher,impostor,decliner",
   ...[`${MARKUP}.json`, "thin-edges", "soft-shadows"],
 );
 aalab(
   0,
   "run checker-floor --size 160x120 --spp 1,4,16 --seeds 3 --out sweep --post edge-blend " +
-    "--sampler grid,random,sobol --filter nearest,ewa",
+    "--sampler grid,random,sobol,adaptive-variance --filter bilinear,ewa",
 );
-// The default run has 13 scenes, 16 samplers and 12 filters.
-enlarged("large", 39, 32, 20);
+aalab(0, "run checker-floor --size 160x120 --out one-sampler --sampler sobol --no-analysis");
+// More pictures than the folder keeps pixel scripts for.
+enlarged("large", 8, 32, 20);
+aalab(0, "report faults --single faults.html");
+aalab(0, "report large --single large.html");
+cpSync(join(CHECKOUT, "host/runner/tests/cli/released/0.1.0/run"), join(FOLDER, "released"), {
+  recursive: true,
+});
+aalab(0, "report released");

@@ -135,7 +135,9 @@ start({
       <>
         <Masthead tabs={TABS} />
         <main tabIndex={-1}>
-          <Guard><ChosenView /></Guard>
+          <Guard>
+            <ChosenView />
+          </Guard>
         </main>
         <ErrorFilter />
       </>,

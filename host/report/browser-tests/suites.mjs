@@ -1,0 +1,11 @@
+// What every browser is tested on.
+import compare from "./compare.mjs";
+import figures from "./figures.mjs";
+import overview from "./overview.mjs";
+import place from "./place.mjs";
+import scene from "./scene.mjs";
+import screens from "./screens.mjs";
+import sending from "./sending.mjs";
+import views from "./views.mjs";
+
+export const SUITES = [overview, scene, compare, views, place, figures, sending, screens];
