@@ -26,6 +26,7 @@ pub mod render;
 pub mod resampling;
 mod scene_list;
 mod shard;
+pub mod single_file;
 pub mod truth;
 mod watchdog;
 

@@ -25,10 +25,14 @@ pub fn of_class(grades: &Grades, folder: &Path, should_open: bool) -> Outcome {
 
 /// Says where the report is, and opens it if asked to.
 pub fn announce(folder: &Path, should_open: bool) {
-    let page = folder.join("index.html");
+    announce_page(&folder.join("index.html"), should_open);
+}
+
+pub fn announce_page(page: &Path, should_open: bool) {
     println!("Report: {}", printable(&page.display().to_string()));
     if should_open {
-        let mut opener = platform::opener(std::path::absolute(&page).unwrap_or(page).as_os_str());
+        let mut opener =
+            platform::opener(std::path::absolute(page).unwrap_or(page.to_owned()).as_os_str());
         if let Err(error) =
             opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
         {

@@ -134,6 +134,12 @@ impl OutputFolder {
         is_there
     }
 
+    /// The content of a file of the new output.
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        let (_, is_staged) = *self.files.lock().expect("no writer panics").get(path)?;
+        fs::read(if is_staged { self.staged(path) } else { self.folder.join(path) }).ok()
+    }
+
     /// Moves the new files into place, then removes those that only the previous output had.
     pub fn commit(self) -> Result<()> {
         let files = std::mem::take(&mut *self.files.lock().expect("no writer panics"));

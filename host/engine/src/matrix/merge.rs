@@ -64,7 +64,8 @@ pub fn rebuild(results: &Results, folder: &Path, out: &Path) -> Result<()> {
     if out.canonicalize().ok() == Some(folder.canonicalize().context("cannot find the folder")?) {
         let mut output = OutputFolder::open(out, "report")?;
         output.keep_previous();
-        return publish::write_pages(results, output);
+        let pages = aalab_report::files(results, |path| shard::read_named_file(folder, path).ok());
+        return publish::write_pages(pages, output);
     }
     let output = publish::open(out)?;
     copy_files(results, folder, &output)?;

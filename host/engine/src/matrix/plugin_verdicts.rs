@@ -129,7 +129,7 @@ fn check_of(
     let picture = |owner: &str, role: &str, rgb: &[u8]| {
         Ok::<_, anyhow::Error>(ImageFiles {
             image: write(owner, role, "png", &images::render_png(width, height, rgb))?,
-            pixels: write(owner, role, "js", &images::pixel_script(width, height, rgb, None))?,
+            pixels: String::new(),
         })
     };
     let (render, evidence) = (trial.render.as_deref(), trial.judgement.evidence.as_deref());

@@ -95,11 +95,12 @@ pub fn settle(results: &mut Results) {
 /// Adds `results.json` and the pages to the images that `output` has, and puts them all in place.
 pub fn write(results: &Results, output: OutputFolder) -> Result<()> {
     output.write(RESULTS, results.to_json().as_bytes())?;
-    write_pages(results, output)
+    let pages = aalab_report::files(results, |path| output.read(path));
+    write_pages(pages, output)
 }
 
-pub fn write_pages(results: &Results, output: OutputFolder) -> Result<()> {
-    for (path, bytes) in aalab_report::files(results) {
+pub fn write_pages(pages: Vec<(String, Vec<u8>)>, output: OutputFolder) -> Result<()> {
+    for (path, bytes) in pages {
         output.write(&path, &bytes)?;
     }
     output.commit()

@@ -18,6 +18,7 @@ mod running;
 mod scaffold;
 mod shards;
 mod simd;
+mod single_file;
 mod support;
 mod terminal;
 mod user_files;

@@ -181,7 +181,11 @@ impl<'a> Boards<'a> {
         Ok(())
     }
 
-    fn run_all(&self, title: &'static str, mut tasks: Vec<Task<'a>>) -> Result<Vec<(Task<'a>, Outcome)>> {
+    fn run_all(
+        &self,
+        title: &'static str,
+        mut tasks: Vec<Task<'a>>,
+    ) -> Result<Vec<(Task<'a>, Outcome)>> {
         tasks.sort_by_cached_key(Task::place);
         self.progress.begin(title, tasks.len());
         let outcomes = self.matrix.spec.pool.map(tasks, |worker, task| {
