@@ -11,7 +11,8 @@ use crate::shard::read_named_file;
 
 /// Writes the run in `folder` to `file`, and gives its size. It replaces only an earlier such file.
 pub fn write(results: &Results, folder: &Path, file: &Path) -> Result<usize> {
-    let is_page = ["html", "htm"].iter().any(|extension| aalab_store::has_extension(file, extension));
+    let is_page =
+        ["html", "htm"].iter().any(|extension| aalab_store::has_extension(file, extension));
     ensure!(is_page, "{} must end in .html, or a browser would not open it", file.display());
     match std::fs::read(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => {}

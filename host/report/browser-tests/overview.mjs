@@ -53,7 +53,7 @@ export default function (visiting) {
     { at: { view: "boards" } },
     async (visit) => {
       for (const board of results().boards) {
-        await visit.open({ view: "boards", board: board.id });
+        await visit.open({ view: "boards", board: board.id, rows: "all" });
         for (const [measure, label] of Object.entries({
           ssim: "SSIM",
           flip: "FLIP",
@@ -71,7 +71,7 @@ export default function (visiting) {
           );
           for (const { name, places, ...entry } of board.entries) {
             const [place, , value, , ...parts] = rows.find(
-              (row) => `${row[1]} `.replace(/ (fail|ungraded) $/, " ") === `${name} `,
+              (row) => row[1].replace(/\s+(fail|ungraded)$/, "") === name,
             );
             assert.equal(place, `${places[measure].tied ? "=" : ""}${places[measure].rank}`);
             assertReads(value, places[measure].value);

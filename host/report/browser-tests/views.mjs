@@ -66,7 +66,7 @@ export default function (visiting) {
       { sampler: "adaptive-variance", filter: "bilinear", spp: 4 },
       "sweep",
     );
-    const [name, rays] = await visit.texts(`${seeds} .bar:last-child text`);
+    const [name, rays] = await visit.texts(`${seeds} .bar[data-name=adaptive-variance] text`);
     assert.equal(name, "adaptive-variance");
     assertReads(rays, rays_per_pixel);
     await visit.click(".switcher button", "Filters");

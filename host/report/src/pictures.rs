@@ -86,11 +86,15 @@ fn showcased<'a>(board: &'a BoardContents, rank_by: RankBy) -> Vec<Picture<'a>> 
     let Some(showcase) = &board.showcase else { return Vec::new() };
     let focus = Some(board.focuses[showcase.scene]);
     let panels = showcase.panels.get(&rank_by).into_iter().flatten();
-    panels.map(|panel| Picture { is_showcased: true, ..Picture::render(panel.image, focus) }).collect()
+    panels
+        .map(|panel| Picture { is_showcased: true, ..Picture::render(panel.image, focus) })
+        .collect()
 }
 
 /// The first of every list, then the second of every list, and so on.
-fn in_turns<'a>(lists: impl Iterator<Item = Vec<Picture<'a>>>) -> impl Iterator<Item = Picture<'a>> {
+fn in_turns<'a>(
+    lists: impl Iterator<Item = Vec<Picture<'a>>>,
+) -> impl Iterator<Item = Picture<'a>> {
     let mut all: Vec<_> = lists.flat_map(|list| list.into_iter().enumerate()).collect();
     all.sort_by_key(|(turn, _)| *turn);
     all.into_iter().map(|(_, picture)| picture)

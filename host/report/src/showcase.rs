@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aalab_results::{Board, Entry, RankBy, Reference, Split};
+use aalab_results::{Board, BoardId, Entry, RankBy, Reference, Split};
 use serde::Serialize;
 
 /// The leader, and those that fail in the plainest ways, on one scene.
@@ -57,7 +57,9 @@ fn panels(board: &Board, scene: usize, rank_by: RankBy) -> Vec<Panel<'_>> {
     ranked.retain(|entry| entry.scenes[scene].image.is_some());
 
     // Only the leading pairs have a split, and the worst of those is no example of a failing.
-    let is_split = ranked.iter().all(|entry| entry.scenes[scene].figures.split.is_some());
+    // Up close, blocks count as blur, which would be a puzzling name for them.
+    let is_split = board.id != BoardId::Magnification
+        && ranked.iter().all(|entry| entry.scenes[scene].figures.split.is_some());
     let most = |role, part: fn(Split) -> f64| {
         let amount = |entry: &Entry| entry.scenes[scene].figures.split.map_or(0.0, part);
         let worst = ranked.iter().copied().max_by(|a, b| amount(a).total_cmp(&amount(b)))?;
@@ -74,7 +76,11 @@ fn panels(board: &Board, scene: usize, rank_by: RankBy) -> Vec<Panel<'_>> {
     failings.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let others = [("Median", ranked.get(ranked.len() / 2)), ("Last", ranked.last())];
-    let candidates = std::iter::once(("Best", leader))
+    // A pair whose count was lowered to fit the budget has no picture.
+    let first = ranked
+        .first()
+        .map(|&entry| (if entry == leader { "Best" } else { "Best pictured" }, entry));
+    let candidates = (first.into_iter())
         .chain(failings.into_iter().map(|(_, role, entry)| (role, entry)))
         .chain(others.into_iter().filter_map(|(role, entry)| Some((role, *entry?))));
     let mut panels: Vec<Panel> = Vec::new();

@@ -112,7 +112,8 @@ impl Rgb {
         let mut reader = decoder.read_info().ok()?;
         let mut bytes = vec![0; reader.output_buffer_size().filter(|size| *size <= MOST_BYTES)?];
         let frame = reader.next_frame(&mut bytes).ok()?;
-        let is_rgb = (frame.color_type, frame.bit_depth) == (png::ColorType::Rgb, png::BitDepth::Eight);
+        let is_rgb =
+            (frame.color_type, frame.bit_depth) == (png::ColorType::Rgb, png::BitDepth::Eight);
         is_rgb.then_some(Self { size: [frame.width, frame.height], bytes })
     }
 

@@ -1,5 +1,5 @@
 // Methods as dots on two costs, with the front of those that nothing beats on both.
-import { sort } from "d3-array";
+import { pairs, sort } from "d3-array";
 
 import type { Pair } from "../lists";
 import type { Changes } from "../state/address";
@@ -37,19 +37,19 @@ function frontOf(dots: Dot[]): Dot[] {
 /** The most dots that are all worth naming. Of more, only the front and the marked are. */
 const MOST_NAMED = 40;
 
+function boxAround(points: Pair[], margin: number): Box {
+  const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
+  return { left: Math.min(...xs) - margin, right: Math.max(...xs) + margin, top: Math.min(...ys) - margin, bottom: Math.max(...ys) + margin };
+}
+
 /** Gives each name the nearest free place around its dot. One with no room is left out. */
 function placeNames(
   names: { text: string; at: Pair }[],
-  dots: Pair[],
+  obstacles: Box[],
   bounds: Box,
   reaches: number[],
 ) {
-  const taken: Box[] = dots.map(([x, y]) => ({
-    left: x - 3,
-    right: x + 3,
-    top: y - 3,
-    bottom: y + 3,
-  }));
+  const taken = [...obstacles];
   const isFree = (box: Box) =>
     box.left >= bounds.left &&
     box.right <= bounds.right &&
@@ -101,19 +101,19 @@ export function scatterChart(dots: Dot[], x: Axis, y: Axis, screenHeight: number
     const height = isForPaper ? 520 : screenHeight;
     const { box, axes, place } = plotFrame(x, y, width, height);
     const names = named.map((dot) => ({
-      text: shortened(dot.name, isForPaper ? 70 : 36),
+      text: shortened(dot.name, isForPaper ? 70 : 42),
       at: place(dot.point),
     }));
     const reaches = [7, 18, 30, 44, 60, 78, ...(isForPaper ? [98, 120, 145, 170] : [])];
-    const places = placeNames(
-      names,
-      dots.map((dot) => place(dot.point)),
-      { ...box, left: box.left + 2, right: width },
-      reaches,
-    );
     const steps = front
       .map((dot) => place(dot.point))
       .flatMap((at, index, all): Pair[] => (index ? [[at[0], all[index - 1][1]], at] : [at]));
+    const places = placeNames(
+      names,
+      [...dots.map((dot) => boxAround([place(dot.point)], 3)), ...pairs(steps).map((ends) => boxAround(ends, 0.5))],
+      { ...box, left: box.left + 2, right: width },
+      reaches,
+    );
     const marks = (
       <>
         {axes}

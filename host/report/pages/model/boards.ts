@@ -38,7 +38,7 @@ export const PARTS = [
     field: "blur",
     label: "Blur",
     colour: COLOURS[5],
-    help: "Detail that is lost, wherever the pixels fall.",
+    help: "Detail that is lost or misshapen, wherever the pixels fall.",
   },
   {
     field: "aliasing",
@@ -180,5 +180,7 @@ export function toBoard(board: Board): Changes {
     board: boardKey(board),
     spp: outline.counts.length > 1 ? board.spp : null,
     on: null,
+    cx: null,
+    cy: null,
   };
 }

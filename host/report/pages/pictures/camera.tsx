@@ -10,12 +10,14 @@ import { frame, type Look, middle, type Region } from "./region";
 
 const ZOOMS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
 
+type Names = [x: string, y: string, zoom: string];
+
 interface Setup {
   size: Pair;
   /** Where to start, in image pixels. */
   focus: Pair;
-  /** The zoom's name in the address. */
-  zoomName: string;
+  /** What the address calls its x, y and zoom. */
+  names: Names;
   firstZoom: number;
   /** The size of each window in device pixels, once that is known. */
   window: Pair | undefined;
@@ -27,17 +29,17 @@ export class Camera implements Look {
   readonly zoom: number;
   readonly window: Pair | undefined;
   readonly region: Region | undefined;
-  readonly #zoomName: string;
+  readonly #names: Names;
 
-  constructor({ size, focus, zoomName, firstZoom, window }: Setup) {
+  constructor({ size, focus, names, firstZoom, window }: Setup) {
     const along = (name: string, axis: number) =>
       clamp(address.number(name, focus[axis]), 0, size[axis]);
     this.size = size;
-    this.centre = [along("x", 0), along("y", 1)];
-    this.zoom = clamp(Math.floor(address.number(zoomName, firstZoom)), 1, Math.max(...ZOOMS));
+    this.centre = [along(names[0], 0), along(names[1], 1)];
+    this.zoom = clamp(Math.floor(address.number(names[2], firstZoom)), 1, Math.max(...ZOOMS));
     this.window = window;
     this.region = window && frame(this, window).region;
-    this.#zoomName = zoomName;
+    this.#names = names;
   }
 
   /** The middle of what is shown, which near an edge is not `centre`. */
@@ -50,9 +52,9 @@ export class Camera implements Look {
 
   moveTo([x, y]: Pair, zoom?: number): void {
     set({
-      x: clamp(Math.round(x), 0, this.size[0]),
-      y: clamp(Math.round(y), 0, this.size[1]),
-      ...(zoom && { [this.#zoomName]: zoom }),
+      [this.#names[0]]: clamp(Math.round(x), 0, this.size[0]),
+      [this.#names[1]]: clamp(Math.round(y), 0, this.size[1]),
+      ...(zoom && { [this.#names[2]]: zoom }),
     });
   }
 
@@ -70,7 +72,7 @@ export class Camera implements Look {
   }
 
   reset(): void {
-    set({ x: null, y: null, [this.#zoomName]: null });
+    set(Object.fromEntries(this.#names.map((name) => [name, null])));
   }
 
   get keys(): Keys {
@@ -93,14 +95,14 @@ export class Camera implements Look {
 }
 
 /** The camera of a view of many small crops, with its keys. One crop must report its size. */
-export function useCropCamera(focus: Pair): [Camera, (size: Pair) => void] {
+export function useCropCamera(focus: Pair, names: Names): [Camera, (size: Pair) => void] {
   const [window, setWindow] = useState<Pair>();
   // A single file keeps little more than the first crop, so that must fill the window.
   const filling = embedded && window ? Math.ceil(window[0] / embedded.crop[0]) : 1;
   const camera = new Camera({
     size: [outline.run.width, outline.run.height],
     focus,
-    zoomName: "zoom",
+    names,
     firstZoom: Math.max(Math.round(3 * devicePixelRatio), filling),
     window,
   });

@@ -81,9 +81,10 @@ export function RayLegend({ most }: { most: number }) {
  * as it paints, so the map needs no pixel values and works for every cell.
  */
 export function ErrorFilter() {
+  // Some browsers round these to a byte, and some cut them off.
   const table = (channel: number) =>
     range(256)
-      .map((error) => errorColour(error)[channel] / 255)
+      .map((error) => (errorColour(error)[channel] + 0.25) / 255)
       .join(" ");
   const toGrey = (row: Rgb) => `${`${row.join(" ")} 0 0 `.repeat(3)}0 0 0 1 0`;
   return (

@@ -3,3 +3,4 @@
 mod fixture;
 mod output;
 mod ranking;
+mod single;

@@ -48,10 +48,12 @@ fn exact_sizes(page: &str) -> BTreeMap<String, [usize; 2]> {
         let mut found = vec![0; reader.output_buffer_size().unwrap()];
         let frame = reader.next_frame(&mut found).unwrap();
         let [width, height] = [frame.width as usize, frame.height as usize];
-        let [left, top] = ["left", "top"].map(|side| kept["crop"][side].as_u64().unwrap_or(0) as usize);
+        let [left, top] =
+            ["left", "top"].map(|side| kept["crop"][side].as_u64().unwrap_or(0) as usize);
         let whole = noise(path);
         let rows = whole.chunks(3 * SIZE[0] as usize).skip(top).take(height);
-        let wanted: Vec<u8> = rows.flat_map(|row| &row[3 * left..3 * (left + width)]).copied().collect();
+        let wanted: Vec<u8> =
+            rows.flat_map(|row| &row[3 * left..3 * (left + width)]).copied().collect();
         assert!(found == wanted, "{path}");
         (path.clone(), [width, height])
     };
@@ -93,7 +95,9 @@ fn a_damaged_picture_is_named() {
 #[test]
 fn the_folder_has_pixel_scripts_for_the_leaders_only() {
     let written = files(&noisy_run(30), |_| Some(vec![0; 2_000_000]));
-    let has = |path: &str| written.iter().any(|(name, _)| *name == format!("pixels/images/{path}.png.js"));
+    let has = |path: &str| {
+        written.iter().any(|(name, _)| *name == format!("pixels/images/{path}.png.js"))
+    };
     assert!(has("truth") && has("<0>") && has("<1>") && !has("<28>"));
     assert_eq!(written.iter().filter(|(name, _)| name.starts_with("pixels/")).count(), 12);
     let page = written.iter().find(|(name, _)| name == "index.html").unwrap();

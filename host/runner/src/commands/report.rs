@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use aalab_engine::{matrix, single_file};
 use aalab_report::{SINGLE_FILE_BYTES, ranking};
-use aalab_results::RankBy;
 
-use super::run::DEFAULT_OUT;
+use super::run::{DEFAULT_OUT, RankByFlag};
 use crate::exit::Outcome;
 use crate::summary;
 
@@ -24,9 +23,9 @@ pub struct Arguments {
     /// Write one file of at most 10 MB to send, and leave the folder as it is
     #[arg(long, value_name = "FILE.html", conflicts_with = "out")]
     single: Option<PathBuf>,
-    /// What the ranks follow: visible, rmse, ssim or flip [default: as in the run]
+    /// What the ranks follow [default: as in the run]
     #[arg(long, value_name = "MEASURE")]
-    rank_by: Option<RankBy>,
+    rank_by: Option<RankByFlag>,
     /// Open the report in the browser
     #[arg(long)]
     open: bool,
@@ -34,7 +33,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, out, single, rank_by, open }: Arguments) -> anyhow::Result<Outcome> {
     let mut results = matrix::read(&input)?;
-    if let Some(rank_by) = rank_by {
+    if let Some(rank_by) = rank_by.map(Into::into) {
         results.run.rank_by = rank_by;
         results.boards.iter_mut().for_each(|board| ranking::reorder(board, rank_by));
     }
@@ -44,7 +43,9 @@ pub fn run(Arguments { input, out, single, rank_by, open }: Arguments) -> anyhow
         let bytes = single_file::write(&results, folder, &file)?;
         if bytes > SINGLE_FILE_BYTES {
             let megabytes = bytes as f64 / 1e6;
-            log::warn!("the run's figures alone take {megabytes:.1} MB, so the file has no pictures");
+            log::warn!(
+                "the run's figures alone take {megabytes:.1} MB, so the file has no pictures"
+            );
         }
         summary::announce_page(&file, open);
     } else {

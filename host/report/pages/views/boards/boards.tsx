@@ -31,7 +31,7 @@ export function BoardsView() {
   const boards = boardsAt(chosenSpp());
   const board: Board | undefined =
     boards.find((each) => boardKey(each) === address.get("board")) ?? boards[0];
-  const toOther = (other: Board) => ({ board: boardKey(other), on: null, x: null, y: null });
+  const toOther = (other: Board) => ({ board: boardKey(other), on: null, cx: null, cy: null });
   const step = (steps: number) => () => board && set(toOther(cycle(boards, board, steps)));
   useTitle(board?.title ?? "Boards");
   useKeys({ "[": step(-1), "]": step(1) });
@@ -72,7 +72,7 @@ export function BoardsView() {
                   ...named(board.scenes),
                 ]}
                 value={on}
-                sets={(name) => ({ on: name || null, x: null, y: null })}
+                sets={(name) => ({ on: name || null, cx: null, cy: null })}
               />
             )}
           </div>
@@ -115,7 +115,7 @@ function Gallery({
   index: number;
   most: number;
 }) {
-  const [camera, onSize] = useCropCamera(board.focuses[index]);
+  const [camera, onSize] = useCropCamera(board.focuses[index], ["cx", "cy", "zoom"]);
   const scene = sceneNamed(board.scenes[index]);
   if (!scene) return null;
   const reference = REFERENCES[board.reference];

@@ -134,6 +134,7 @@ export function CompareView() {
         {cellMenu("Post-process", "post", namesOf("post"))}
         {cellMenu("spp", "spp", sampleCounts(cells))}
         {a.cell && <Badge word={outcomeOf(a.cell)} />}
+        <ZoomControls camera={camera} />
         <button type="button" class="quiet aside-link" title="Esc" onClick={leave}>
           {cameFrom() ? "← Back" : "← All cells of this scene"}
         </button>
@@ -151,7 +152,6 @@ export function CompareView() {
         </button>
         <Switcher label="Mode" options={MODES} value={mode} sets="mode" />
         <Switcher label="Map" options={maps} value={map} sets="map" />
-        <ZoomControls camera={camera} />
       </div>
       <Stage
         a={a}
@@ -184,7 +184,7 @@ function useCamera(a: Source, b: Source, sceneFocus: Pair): [Camera, (size: Pair
   const camera = new Camera({
     size,
     focus: a.checked || area(kept) < width * height ? middle(kept) : focus,
-    zoomName: "scale",
+    names: ["x", "y", "scale"],
     firstZoom: Math.max(Math.round(2 * devicePixelRatio), (window?.[1] ?? 0) / kept.height),
     window,
   });

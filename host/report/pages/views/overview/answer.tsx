@@ -18,6 +18,7 @@ interface Props {
 export function Answer({ board, measure }: Props) {
   const winners = standings(board, measure).filter(({ rank }) => rank === 1);
   const leader = winners[0]?.entry;
+  const isShown = leader?.scenes.every(({ image }) => image);
   return (
     <section class="card answer" aria-label={board.title}>
       <div>
@@ -28,7 +29,7 @@ export function Answer({ board, measure }: Props) {
               to={
                 board.kind
                   ? { view: board.kind, [board.kind]: leader.name }
-                  : toEntry(board, leader)
+                  : isShown ? toEntry(board, leader) : toBoard(board)
               }
             >
               {leader.name}

@@ -121,7 +121,7 @@ function Glossary({ boards, measure }: { boards: Board[]; measure: Measure }) {
         <div>
           <dt>Ideal picture</dt>
           <dd>
-            All the detail that the pixels can hold, and none that they cannot. No plugin makes it.
+            All the detail that the pixels can hold, and none that they cannot. It ripples beside hard edges. No plugin makes it.
           </dd>
         </div>
       )}

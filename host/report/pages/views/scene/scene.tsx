@@ -70,7 +70,7 @@ export function SceneView() {
     chosenOf("crop", SIZES),
   ];
 
-  const [camera, onSize] = useCropCamera(focus);
+  const [camera, onSize] = useCropCamera(focus, ["x", "y", "zoom"]);
   const holder = useRef<HTMLDivElement>(null);
   const room = useWidth(holder) - BESIDE_CROPS;
   useTitle(scene.name);
