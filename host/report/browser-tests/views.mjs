@@ -69,6 +69,7 @@ export default function (visiting) {
     const [name, rays] = await visit.texts(`${seeds} .bar[data-name=adaptive-variance] text`);
     assert.equal(name, "adaptive-variance");
     assertReads(rays, rays_per_pixel);
+    assert.match(await visit.text(`${seeds} .bar:last-child`), /^adaptive/);
     await visit.click(".switcher button", "Filters");
     assert.match(
       await visit.text(`${seeds} .caption`),

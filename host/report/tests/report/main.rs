@@ -4,3 +4,4 @@ mod fixture;
 mod output;
 mod ranking;
 mod single;
+mod summary;

@@ -1,13 +1,13 @@
 use std::collections::BTreeMap;
 
-use aalab_report::{files, markdown_summary, terminal_summary};
+use aalab_report::{files, terminal_summary};
 use aalab_results::images::error_tiles;
 use aalab_results::{BrokenLibrary, Cell, Results, Status};
 
 use crate::fixture::{Edit, cell, run};
 
 fn text_files(results: &Results) -> BTreeMap<String, String> {
-    files(results)
+    files(results, |_| None)
         .into_iter()
         .map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()))
         .collect()
@@ -31,29 +31,12 @@ fn small_run() -> Results {
 }
 
 #[test]
-fn summaries() {
-    insta::assert_snapshot!("terminal", terminal_summary(&small_run()));
-    insta::assert_snapshot!("markdown", markdown_summary(&small_run()));
-}
-
-#[test]
-fn the_winners_weak_scene_is_named() {
-    let results = run([
-        cell("floor", "a", "f", 0.01),
-        cell("edges", "a", "f", 0.04),
-        cell("floor", "b", "f", 0.08),
-        cell("edges", "b", "f", 0.02),
-    ]);
-    let page = &text_files(&results)["index.html"];
-    assert!(page.contains("50% below the median"));
-    assert!(page.contains("Best on 1 of 2 scenes; 2.0× the least error on edges."));
-}
-
-#[test]
 fn a_run_with_nothing_to_rank_still_has_a_report() {
     let only_crashes = run([cell("s", "a", "f", 0.0).ended(Status::Crashed)]);
     for results in [Results::default(), only_crashes] {
-        assert!(text_files(&results)["index.html"].contains("nothing is ranked"));
+        let written = text_files(&results);
+        assert!(written["index.html"].contains("id=\"outline\""));
+        assert!(!written["data/boards.js"].contains("\"rank\""));
     }
 }
 
@@ -62,7 +45,7 @@ fn the_page_names_only_files_that_are_written() {
     let written = text_files(&small_run());
     let assets: Vec<&str> =
         written["index.html"].split('"').filter(|word| word.starts_with("assets/")).collect();
-    assert!(assets.len() > 10);
+    assert_eq!(assets.len(), 2);
     assert!(assets.iter().all(|path| written.contains_key(*path)));
 }
 
@@ -116,9 +99,11 @@ fn a_scene_opens_where_cells_differ_and_not_where_all_are_wrong() {
             .with(|cell| cell.error_tiles = error_tiles(16, 12, &image, &[0; 16 * 12 * 3]))
     };
     let [a, b] = [with_errors("a", &[(0, 255)]), with_errors("b", &[(0, 255), (16 * 4 + 11, 40)])];
-    let focus = |results| {
-        text_files(&results)["data/scene-0.js"].split(['[', ']']).nth(1).unwrap().to_owned()
+    let focus = |mut results: Results| {
+        (results.run.width, results.run.height) = (160, 120);
+        let script = &text_files(&results)["data/scene-0.js"];
+        script.split("\"focus\":[").nth(1).unwrap().split(']').next().unwrap().to_owned()
     };
-    assert_eq!(focus(run([a, b.clone()])), format!("{},{}", 11.5 / 16.0, 4.5 / 12.0));
-    assert_eq!(focus(run([b])), format!("{},{}", 0.5 / 16.0, 0.5 / 12.0));
+    assert_eq!(focus(run([a, b.clone()])), "115,45");
+    assert_eq!(focus(run([b])), "5,5");
 }
