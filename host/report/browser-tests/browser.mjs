@@ -98,10 +98,14 @@ export class Visit {
       const isOnScreen = (node) => {
         const box = node.getBoundingClientRect();
         const frame = node.closest(".scrolls")?.getBoundingClientRect() ?? box;
+        // What lies under a border or a scroll bar is not loaded.
+        const bar = frame === box ? 0 : 16;
         return (
           box.width > 0 &&
-          Math.max(box.top, frame.top, 0) <= Math.min(box.bottom, frame.bottom, innerHeight) &&
-          Math.max(box.left, frame.left, 0) < Math.min(box.right, frame.right, innerWidth)
+          Math.max(box.top, frame.top + bar, 0) <=
+            Math.min(box.bottom, frame.bottom - bar, innerHeight) &&
+          Math.max(box.left, frame.left + bar, 0) <
+            Math.min(box.right, frame.right - bar, innerWidth)
         );
       };
       const busy = () =>

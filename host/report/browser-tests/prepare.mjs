@@ -28,7 +28,9 @@ function aalab(status, line, ...words) {
 function enlarged(name, sceneCount, samplerCount, filterCount) {
   const small = results("faults");
   const scene = small.scenes.find((each) => each.name === MARKUP);
-  const real = small.cells.filter((cell) => cell.scene === MARKUP && cell.verdict === "pass" && !cell.ray_map);
+  const real = small.cells.filter(
+    (cell) => cell.scene === MARKUP && cell.verdict === "pass" && !cell.ray_map,
+  );
   const names = (prefix, length) => Array.from({ length }, (_, index) => `${prefix}-${index}`);
   mkdirSync(join(FOLDER, name, "images"), { recursive: true });
   let links = 0;

@@ -39,7 +39,12 @@ const MOST_NAMED = 40;
 
 function boxAround(points: Pair[], margin: number): Box {
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
-  return { left: Math.min(...xs) - margin, right: Math.max(...xs) + margin, top: Math.min(...ys) - margin, bottom: Math.max(...ys) + margin };
+  return {
+    left: Math.min(...xs) - margin,
+    right: Math.max(...xs) + margin,
+    top: Math.min(...ys) - margin,
+    bottom: Math.max(...ys) + margin,
+  };
 }
 
 /** Gives each name the nearest free place around its dot. One with no room is left out. */
@@ -110,7 +115,10 @@ export function scatterChart(dots: Dot[], x: Axis, y: Axis, screenHeight: number
       .flatMap((at, index, all): Pair[] => (index ? [[at[0], all[index - 1][1]], at] : [at]));
     const places = placeNames(
       names,
-      [...dots.map((dot) => boxAround([place(dot.point)], 3)), ...pairs(steps).map((ends) => boxAround(ends, 0.5))],
+      [
+        ...dots.map((dot) => boxAround([place(dot.point)], 3)),
+        ...pairs(steps).map((ends) => boxAround(ends, 0.5)),
+      ],
       { ...box, left: box.left + 2, right: width },
       reaches,
     );

@@ -77,7 +77,7 @@ export function BoardsView() {
             )}
           </div>
         </header>
-        <div class="board">
+        <div class={board.kind ? "board" : "board of-pairs"}>
           <Leaderboard board={board} measure={measure} scene={scene} shown={shown}>
             {isCut && (
               <button type="button" onClick={() => set({ rows: "all" })}>

@@ -57,7 +57,7 @@ export function TradeOffPlot({ board, scene, height, controls }: TradeOffProps) 
       ];
     },
   );
-  if (dots.length === 0) return null;
+  if (dots.length < 2) return null;
   const axis = (label: string, index: 0 | 1) =>
     linearAxis(`${label} (RMS, 0 to 1)`, 0, 1.1 * (max(dots, (dot) => dot.point[index]) ?? 1));
   const [x, y] = [axis(steady, 0), axis("Aliasing and noise", 1)];

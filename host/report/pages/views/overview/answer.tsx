@@ -29,7 +29,9 @@ export function Answer({ board, measure }: Props) {
               to={
                 board.kind
                   ? { view: board.kind, [board.kind]: leader.name }
-                  : isShown ? toEntry(board, leader) : toBoard(board)
+                  : isShown
+                    ? toEntry(board, leader)
+                    : toBoard(board)
               }
             >
               {leader.name}

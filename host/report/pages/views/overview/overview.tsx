@@ -27,7 +27,7 @@ export function Overview() {
   const { failures, failed_cells, names, scenes } = outline;
   const boards = boardsAt(chosenSpp());
   const measure = chosenMeasure(boards);
-  const split = boards.filter((board) => board.entries.some(hasSplit));
+  const split = boards.filter((board) => board.entries.filter(hasSplit).length > 1);
   const plotted = split.find((board) => boardKey(board) === address.get("board")) ?? split[0];
   return (
     <>
@@ -121,7 +121,8 @@ function Glossary({ boards, measure }: { boards: Board[]; measure: Measure }) {
         <div>
           <dt>Ideal picture</dt>
           <dd>
-            All the detail that the pixels can hold, and none that they cannot. It ripples beside hard edges. No plugin makes it.
+            All the detail that the pixels can hold, and none that they cannot. It ripples beside
+            hard edges. No plugin makes it.
           </dd>
         </div>
       )}
