@@ -46,10 +46,11 @@ async function assertPane(visit, index, image) {
 /** Points at the first pane, and checks the values there. */
 export async function assertReadout(visit, images = [render, truth]) {
   const box = await visit.box(await pane(visit, 0));
-  await visit.page.mouse.move(Math.round(box.x + 30), Math.round(box.y + 66));
+  await visit.page.mouse.move(Math.round(box.x + 33), Math.round(box.y + 69));
   await visit.settle();
   const { left, top, zoom } = await regionOf(visit);
-  const place = [left + Math.floor(30 / zoom), top + Math.floor(66 / zoom)];
+  const step = zoom / (await visit.page.evaluate(() => devicePixelRatio));
+  const place = [left + Math.floor(33 / step), top + Math.floor(69 / step)];
   assert.equal(await visit.text("[aria-label=Pixel]"), place.join(", "));
   assert.deepEqual(
     await visit.texts("[aria-label^='Value of']"),

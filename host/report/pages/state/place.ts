@@ -26,7 +26,7 @@ export function restorePlace(place: Place | "top"): void {
   requestAnimationFrame(() => {
     if (place === "top") {
       scrollTo(0, 0);
-      if (document.activeElement?.closest("main")) return;
+      if (document.activeElement?.matches("main *")) return;
       (all("[data-first-focus]")[0] ?? all("main")[0]).focus({ preventScroll: true });
       return;
     }

@@ -1,7 +1,7 @@
 // Any two pictures of a scene: side by side, under a slider or flipped.
 import { useState } from "preact/hooks";
 
-import { cycle, distinct, type Pair } from "../../lists";
+import { clamp, cycle, distinct, type Pair } from "../../lists";
 import { outcomeOf, sampleCounts } from "../../model/cells";
 import { chosenScene, sceneKeys } from "../../model/choice";
 import { chosenSources, type Source } from "../../model/sources";
@@ -185,7 +185,11 @@ function useCamera(a: Source, b: Source, sceneFocus: Pair): [Camera, (size: Pair
     size,
     focus: a.checked || area(kept) < width * height ? middle(kept) : focus,
     names: ["x", "y", "scale"],
-    firstZoom: Math.max(Math.round(2 * devicePixelRatio), (window?.[1] ?? 0) / kept.height),
+    firstZoom: clamp(
+      (window?.[1] ?? 0) / kept.height,
+      Math.round(2 * devicePixelRatio),
+      10 * devicePixelRatio,
+    ),
     window,
   });
   return [camera, setWindow];
