@@ -3,6 +3,7 @@
 mod baseline;
 mod boards;
 mod cell;
+mod contracts;
 mod fault_isolator;
 mod inputs;
 mod merge;
@@ -72,11 +73,13 @@ pub struct FinishedRun {
 pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     let started = SystemTime::now();
     let catalogue = Catalogue::discover(&spec.plugin_folders, &spec.pool)?;
-    let plan = Plan::new(spec, &catalogue)?;
+    let mut plan = Plan::new(spec, &catalogue)?;
     let header = header(spec, &plan, started);
-    let baseline = spec.baseline.as_deref().map(|path| Baseline::load(path, &header, &plan));
+    let baseline =
+        spec.baseline.as_deref().map(|path| Baseline::load(path, &spec.out, &header, &plan));
     let baseline = baseline.transpose()?;
     let output = publish::open(&spec.out)?;
+    plugin_verdicts::check_contracts(&mut plan, spec, &catalogue, progress)?;
     let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
 
     let (scenes, shares) = matrix.prepare_references()?;
@@ -271,6 +274,7 @@ impl Matrix<'_> {
                     cell.reason = Some(failure.reason.clone());
                     cell.blamed = failure.blamed.clone();
                     cell.log = Some(failure.log.clone()).filter(|log| !log.is_empty());
+                    cell.command = contracts::command(self, failure).unwrap_or(cell.command);
                 }
                 (_, Finished::Scored { measured, .. }) => {
                     cell.measured =
