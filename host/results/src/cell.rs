@@ -128,8 +128,7 @@ pub struct Measured {
     pub image: String,
     pub diff: String,
     pub truth: String,
-    /// The script from [`crate::images::pixel_script`], with the truth as its base. Only runs of
-    /// release 0.1.0 have it.
+    /// A script of its pixel values, which only release 0.1.0 wrote.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub pixels: String,
     /// The result of [`crate::images::error_tiles`].

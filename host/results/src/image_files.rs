@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImageFiles {
     pub image: String,
-    /// The script from [`crate::images::pixel_script`], with no base. It may be left out.
+    /// A script of its pixel values, which only release 0.1.0 wrote. The report now makes its own.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub pixels: String,
 }
