@@ -13,6 +13,7 @@ import {
   unusualRays,
 } from "../../model/cells";
 import { chosenCell } from "../../model/choice";
+import { cellId } from "../../model/sources";
 import { Badge } from "../../parts/blocks";
 import { Link } from "../../parts/controls";
 import type { Camera } from "../../pictures/camera";
@@ -91,6 +92,7 @@ export function CropGrid({ grid }: { grid: Grid }) {
   const cells = rows.flatMap((row) => row.cells);
   const [focused, setFocused] = useState<Cell>();
   const stop = cells.find((cell) => cell === focused) ?? chosenCell(scene, cells) ?? cells[0];
+  const pinned = cells.map(cellId).find((id) => id === address.get("b"));
   const picked = new Set<Cell>(pickedIn(grid));
 
   /** Picks the cells, or drops them if all are picked. */
@@ -113,7 +115,7 @@ export function CropGrid({ grid }: { grid: Grid }) {
     return (
       <Link
         class={picked.has(cell) ? "tile picked" : "tile"}
-        to={{ ...toCell(cell), x, y, b: grid.reference, scale: camera.zoom }}
+        to={{ ...toCell(cell), x, y, b: pinned ?? grid.reference, scale: camera.zoom }}
         title={title}
         aria-label={title}
         tabIndex={cell === stop ? 0 : -1}
