@@ -88,7 +88,7 @@ export function SceneView() {
   const columns = grid.isTable
     ? distinct(cells, (cell) => cell.filter).length
     : clamp(Math.floor(room / 150), 2, 6);
-  const fitting = clamp(4 * Math.floor((room / columns - CROP_GAP) / 4), 48, 192);
+  const fitting = clamp(4 * Math.floor((room / columns - CROP_GAP) / 4), 40, 192);
   const width = { fit: fitting, medium: 144, large: 240 }[size];
   const { region } = camera;
   return (
