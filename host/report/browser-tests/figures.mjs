@@ -51,7 +51,8 @@ export default function (visiting) {
         ...entries.map(({ name }) => name),
       ])
         assert.ok(texts.includes(text), text);
-      assert.ok(texts.join(" ").includes(`Texture filters; ${MARKUP}; 4 spp`), String(texts));
+      for (const text of [`Texture filters; ${MARKUP}`, "One centred ray a pixel"])
+        assert.ok(texts.join(" ").includes(text), text);
     },
   );
 

@@ -76,6 +76,11 @@ export function boardKey({ id, cost }: Board): string {
   return cost === "time" ? `${id}-time` : id;
 }
 
+/** How it was measured, for a figure of one of its scenes. */
+export function conditionsOnOne({ conditions }: Board): string {
+  return conditions.replace(/, on \d+ scenes?\.$/, ".");
+}
+
 export function chosenSpp(): number {
   return address.number("spp", data.rankings().get().headline_spp ?? outline.counts[0]);
 }

@@ -10,6 +10,7 @@ import {
   boardKey,
   boardsAt,
   chosenSpp,
+  conditionsOnOne,
   hasSplit,
   PARTS,
   partLabel,
@@ -187,7 +188,7 @@ function BoardSplit({ board, scene }: { board: Board; scene: Scene }) {
     <Figure
       title={`${parts[0].label}, aliasing and noise on ${scene.name}`}
       about={[board.title, `${board.spp} spp`]}
-      note={`${board.title}: ${board.conditions.replace(/, on \d+ scenes?\.$/, ".")}`}
+      note={`${board.title}: ${conditionsOnOne(board)}`}
       draw={barChart(bars, parts, "Mean squared error")}
     />
   );

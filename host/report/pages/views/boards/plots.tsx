@@ -8,6 +8,7 @@ import { type Dot, scatterChart } from "../../charts/scatter";
 import type { Pair } from "../../lists";
 import {
   chosenMeasure,
+  conditionsOnOne,
   hasSplit,
   MEASURES,
   PARTS,
@@ -58,15 +59,21 @@ export function TradeOffPlot({ board, scene, height, controls }: TradeOffProps) 
     },
   );
   if (dots.length < 2) return null;
+  // Filters and kernels are measured alike at every count.
+  const hasCount = board.kind !== "filter" && board.kind !== "kernel";
   const axis = (label: string, index: 0 | 1) =>
     linearAxis(`${label} (RMS, 0 to 1)`, 0, 1.1 * (max(dots, (dot) => dot.point[index]) ?? 1));
   const [x, y] = [axis(steady, 0), axis("Aliasing and noise", 1)];
   return (
     <Figure
       title={`${steady} against aliasing and noise`}
-      about={[board.title, scenesText(board, scene), `${board.spp} spp`]}
+      about={[board.title, scenesText(board, scene), ...(hasCount ? [`${board.spp} spp`] : [])]}
       note="Nearer the corner is better. Nothing beats those on the line on both counts."
-      method={board.conditions}
+      method={
+        scene === undefined
+          ? `${board.conditions} Scenes: ${board.scenes.join(", ")}.`
+          : conditionsOnOne(board)
+      }
       controls={controls}
       draw={scatterChart(dots, x, y, height)}
     />
@@ -113,7 +120,7 @@ export function TimePlot({ measure, height }: { measure: Measure; height: number
         ...plugins.filter(([id]) => id === marked).map(([, name]) => `${name} in orange`),
       ]}
       note="Each dot is a sampler with a filter, as run. Nothing beats those on the line on both counts."
-      method={`Against the ${board.reference === "ideal" ? "ideal picture" : "ground truth"}, on ${outline.run.machines[0]?.description}.`}
+      method={`Against the ${board.reference === "ideal" ? "ideal picture" : "ground truth"}, on ${outline.run.machines[0]?.description}. Scenes: ${board.scenes.join(", ")}.`}
       controls={
         <Menu
           label="Mark"
