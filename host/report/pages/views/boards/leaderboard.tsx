@@ -132,7 +132,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
           ? "= marks a tie within the noise of the measurement. "
           : "= marks equal figures. "}
         {shown.some(({ entry }) => entry.interpolated) &&
-          "~ marks a figure between those of two counts. "}
+          "~ marks a figure between those of two counts; its picture is of one of them. "}
         {measure === "ssim" && "A bar's length is 1 − SSIM. "}
         {parts.length > 0 &&
           "The three parts are RMS errors; a bar's colours are their shares of the squared error. "}

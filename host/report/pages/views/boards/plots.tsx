@@ -1,5 +1,5 @@
 // What each method pays: in blur against aliasing and noise, and in error against time.
-import { max, sort } from "d3-array";
+import { extent, sort } from "d3-array";
 import type { VNode } from "preact";
 
 import { linearAxis, logAxis } from "../../charts/axes";
@@ -61,14 +61,17 @@ export function TradeOffPlot({ board, scene, height, controls }: TradeOffProps) 
   if (dots.length < 2) return null;
   // Filters and kernels are measured alike at every count.
   const hasCount = board.kind !== "filter" && board.kind !== "kernel";
-  const axis = (label: string, index: 0 | 1) =>
-    linearAxis(`${label} (RMS, 0 to 1)`, 0, 1.1 * (max(dots, (dot) => dot.point[index]) ?? 1));
+  const axis = (label: string, index: 0 | 1) => {
+    const [least = 0, most = 1] = extent(dots, (dot) => dot.point[index]);
+    const span = Math.max(most - least, 0.1 * most);
+    return linearAxis(`${label} (RMS, 0 to 1)`, Math.max(0, least - 0.3 * span), most + 0.1 * span);
+  };
   const [x, y] = [axis(steady, 0), axis("Aliasing and noise", 1)];
   return (
     <Figure
       title={`${steady} against aliasing and noise`}
       about={[board.title, scenesText(board, scene), ...(hasCount ? [`${board.spp} spp`] : [])]}
-      note="Nearer the corner is better. Nothing beats those on the line on both counts."
+      note="Down and left is better. Nothing beats those on the line on both counts."
       method={
         scene === undefined
           ? `${board.conditions} Scenes: ${board.scenes.join(", ")}.`

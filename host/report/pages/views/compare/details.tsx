@@ -108,7 +108,7 @@ function Times({ cells }: Cells) {
 
 function AsRanked({ source: { ranked, letter } }: { source: Shown }) {
   if (!ranked) return null;
-  const { board, figures } = ranked;
+  const { board, entry, figures } = ranked;
   const named = [
     ...Object.values(MEASURES),
     ...PARTS.map((part) => ({ ...part, label: partLabel(board, part) })),
@@ -121,6 +121,8 @@ function AsRanked({ source: { ranked, letter } }: { source: Shown }) {
       <Caption>
         Its figures on this scene for <Link to={toBoard(board)}>{board.title}</Link>, on that
         board's pixels and against the {REFERENCES[board.reference].toLowerCase()}.
+        {entry.interpolated &&
+          ` They may lie between those of two counts; the picture is at ${figures.spp} spp.`}
       </Caption>
       <Table
         rows={[
