@@ -15,7 +15,7 @@ export function embeddedPicture(path: string) {
   return kept;
 }
 
-export function imageUrl(path: string): string {
+function imageUrl(path: string): string {
   const kept = embeddedPicture(path);
   return kept ? `data:image/png;base64,${kept.png}` : localUrl(path);
 }

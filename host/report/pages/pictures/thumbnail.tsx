@@ -1,12 +1,12 @@
 // A scene made small, to find one's way by. These are the only pictures that are smoothed.
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { embedded, outline } from "../state/files";
 import { useResource } from "../state/resource";
-import { useIsInSight } from "../state/size";
+import { useDeviceSize, useIsInSight } from "../state/size";
 import type { Camera } from "./camera";
 import { drag } from "./drag";
-import { imageUrl, picture } from "./images";
+import { context2d, type Picture, picture } from "./images";
 import type { Region } from "./region";
 
 function placed({ left, top, width, height }: Region) {
@@ -40,7 +40,7 @@ export function Thumbnail({ path, camera }: { path: string; camera?: Camera }) {
       aria-busy={!value && !error}
       {...locating}
     >
-      {value && <img src={imageUrl(path)} alt="" draggable={false} style={placed(value.region)} />}
+      {value && <Reduced picture={value} />}
       {error && (
         <span class="absent" title={error.message}>
           no image
@@ -49,4 +49,22 @@ export function Thumbnail({ path, camera }: { path: string; camera?: Camera }) {
       {camera?.region && <span class="outline" style={placed(camera.region)} />}
     </span>
   );
+}
+
+/** A browser's own scaling would add moire, so what the small size cannot hold is blurred first. */
+function Reduced({ picture: { bitmap, region } }: { picture: Picture }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const shownWidth = useDeviceSize(canvas)?.[0];
+  useLayoutEffect(() => {
+    if (!canvas.current || !shownWidth) return;
+    const context = context2d(
+      Object.assign(canvas.current, { width: region.width, height: region.height }),
+    );
+    const reduction = region.width / shownWidth;
+    // The sharp copy below keeps the borders from fading.
+    context.drawImage(bitmap, 0, 0);
+    context.filter = `blur(${reduction > 1 ? Math.max(1, 0.55 * reduction) : 0}px)`;
+    context.drawImage(bitmap, 0, 0);
+  }, [bitmap, region, shownWidth]);
+  return <canvas ref={canvas} style={placed(region)} />;
 }

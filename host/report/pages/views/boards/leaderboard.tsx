@@ -20,7 +20,7 @@ import { duration, figure } from "../../text";
 import type { Board, Entry, Measure } from "../../types";
 
 /** A scene's mark has its full colour at this many times the least error. */
-const FULL_LAG = 3;
+const FULL_LAG = 8;
 
 interface Props {
   board: Board;
