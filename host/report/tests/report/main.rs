@@ -3,4 +3,5 @@
 mod fixture;
 mod output;
 mod ranking;
+mod single;
 mod summary;
