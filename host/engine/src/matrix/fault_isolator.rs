@@ -242,7 +242,7 @@ fn try_once(worker: &mut Worker, job: &RenderCell, limits: Limits) -> Result<Att
     };
     let Some(id) = &failure.blamed else { return Ok(Attempt::Died(failure)) };
     let holds_id = |part: &&PluginRef| part.spec.plugin_ids().any(|own| own == id);
-    // The renderer's own checks name no plugin, and are all of a sampler's output.
+    // The renderer's own checks name no plugin. They look only at what a sampler wrote.
     let plugin = job.plugin_set.parts().find(holds_id).unwrap_or(&job.plugin_set.sampler);
     let reason = match plugin.spec.kernels().any(|kernel| kernel.id == *id) {
         true => format!("the kernel `{id}` of {}: {}", plugin.subject(), failure.reason),

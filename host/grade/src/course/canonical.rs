@@ -66,10 +66,10 @@ impl FromStr for Setting {
             }
             Some((home, key, _)) => return Err(format!("{key} belongs under [{home}]")),
             None if section.is_empty() || key.is_empty() => {
-                let nearest = nearest_name(key, keys.iter().map(|known| known.1));
+                let hint = nearest_name(key, keys.iter().map(|known| known.1))
+                    .map_or_else(String::new, |near| format!("the nearest known key is {near}; "));
                 return Err(format!(
-                    "the nearest known key is {}; give any other with its section, as in Feature/{key}",
-                    nearest.unwrap_or_default()
+                    "{hint}give a key that aalab does not know with its section, as in Feature/{key}"
                 ));
             }
             None => (section, key),

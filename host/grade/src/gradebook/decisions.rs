@@ -154,8 +154,9 @@ fn find<'a>(kind: &str, typed: &str, known: &[&'a str]) -> Result<&'a str, Strin
     match (known.iter().find(|name| **name == typed), &alike[..]) {
         (Some(name), _) | (None, &[name]) => Ok(name),
         _ => {
-            let nearest = nearest_name(typed, known.iter().copied()).unwrap_or_default();
-            Err(format!("there is no {kind} \"{typed}\"; the nearest is \"{nearest}\""))
+            let hint = nearest_name(typed, known.iter().copied())
+                .map_or_else(String::new, |nearest| format!("; the nearest is \"{nearest}\""));
+            Err(format!("there is no {kind} \"{typed}\"{hint}"))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Ray differentials against finite differences, and ray cones against differentials.
 
-use aalab_render::{ExplainedLookup, ExplainedSample, Footprints, footprint_map};
+use aalab_render::{ExplainedHit, ExplainedLookup, ExplainedSample, Footprints, footprint_map};
 use glam::Vec2;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -37,35 +37,37 @@ fn check_differentials(material: Value, bounces: usize, integrator: &str) {
             setup.settings.depth = bounces as u32;
             for _ in 0..12 {
                 let pixel = [(); 2].map(|()| random.random_range(60..140));
-                let stories = [[0.5, 0.5], [0.3, 0.5], [0.7, 0.5], [0.5, 0.3], [0.5, 0.7]]
-                    .map(|at| setup.explain(pixel, at));
-                let same_way = |sample: &ExplainedSample| {
-                    let alike =
-                        |(a, b): (&aalab_render::ExplainedHit, &aalab_render::ExplainedHit)| {
-                            glam::Vec3::from(a.normal).dot(b.normal.into()) > 0.999
-                        };
-                    sample.hits.len() > bounces
-                        && sample.hits.iter().zip(&stories[0].hits).take(bounces + 1).all(alike)
+                let centre = setup.explain(pixel, [0.5, 0.5]);
+                let uv_at = |at: Vec2| {
+                    let sample = setup.explain(pixel, at.into());
+                    let alike = |(a, b): (&ExplainedHit, &ExplainedHit)| {
+                        glam::Vec3::from(a.normal).dot(b.normal.into()) > 0.999
+                    };
+                    let is_same_way = sample.hits.len() > bounces
+                        && sample.hits.iter().zip(&centre.hits).take(bounces + 1).all(alike);
+                    let lookup = is_same_way.then(|| sample.hits[bounces].lookup.as_ref())??;
+                    Some(Vec2::from(lookup.uv))
                 };
-                let lookups = stories.each_ref().map(|sample| {
-                    same_way(sample).then(|| sample.hits[bounces].lookup.as_ref()).flatten()
-                });
-                let [Some(centre), Some(left), Some(right), Some(above), Some(below)] = lookups
+                // Near a focus one step is only a few roundings of uv, so several are averaged.
+                let slope = |axis: Vec2| {
+                    let (mut steps, mut widths) = (Vec2::ZERO, 0.0);
+                    for reach in [0.2, 0.195, 0.19, 0.185, 0.18, 0.175, 0.17, 0.165] {
+                        let step = uv_at(0.5 + axis * reach)? - uv_at(0.5 - axis * reach)?;
+                        steps += Vec2::new(step.x - 3.0 * (step.x / 3.0).round(), step.y);
+                        widths += 2.0 * reach;
+                    }
+                    Some(steps / widths)
+                };
+                let lookup = centre.hits.get(bounces).and_then(|hit| hit.lookup.as_ref());
+                let (Some(lookup), Some(across), Some(down)) =
+                    (lookup, slope(Vec2::X), slope(Vec2::Y))
                 else {
                     continue;
                 };
-                for (exact, before, after) in
-                    [(centre.duv_dx, left, right), (centre.duv_dy, above, below)]
-                {
-                    let step = Vec2::from(after.uv) - Vec2::from(before.uv);
-                    let step = Vec2::new(step.x - 3.0 * (step.x / 3.0).round(), step.y);
+                for (exact, measured) in [(lookup.duv_dx, across), (lookup.duv_dy, down)] {
+                    let exact = Vec2::from(exact);
                     compared += 1;
-                    // Near a focus the step is only a few roundings of uv, which is about 1 there.
-                    let resolution = f32::EPSILON / 0.4;
-                    wrong += i32::from(
-                        (step / 0.4).distance(exact.into())
-                            > (0.02 * Vec2::from(exact).length()).max(resolution),
-                    );
+                    wrong += i32::from(measured.distance(exact) > 0.02 * exact.length());
                 }
             }
         }
