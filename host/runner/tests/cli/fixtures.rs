@@ -113,7 +113,15 @@ pub fn untimed_results(scratch: &Scratch, folder: &str) -> Value {
         match value {
             Value::Array(items) => items.iter_mut().for_each(strip),
             Value::Object(fields) => {
-                fields.retain(|key, _| !["started", "render_s", "time", "cost"].contains(&&**key));
+                let timed = ["started", "render_s", "time", "cost", "equal_time"];
+                fields.retain(|key, _| !timed.contains(&&**key));
+                // Times choose one of the pairs that are split, and a merge splits none.
+                if fields.get("id").is_some_and(|id| id == "pairs") {
+                    let entries = fields["entries"].as_array_mut().unwrap();
+                    for entry in entries {
+                        *entry = Value::from([entry["name"].take(), entry["places"].take()]);
+                    }
+                }
                 fields.values_mut().for_each(strip);
             }
             _ => {}
