@@ -15,6 +15,8 @@ export interface Outline {
   names: Record<PluginKind, string[]>;
   counts: number[];
   metrics: Metric[];
+  /** Those of cells.csv. */
+  columns: { column: string; field: string }[];
   tally: string;
   failed_cells: number;
   failures: Failure[];

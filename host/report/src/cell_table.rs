@@ -1,6 +1,7 @@
 //! `cells.csv`.
 
 use aalab_results::{Cell, METRICS, Metric, Results};
+use serde::Serialize;
 
 use crate::text::{for_spreadsheets, spreadsheet_text};
 
@@ -22,13 +23,32 @@ const NOTES: [TextColumn; 4] = [
     ("command", |cell| Some(&cell.command)),
 ];
 
+/// Scripts may read by position, so any metric beyond this many follows the notes.
+const METRICS_BEFORE_NOTES: usize = 21;
+
+/// A heading, and the field of a cell in `results.json` that is under it.
+#[derive(Serialize)]
+pub struct Column {
+    column: &'static str,
+    field: &'static str,
+}
+
+pub fn columns() -> Vec<Column> {
+    let plain = |name| Column { column: name, field: name };
+    let number = |&Metric { column, field, .. }: &Metric| Column { column, field };
+    let (before, after) = METRICS.split_at(METRICS_BEFORE_NOTES);
+    (NAMES.iter().map(|column| plain(column.0)).chain([plain("spp")]))
+        .chain(before.iter().map(number))
+        .chain(NOTES.iter().map(|column| plain(column.0)))
+        .chain(after.iter().map(number))
+        .collect()
+}
+
 /// One row a cell.
 pub fn csv(results: &Results) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let headings = (NAMES.iter().map(|column| column.0).chain(["spp"]))
-        .chain(METRICS.iter().map(|metric| metric.column))
-        .chain(NOTES.iter().map(|column| column.0));
-    writer.write_record(headings).expect("memory can be written");
+    writer.write_record(columns().iter().map(|it| it.column)).expect("memory can be written");
+    let (before, after) = METRICS.split_at(METRICS_BEFORE_NOTES);
     for cell in &results.cells {
         let text = |(_, read): &TextColumn| spreadsheet_text(read(cell).unwrap_or_default());
         let number = |metric: &Metric| {
@@ -36,8 +56,9 @@ pub fn csv(results: &Results) -> Vec<u8> {
             value.map(|value| value.to_string()).unwrap_or_default()
         };
         let row = (NAMES.iter().map(text).chain([cell.key.spp.to_string()]))
-            .chain(METRICS.iter().map(number))
-            .chain(NOTES.iter().map(text));
+            .chain(before.iter().map(number))
+            .chain(NOTES.iter().map(text))
+            .chain(after.iter().map(number));
         writer.write_record(row).expect("memory can be written");
     }
     for_spreadsheets(writer.into_inner().expect("memory can be written"))

@@ -94,6 +94,7 @@ impl<'a> Contents<'a> {
             "names": self.names(),
             "counts": counts.collect::<BTreeSet<_>>(),
             "metrics": METRICS,
+            "columns": crate::cell_table::columns(),
             "tally": tally(self.results),
             "failed_cells": cells.iter().filter(|cell| cell.verdict == Verdict::Fail).count(),
             "failures": failures(self.results).into_iter().map(failure).collect::<Vec<_>>(),

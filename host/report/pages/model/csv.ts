@@ -4,14 +4,6 @@ import { outline } from "../state/files";
 import type { Cell } from "../types";
 import { fieldOf } from "./cells";
 
-const plain = (names: string) => names.split(" ").map((name) => ({ column: name, field: name }));
-
-const COLUMNS = [
-  ...plain("scene sampler filter post status verdict spp"),
-  ...outline.metrics,
-  ...plain("machine image reason command"),
-];
-
 function field(value: unknown): string {
   if (typeof value !== "string") return String(value ?? "");
   // A spreadsheet would run this as a formula.
@@ -21,8 +13,10 @@ function field(value: unknown): string {
 
 /** `about` says which cells these are. */
 export function saveCsv(cells: Cell[], about: string[]): void {
-  const rows = cells.map((cell) => COLUMNS.map((column) => field(fieldOf(cell, column.field))));
-  const text = [COLUMNS.map(({ column }) => column), ...rows]
+  const rows = cells.map((cell) =>
+    outline.columns.map((column) => field(fieldOf(cell, column.field))),
+  );
+  const text = [outline.columns.map(({ column }) => column), ...rows]
     .map((row) => `${row.join(",")}\n`)
     .join("");
   // The mark makes Excel read names as UTF-8.
