@@ -71,7 +71,7 @@ fn hand_in_flipped(scratch: &Scratch, folder: &str) {
     fs::create_dir_all(scratch.path(folder)).unwrap();
     for name in ["grid", "strat"] {
         let image =
-            image::imageops::flip_vertical(&picture(scratch, &format!("{STAFF}/{name}.png")));
+            image::imageops::flip_vertical(&picture(scratch, &format!("ada/deep/down/{name}.png")));
         image.save(scratch.path(folder).join(format!("{name}.png"))).unwrap();
     }
 }
