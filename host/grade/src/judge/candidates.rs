@@ -110,8 +110,12 @@ impl Brief {
             add_mappings(&mut edits, &each, surfaces);
             self.add_filters(&mut edits, program, &each);
         }
-        let counts: &[u32] =
-            if self.case.sampling.count > 16 { &[1, 4] } else { &[1, 4, 9, 16, DEFAULT_SAMPLES] };
+        let counts: &[u32] = match self.case.sampling.count {
+            17.. => &[1, 4],
+            // Under mipmapping more samples change little, and each makes every later step dearer.
+            _ if self.case.filtering.has_mips() => &[1, 4, 16],
+            _ => &[1, 4, 9, 16, DEFAULT_SAMPLES],
+        };
         let grids = counts.iter().map(|count| Sampling::new(Pattern::Grid, *count));
         edits.extend(grids.filter(|grid| *grid != self.case.sampling).map(Edit::Sampling));
         edits
@@ -263,6 +267,7 @@ impl Brief {
     pub fn supersampled_shifts(&self) -> impl Iterator<Item = Vec<Edit>> {
         let is_tried = self.case.sampler().is_none()
             && self.case.is_textured()
+            && !self.case.filtering.has_mips()
             && self.policy.grades_antialiasing;
         let many = Edit::Sampling(Sampling::new(Pattern::Grid, DEFAULT_SAMPLES));
         let shifts = [[0.0, -1.0], [0.0, 1.0], [-0.5, -0.5], [0.5, 0.5]]

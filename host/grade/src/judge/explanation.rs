@@ -5,11 +5,12 @@ use image::RgbImage;
 use super::leftover::Leftover;
 use super::registration;
 use super::sampler::{self, FEWEST_WITNESSES, Sampler};
-use super::search::{Fit, Search, cheaper, with, without};
+use super::search::{FEWEST_TELLING, Fit, Search, cheaper, with, without};
 use super::vote::Vote;
 use super::witnesses;
+use crate::case::Filtering;
 use crate::model::program::Edit;
-use crate::model::{Pattern, Sampling};
+use crate::model::{Levels, Pattern, Sampling};
 use crate::{Cause, Finding, Technique};
 
 /// Another fault is a rival if it leaves no more than this share of the gain, and so many nats.
@@ -204,8 +205,41 @@ impl Inquiry<'_> {
             let message = "its edges are not covered as by any known sampler, right or wrong";
             findings.push(Finding::new(Cause::Unknown, message).blaming(unproven));
         }
+        if findings.is_empty() {
+            findings.extend(self.faint_filter(&fit));
+        }
         findings.sort_by_key(|finding| finding.is_doubtful);
         Explanation { fit, findings, notes, shows_sampler: is_tested }
+    }
+
+    /// In a dim scene, one mip level and a blend of two differ by less than the search asks of a
+    /// miss. The image must then match the other filter to a level, outside of mirrors.
+    fn faint_filter(&self, fit: &Fit) -> Option<Finding> {
+        let (search, case) = (&self.search, &self.search.brief.case);
+        let other = Edit::Levels(match case.filtering {
+            _ if case.sampling.is_random() => return None,
+            Filtering::Trilinear => Levels::Coarser,
+            Filtering::MipBilinear => Levels::Blend,
+            _ => return None,
+        });
+        let edits = with(&fit.edits, std::slice::from_ref(&other));
+        let tracer = search.tracer(&edits);
+        let (mut telling, mut siding, mut against) = (0, 0, 0);
+        for (probe, estimate) in search.probes.iter().zip(&fit.estimates) {
+            if estimate.is_mirror || !estimate.is_textured {
+                continue;
+            }
+            let mistaken = tracer.pixel(probe.pixel, probe.observed);
+            if (mistaken.colour - estimate.colour).abs().max_element() >= 2.0 {
+                telling += 1;
+                siding +=
+                    usize::from(probe.error(&mistaken) <= 1.25 && probe.error(estimate) > 1.25);
+                against +=
+                    usize::from(probe.error(estimate) <= 1.25 && probe.error(&mistaken) > 1.25);
+            }
+        }
+        let is_won = siding >= 2 * FEWEST_TELLING && 2 * siding > telling && siding > 4 * against;
+        search.brief.meaning(&other).err().filter(|_| is_won)
     }
 
     /// The edits that move outlines by no more than an epsilon in a shape's bounds could, and no more
@@ -300,6 +334,9 @@ impl Inquiry<'_> {
                     return Err(Box::new(other));
                 }
                 Ok(_) => return Ok(None),
+                Err(rival)
+                    if rival.causes[0] == Cause::MipLevel
+                        && finding.causes.contains(&Cause::NoMipmapping) => {}
                 Err(rival) => finding.rivals.push(rival),
             }
         }
