@@ -213,7 +213,8 @@ impl Inquiry<'_> {
     }
 
     /// In a dim scene, one mip level and a blend of two differ by less than the search asks of a
-    /// miss. The image must then match the other filter to a level, outside of mirrors.
+    /// miss. The image must then be the nearer to the other filter almost wherever they differ,
+    /// outside of mirrors.
     fn faint_filter(&self, fit: &Fit) -> Option<Finding> {
         let (search, case) = (&self.search, &self.search.brief.case);
         let other = Edit::Levels(match case.filtering {
@@ -232,10 +233,9 @@ impl Inquiry<'_> {
             let mistaken = tracer.pixel(probe.pixel, probe.observed);
             if (mistaken.colour - estimate.colour).abs().max_element() >= 2.0 {
                 telling += 1;
-                siding +=
-                    usize::from(probe.error(&mistaken) <= 1.25 && probe.error(estimate) > 1.25);
-                against +=
-                    usize::from(probe.error(estimate) <= 1.25 && probe.error(&mistaken) > 1.25);
+                let (wrong, right) = (probe.error(&mistaken), probe.error(estimate));
+                siding += usize::from(wrong <= 2.5 && wrong + 0.75 < right);
+                against += usize::from(right <= 2.5 && right + 0.75 < wrong);
             }
         }
         let is_won = siding >= 2 * FEWEST_TELLING && 2 * siding > telling && siding > 4 * against;
