@@ -3,6 +3,7 @@
 use image::RgbImage;
 
 use super::leftover::Leftover;
+use super::mirrors;
 use super::registration;
 use super::sampler::{self, FEWEST_WITNESSES, Sampler};
 use super::search::{FEWEST_TELLING, Fit, Search, cheaper, with, without};
@@ -214,15 +215,16 @@ impl Inquiry<'_> {
 
     /// In a dim scene, one mip level and a blend of two differ by less than the search asks of a
     /// miss. The image must then be the nearer to the other filter almost wherever they differ,
-    /// outside of mirrors.
+    /// outside of mirrors. Those have a stricter test, since any level is right in them.
     fn faint_filter(&self, fit: &Fit) -> Option<Finding> {
         let (search, case) = (&self.search, &self.search.brief.case);
-        let other = Edit::Levels(match case.filtering {
+        let levels = match case.filtering {
             _ if case.sampling.is_random() => return None,
             Filtering::Trilinear => Levels::Coarser,
             Filtering::MipBilinear => Levels::Blend,
             _ => return None,
-        });
+        };
+        let other = Edit::Levels(levels);
         let edits = with(&fit.edits, std::slice::from_ref(&other));
         let tracer = search.tracer(&edits);
         let (mut telling, mut siding, mut against) = (0, 0, 0);
@@ -239,7 +241,8 @@ impl Inquiry<'_> {
             }
         }
         let is_won = siding >= 2 * FEWEST_TELLING && 2 * siding > telling && siding > 4 * against;
-        search.brief.meaning(&other).err().filter(|_| is_won)
+        let finding = search.brief.meaning(&other).err();
+        finding.filter(|_| is_won || mirrors::are_filtered_with(search, fit, levels))
     }
 
     /// The edits that move outlines by no more than an epsilon in a shape's bounds could, and no more

@@ -11,6 +11,7 @@ mod candidates;
 mod explanation;
 mod leftover;
 mod meaning;
+mod mirrors;
 mod probes;
 mod quirks;
 mod registration;
