@@ -255,7 +255,7 @@ impl Brief {
             edits.extend((1..self.last_level.min(8)).map(Edit::Coarsest));
             edits.extend([std::f32::consts::LN_2, 0.5, 2.0].map(Edit::LevelScale));
             edits.extend([-4.0, -3.0, 3.0, 4.0].map(|bias| Edit::Bias(None, bias)));
-            for &shapes in if each.len() > 2 { each } else { &each[..1] } {
+            for &shapes in if self.shapes.len() > 1 { each } else { &each[..1] } {
                 edits
                     .extend([-2.0, -1.0, -0.4, 0.4, 1.0, 2.0].map(|bias| Edit::Bias(shapes, bias)));
             }
