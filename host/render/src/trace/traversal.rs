@@ -147,6 +147,8 @@ impl Geometry {
 struct Search<S: Simd, const ANY: bool> {
     hit: Hit<S>,
     active: Mask<S>,
+    /// The part of a distance's rounding that comes of the ray's origin, and so stays for a near hit.
+    slack: Real<S>,
 }
 
 impl<S: Simd, const ANY: bool> Search<S, ANY> {
@@ -160,7 +162,9 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
     ) -> Self {
         let (outer, inner) = stacks.of_depth(geometry.depth);
         let Source { object, part } = Source::nothing(far.simd());
-        let mut search = Self { hit: Hit { distance: far, object, part, face: part }, active };
+        let slack = ray.origin.abs().max_element() * ROUNDING;
+        let hit = Hit { distance: far, object, part, face: part };
+        let mut search = Self { hit, active, slack };
         let mut walk = Walk::new(&geometry.top.bvh, outer, ray, active);
         while let Some(items) = walk.next_leaf(&search) {
             for &index in items {
@@ -270,8 +274,8 @@ impl<S: Simd, const ANY: bool> Search<S, ANY> {
         let simd = distance.simd();
         let earlier = Int::splat(simd, object).lt(hit.object)
             | (hit.object.eq(object) & Int::splat(simd, part).lt(hit.part));
-        let margin = earlier.select(1.0 + ROUNDING, Real::splat(simd, 1.0 - ROUNDING));
-        let better = met & distance.lt(hit.distance * margin);
+        let margin = hit.distance.mul_add(ROUNDING, self.slack);
+        let better = met & distance.lt(hit.distance + earlier.select(margin, -margin));
         *hit = Hit {
             distance: better.select(distance, hit.distance),
             object: better.select(object, hit.object),
@@ -329,7 +333,8 @@ impl<'a, S: Simd> Walk<'a, S> {
             return None;
         }
         let mut index = self.pop()?;
-        let (inverse, widths, far) = (self.inverse, self.inverse.abs(), search.hit.distance);
+        let (inverse, widths) = (self.inverse, self.inverse.abs());
+        let far = if ANY { search.hit.distance } else { search.hit.distance + search.slack };
         loop {
             let node = &self.nodes[index as usize];
             let x = inverse.x.mul_add(node.centre.x, self.to_zero.x);

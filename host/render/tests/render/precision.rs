@@ -198,3 +198,24 @@ fn a_scene_past_what_can_be_held_is_refused() {
     assert_eq!(refusal(1e-12, 0.0), Some(RenderError::TooSmall));
     assert_eq!(refusal(1.0, 1e11), Some(RenderError::TooRemote));
 }
+
+#[test]
+fn a_floor_is_seen_through_glass_that_rests_on_it_in_any_units() {
+    for kind in ["cube", "cylinder"] {
+        let picture = |unit: f64, sunk: f64| {
+            let shapes = json!([
+                {"translate": [0, -0.05, 0], "scale": [30, 0.1, 30], "primitives": [{"type": "cube", "ambient": [0.5, 0.5, 0.5]}]},
+                {"translate": [0, 0.5 - sunk, 0], "primitives": [{"type": kind, "transparent": [1, 1, 1], "ior": 1.5}]},
+            ]);
+            let groups = json!([{"scale": ([unit; 3]), "groups": shapes}]);
+            let (eye, look) = (DVec3::new(0.0, 2.0, 2.0) * unit, DVec3::new(0.0, -1.6, -2.0));
+            Setup::new(&looking(scene(groups), eye, look, 35.0), [64, 48]).pixels(1)
+        };
+        // With the glass a little sunk, no two faces are flush.
+        let expected = picture(1.0, 1e-3);
+        for unit in [1.0, 3.0, 1e-3, 10.0, 1e3] {
+            let count = different(&expected, &picture(unit, 0.0));
+            assert_eq!(count, 0, "pixels differ under a {kind} at {unit}");
+        }
+    }
+}
