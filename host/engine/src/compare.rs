@@ -22,7 +22,7 @@ const MAPS: [(&str, MapKind); 4] = [
 /// How far one file is from another.
 pub struct Comparison {
     pub scores: Scores,
-    /// Present if both files hold floats. SSIM and the pixel errors are then of those floats.
+    /// Present if both files hold floats, or both 16 bits. SSIM and the pixel errors are then of those floats.
     pub float_scores: Option<FloatScores>,
 }
 
@@ -65,7 +65,11 @@ fn score(mut files: [ImageFile; 2], scorer: &mut Scorer) -> Result<Comparison, M
     }
     let [reference, test] = files.each_ref().map(bytes_of);
     let mut scores = scorer.score(&Reference::new(reference)?, &test)?;
-    if !files.iter().all(ImageFile::is_float) {
+    if files[0].bits != files[1].bits || files[0].bits <= 8 {
+        let is_bright = |texel: &[f32; 4]| texel[..3].iter().any(|value| *value > 1.0);
+        if files.iter().any(|file| file.image.texels.iter().any(is_bright)) {
+            log::warn!("only one file holds floats, so its values above 1 are compared as white");
+        }
         return Ok(Comparison { scores, float_scores: None });
     }
     let light = files.each_ref().map(|file| floats_of(file, !file.is_linear));

@@ -12,8 +12,8 @@ use crate::exit::Outcome;
 /// Score one picture against another
 #[derive(clap::Args)]
 #[command(after_help = "\
-Two EXR files are compared as floats, and also get relMSE and HDR-FLIP. Any other pair is taken to
-8 bits, with values from 0 to 1. Alpha is not compared.
+Two EXR files, or two of 16 bits, are compared as floats, and also get relMSE and HDR-FLIP. Any
+other pair is taken to 8 bits, with values from 0 to 1. Alpha is not compared.
 
 Examples:
   aalab compare staff.png mine.png

@@ -144,3 +144,15 @@ fn a_tga_has_no_runs_to_cross_a_row() {
         assert_eq!(fs::read(scratch.path(name)).unwrap()[2], UNCOMPRESSED_TRUE_COLOUR);
     }
 }
+
+#[test]
+fn sixteen_bits_are_compared_in_full_and_clipping_is_told() {
+    let scratch = Scratch::new();
+    for (name, grey) in [("a.png", 1000_u16), ("b.png", 1100)] {
+        let image = image::ImageBuffer::from_pixel(16, 16, image::Rgb([grey; 3]));
+        image.save(scratch.path(name)).unwrap();
+    }
+    assert_near(&compared(&scratch, "a.png b.png"), "rmse", 100.0 / 65535.0, 1e-8);
+    flat_exr(&scratch, "bright.exr", 50.0, 1.0);
+    scratch.aalab("compare a.png bright.exr").exits(0).says("above 1 are compared as white");
+}
