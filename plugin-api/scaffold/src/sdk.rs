@@ -15,6 +15,7 @@ pub const FILES: &[(&str, &str)] = files![
     "src/sdk/kernel.rs",
     "src/sdk/mod.rs",
     "src/sdk/post.rs",
+    "src/sdk/property.rs",
     "src/sdk/sampler.rs",
     "src/shim/filter.rs",
     "src/shim/kernel.rs",

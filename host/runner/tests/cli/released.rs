@@ -57,7 +57,7 @@ fn a_results_folder_is_rebuilt_with_every_field_and_image() {
     }
     // The folder's list of its own files is read too, or its pages would be in the way.
     scratch.aalab("report run").exits(0);
-    assert!(scratch.path("run/assets/main.js").is_file());
+    assert!(scratch.path("run/assets/report.js").is_file());
 }
 
 #[test]
