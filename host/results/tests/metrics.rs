@@ -1,6 +1,6 @@
 //! The pages find a metric by its field, and the CSV by its function. The two must agree.
 
-use aalab_results::{METRICS, Measured};
+use aalab_results::{Figures, METRICS, Measured};
 use serde_json::Value;
 
 /// Gives every number in the tree a value of its own.
@@ -20,6 +20,7 @@ fn each_metric_reads_the_field_that_it_names() {
     let mut cell = Measured { memory_bytes: Some(0), ..Measured::default() };
     (cell.accuracy.bias_squared, cell.accuracy.variance) = (Some(0.0), Some(0.0));
     cell.minified = Some(cell.accuracy.clone());
+    cell.against_ideal = Some(Figures { visible_error: Some(0.0), ..Figures::default() });
     let mut stored = serde_json::to_value(cell).unwrap();
     number(&mut stored, &mut 0);
     let cell: Measured = serde_json::from_value(stored.clone()).unwrap();

@@ -45,7 +45,8 @@ pub const COORDINATE: f64 = 1e15;
 /// The magnitude of a colour or coefficient, so that their products stay finite in `f32`.
 pub const COLOUR: f64 = 1e6;
 /// How far composed transforms may carry a point, so that squared lengths stay finite in `f32`.
-pub const REACH: f64 = 1e15;
+/// It leaves room for a shape that is moved by the largest number.
+pub const REACH: f64 = 2e15;
 /// The size of a mesh, and of a scene with its camera, so that areas do not underflow in `f32`.
 pub const LEAST_SIZE: f64 = 1e-10;
 /// The distance of either from its origin, in its own sizes. Beyond it `f64` is too coarse.

@@ -143,7 +143,7 @@ static aalab_status lookup(const void *state, const void *prepared, const aalab_
     float *channels[3] = {batch->red, batch->green, batch->blue};
     (void)state, (void)message;
     for (uint32_t i = 0; i < batch->count; ++i) {
-        double uv[2] = {batch->u[i], batch->v[i]};
+        double uv[2] = {fmod(batch->u[i], 1), fmod(batch->v[i], 1)};
         double a[2] = {batch->du_dx[i], batch->dv_dx[i]}, b[2] = {batch->du_dy[i], batch->dv_dy[i]};
         for (int channel = 0; channel < 3; ++channel) {
             channels[channel][i] = (float)filtered(&mips[channel], uv, a, b);
