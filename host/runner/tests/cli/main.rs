@@ -2,8 +2,8 @@
 
 #[cfg(unix)]
 mod bad_plugins;
-#[cfg(unix)]
 mod boards;
+#[cfg(unix)]
 mod contract;
 mod faulty;
 mod fixtures;
