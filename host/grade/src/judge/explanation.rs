@@ -57,6 +57,7 @@ impl Inquiry<'_> {
             };
             fit = self.upheld(search.descend(search.polish(freer), Vec::new()));
         }
+        fit = search.with_one_bias(fit);
         let sampler = self.sampler(&fit);
         let known = match &sampler {
             Sampler::Right => Some(search.brief.case.sampling),

@@ -264,7 +264,7 @@ impl Brief {
     }
 
     fn of_level(&self, edit: &Edit) -> Meaning {
-        // Half a level below the coarser of two levels is the nearer one, which is right.
+        // The model takes the coarser of two levels. A bias of -0.5 gives the nearer, which is right too.
         let slack = if self.case.filtering == Filtering::Trilinear { 0.0 } else { 0.5 };
         let excess = |bias: f32| bias.max(-bias - slack);
         let (error, finding) = match *edit {

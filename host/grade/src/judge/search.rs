@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use aalab_render::ShapeKind;
+
 use super::Brief;
 use super::probes::Probe;
 use crate::Technique;
@@ -292,6 +294,28 @@ impl<'a> Search<'a> {
             .map(|edits| self.fit(edits))
             .filter(|tried| tried.cost < fit.cost)
             .collect()
+    }
+
+    /// `fit` with one mip bias in place of several, or of a map of them, if that costs less. A search
+    /// that starts with a bias on every shape can only add others that cancel it.
+    pub fn with_one_bias(&self, fit: Fit) -> Fit {
+        let is_bias = |edit: &Edit| matches!(edit, Edit::Bias(..) | Edit::BiasByPlace(_));
+        let (biases, others): (Vec<_>, Vec<_>) = fit.edits.iter().cloned().partition(is_bias);
+        if matches!(biases[..], [] | [Edit::Bias(..)]) {
+            return fit;
+        }
+        let program = self.brief.program(&fit.edits);
+        let alone = |&shape: &ShapeKind| {
+            let own = place(shape, [0, 0], self.brief.case.size());
+            let by_place =
+                program.bias_by_place.iter().flat_map(|all| &all[own..][..REGIONS.pow(2)]);
+            let mut amounts: Vec<f32> = by_place.copied().filter(|bias| *bias != 0.0).collect();
+            amounts.sort_by(f32::total_cmp);
+            let median = amounts.get(amounts.len() / 2).copied().unwrap_or_default();
+            let bias = program.biases[shape as usize] + median;
+            (bias != 0.0).then(|| self.fit(with(&others, &[Edit::Bias(Some(shape), bias)])))
+        };
+        self.brief.shapes.iter().filter_map(alone).fold(fit, cheaper)
     }
 
     /// `fit`'s edits with the best mip bias for each shape in each region, in place of its own biases.
