@@ -197,7 +197,7 @@ pub fn grade(spec: &GradeSpec, progress: &dyn Progress) -> Result<Grades> {
         rubric: rubric.name.clone(),
         left_to_a_person: rubric.left_to_a_person.clone(),
     };
-    decisions.into_iter().for_each(|it| it.record_in(&mut grades, |name| kept.contains_key(name)));
+    decisions.into_iter().for_each(|it| it.record_in(&mut grades));
     let reference_of = |name: &str| {
         let case = cases.iter().find(|case| case.name == name)?;
         Some(spec.course.as_ref()?.join(case.reference.as_ref()?))
@@ -258,7 +258,7 @@ fn write_again(spec: &GradeSpec) -> Result<Grades> {
     let names: Vec<_> = grades.submissions.iter().map(|it| &*it.name).collect();
     let first = grades.submissions.first().context("these grades have no submission")?;
     let decisions = spec.load_decisions(&names, first, &grades.left_to_a_person)?;
-    decisions.into_iter().for_each(|it| it.record_in(&mut grades, |_| false));
+    decisions.into_iter().for_each(|it| it.record_in(&mut grades));
     let pictures =
         |submission: &mut Submission| Ok(publish::remaining_pictures(&spec.out, submission));
     publish::write(&mut grades, spec.load_roster()?.as_ref(), output, pictures)?;

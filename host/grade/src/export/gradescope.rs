@@ -5,7 +5,7 @@ use askama::Template;
 use serde_json::{Value, json};
 
 use super::Files;
-use crate::gradebook::{COMMENT, EXTRA_CREDIT, SLIP};
+use crate::gradebook::{self, COMMENT, EXTRA_CREDIT, SLIP};
 
 /// A case with its picture. All other output is plain text, since it quotes what programs print.
 #[derive(Template)]
@@ -32,7 +32,9 @@ pub fn results(grades: &Grades, submission: &Submission, pictures: &Files) -> Va
     tests.extend(submission.criteria.iter().map(|criterion| criterion_test(submission, criterion)));
     for slip in &submission.deductions {
         let name = format!("{SLIP}{}", slip.name);
-        let output = format!("Charged once.\n{}", comment(&name));
+        let is_waiting = gradebook::waiting(submission, slip) > 0.0;
+        let state = if is_waiting { "Not certain, so a person decides." } else { "Charged once." };
+        let output = format!("{state}\n{}", comment(&name));
         tests.push(test(&name, Verdict::Fail, &output, Some((0.0 - slip.points, 0.0))));
     }
     let mut lines =

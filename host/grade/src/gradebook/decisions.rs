@@ -9,7 +9,7 @@ use aalab_scene::nearest_name;
 use super::sheet::{Row, Sheet, fold, number};
 use super::{COMMENT, EXTRA_CREDIT, SLIP, to_hundredths};
 
-/// The decisions for each submission that the files name.
+/// The decisions for each submission that the files name. An empty one withdraws an earlier one.
 pub struct Decisions(BTreeMap<String, Vec<Decision>>);
 
 impl Decisions {
@@ -43,7 +43,6 @@ impl Decisions {
     fn add(&mut self, name: &str, decision: Decision) -> Result<(), String> {
         let own = self.0.entry(name.to_owned()).or_default();
         match own.iter_mut().find(|earlier| earlier.criterion == decision.criterion) {
-            _ if decision.points.is_none() && decision.comment.is_empty() => {}
             None => own.push(decision),
             Some(earlier) if *earlier == decision => {}
             Some(earlier) if earlier.points.is_some() && decision.points.is_some() => {
@@ -61,21 +60,18 @@ impl Decisions {
         Ok(())
     }
 
-    /// A submission that the files name, or that `is_regraded`, has their decisions and no others.
-    /// The rest keep theirs.
-    pub fn record_in(mut self, grades: &mut Grades, is_regraded: impl Fn(&str) -> bool) {
+    /// Each row takes the place of any earlier decision on its criterion. The others stay.
+    pub fn record_in(mut self, grades: &mut Grades) {
         for Submission { name, record, .. } in &mut grades.submissions {
-            let Some(new) = self.0.remove(name).or(is_regraded(name).then(Vec::new)) else {
-                continue;
-            };
-            let is_dropped = |old: &&Decision| new.iter().all(|it| it.criterion != old.criterion);
-            for old in record.decisions.iter().filter(is_dropped) {
+            let Some(new) = self.0.remove(name) else { continue };
+            record.decisions.retain(|old| new.iter().all(|it| it.criterion != old.criterion));
+            for Decision { criterion, .. } in &record.decisions {
                 log::warn!(
-                    "the decision on {} for {name} is no longer in --decisions, and is dropped",
-                    old.criterion
+                    "{name} keeps an earlier decision on {criterion}; an empty row for it withdraws it"
                 );
             }
-            record.decisions = new;
+            let says_something = |it: &Decision| it.points.is_some() || !it.comment.is_empty();
+            record.decisions.extend(new.into_iter().filter(says_something));
         }
     }
 }

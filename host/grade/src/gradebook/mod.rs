@@ -69,11 +69,9 @@ pub fn hold(submission: &mut Submission, reason: &str) {
 fn add_criteria(submission: &mut Submission) {
     let earned = sum(submission.criteria.iter().map(|criterion| criterion.earned));
     submission.score = to_hundredths((earned - deducted(submission)).max(0.0));
-    let is_open =
-        |slip: &&Points| submission.record.points_for(&format!("{SLIP}{}", slip.name)).is_none();
-    let slips = submission.deductions.iter().filter(is_open).map(|slip| at_stake(submission, slip));
-    let waiting = sum(submission.criteria.iter().map(|it| it.to_review).chain(slips));
-    submission.to_review = to_hundredths(waiting.min(submission.out_of));
+    let slips = submission.deductions.iter().map(|slip| waiting(submission, slip));
+    let open = sum(submission.criteria.iter().map(|it| it.to_review).chain(slips));
+    submission.to_review = to_hundredths(open.min(submission.out_of));
 }
 
 /// The part of a slip's cost that the grader left to review.
@@ -81,6 +79,12 @@ pub(crate) fn at_stake(submission: &Submission, slip: &Points) -> f64 {
     let faults = submission.faults.iter().filter(|fault| fault.cause == slip.name);
     let charges = faults.flat_map(|fault| &fault.charges).filter(|it| it.criterion.is_none());
     sum(charges.map(|charge| charge.to_review))
+}
+
+/// The part of a slip's cost that still waits for a person.
+pub(crate) fn waiting(submission: &Submission, slip: &Points) -> f64 {
+    let is_decided = submission.record.points_for(&format!("{SLIP}{}", slip.name)).is_some();
+    if is_decided { 0.0 } else { at_stake(submission, slip) }
 }
 
 pub(crate) fn deducted(submission: &Submission) -> f64 {

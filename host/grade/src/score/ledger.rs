@@ -287,9 +287,13 @@ impl<'a> Ledger<'a> {
         let own = account.cases.iter().filter(|case| cases.contains(case));
         let all = aalab_report::text::count(account.cases.len(), "case");
         let waits = if is_held { "waits for review: " } else { "" };
+        // The fault's own words may be about a case of another criterion.
+        let findings = own.clone().flat_map(|case| &self.outcomes[*case].judgement.findings);
+        let mut alike = findings.filter(|finding| finding.causes[0].name() == fault.cause);
+        let words = alike.next().map_or_else(|| fault.message.clone(), Finding::words);
         account.reasons.push(match own.clone().count() {
-            0 => format!("{waits}{}", fault.message),
-            count => format!("{waits}in {count} of {all}, {}", fault.message),
+            0 => format!("{waits}{words}"),
+            count => format!("{waits}in {count} of {all}, {words}"),
         });
         if is_held {
             self.waiting.extend(own);

@@ -189,7 +189,11 @@ fn decisions_reach_every_output_and_can_be_taken_back() {
     ] {
         decide(rows).exits(2).says(message);
     }
-    decide("bob,Mip level,,").exits(1);
+    // A second grader's file leaves the first one's decisions alone.
+    decide("bob,Extra credit,3,").exits(1).says("keeps an earlier decision on Slip: flip");
+    assert_eq!(each(&scratch, "total"), [11.0, 30.0]);
+    let criteria = ["Regular grid sampling", "Slip: flip", ENGINEERING, "Extra credit", "Comment"];
+    decide(&criteria.map(|criterion| format!("bob,{criterion},,\n")).concat()).exits(1);
     assert!(contents(&scratch.path("grades")) == undecided);
 }
 
