@@ -1,9 +1,6 @@
 //! The styles and the script, which are the same in every report. `npm run build` makes them from
 //! `pages/`.
 
-/// Colours, type, tables and badges, light and dark, for any page of aalab's.
-pub const STYLESHEET: &str = include_str!("../assets/styles/base.css");
-
 pub const STYLES: &str = include_str!("../assets/report.css");
 pub const SCRIPT: &str = include_str!("../assets/report.js");
 

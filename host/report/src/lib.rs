@@ -17,7 +17,6 @@ mod summary;
 pub mod text;
 
 use aalab_results::Results;
-pub use assets::STYLESHEET;
 use contents::Contents;
 pub use ranking::Rankings;
 pub use single::{SINGLE_FILE_BYTES, is_single_file};

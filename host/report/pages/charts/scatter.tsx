@@ -47,7 +47,20 @@ function boxAround(points: Pair[], margin: number): Box {
   };
 }
 
-/** Gives each name the nearest free place around its dot. One with no room is left out. */
+/** The room of a leader line, from where it clears its own dot. */
+function boxesAlong(from: Pair, to: Pair, length: number): Box[] {
+  const boxes = [];
+  for (let along = 12; along < length; along += 4) {
+    const at = (axis: number) => from[axis] + ((to[axis] - from[axis]) * along) / length;
+    boxes.push(boxAround([[at(0), at(1)]], 0.5));
+  }
+  return boxes;
+}
+
+/**
+ * Gives each name the nearest free place around its dot. One with no room is left out, since a leader
+ * that crossed another name would make the two look swapped.
+ */
 function placeNames(
   names: { text: string; at: Pair }[],
   obstacles: Box[],
@@ -83,8 +96,9 @@ function placeNames(
           top: tip[1] - 6 + 5 * sin,
           bottom: tip[1] + 6 + 5 * sin,
         };
-        if (!isFree(box)) continue;
-        taken.push(box);
+        const leader = boxesAlong(at, tip, reach);
+        if (!isFree(box) || !leader.every(isFree)) continue;
+        taken.push(box, ...leader);
         return { box, tip, isFar: reach > reaches[0], isLeft: cos < -0.1 };
       }
     }

@@ -189,3 +189,6 @@ export function toBoard(board: Board): Changes {
     cy: null,
   };
 }
+
+/** Kernels are all applied to one shared render, so they have no time of their own. */
+export const isTimed = (board: Board): boolean => board.id !== "pixel-kernels";

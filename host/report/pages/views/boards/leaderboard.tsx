@@ -5,6 +5,7 @@ import type { ComponentChildren } from "preact";
 import { distinct } from "../../lists";
 import {
   hasSplit,
+  isTimed,
   lossOf,
   MEASURES,
   PARTS,
@@ -35,7 +36,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
   const parts = shown.some(({ figures }) => hasSplit(figures)) ? PARTS : [];
   const hasScenes = scene === undefined && board.scenes.length > 1;
   const hasRays = distinct(shown, ({ figures }) => figure(figures.rays_per_pixel)).length > 1;
-  const hasTimes = outline.run.machines.length <= 1;
+  const hasTimes = outline.run.machines.length <= 1 && isTimed(board);
   const longest = max(shown, ({ figures }) => lossOf(measure, figures)) || 1;
   const least = board.scenes.map(
     (_, index) => min(board.entries, (entry) => lossOf(measure, entry.scenes[index])) ?? 0,

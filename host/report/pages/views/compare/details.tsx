@@ -1,7 +1,7 @@
 // The figures under the pictures. Each comes from A or B as shown, and says which.
 import { type ComponentChildren, Fragment } from "preact";
 
-import { MEASURES, PARTS, partLabel, REFERENCES, toBoard } from "../../model/boards";
+import { isTimed, MEASURES, PARTS, partLabel, REFERENCES, toBoard } from "../../model/boards";
 import { METRICS, metricOf, metricText } from "../../model/cells";
 import { pluginsOf, type Source, toCheck } from "../../model/sources";
 import { Badge, Caption, Card, Command, Prose, Table } from "../../parts/blocks";
@@ -128,7 +128,7 @@ function AsRanked({ source: { ranked, letter } }: { source: Shown }) {
         rows={[
           ...rows,
           ["Rays per pixel", figure(figures.rays_per_pixel)],
-          ["One image", duration(figures.render_s)],
+          ...(isTimed(board) ? [["One image", duration(figures.render_s)]] : []),
         ]}
         firstNumber={1}
       />
