@@ -53,8 +53,11 @@ slurmctld -D >slurmctld.log 2>&1 &
 slurmd -D -N node >slurmd.log 2>&1 &
 until [ "$(sinfo --noheader --format=%T 2>/dev/null)" = idle ]; do sleep 0.5; done
 
+# Times choose one of the pairs whose error is split, and a merge splits none.
 untimed() {
-    jq --sort-keys 'del(.. | (.started, .render_s, .time, .cost, .command)?)' "$1/results.json"
+    jq --sort-keys 'del(.. | (.started, .render_s, .time, .cost, .command, .equal_time)?)
+        | del(.boards[] | select(.id == "pairs") | .. | (.blur, .aliasing, .noise, .on_front)?)' \
+        "$1/results.json"
 }
 
 echo "Three parts, in an array that holds two tasks, give the results of one run"
