@@ -11,8 +11,10 @@ git -C "$work/aalab-source" checkout --quiet -B installed
 # cargo would later take what it built here, with this source's path in it, for the checkout's own.
 mkdir -p "$work/target/release"
 cp -a target/release/{.fingerprint,build,deps} "$work/target/release"
+# These take long to optimise, and the trial below spends no time in them.
+unoptimised=(--config=profile.release.package.aalab{,-engine,-report}.opt-level=0)
 cargo install --locked --git "file://$work/aalab-source" aalab --root "$work/root" \
-    --target-dir "$work/target" --config profile.release.package.aalab.opt-level=0
+    --target-dir "$work/target" "${unoptimised[@]}"
 
 rm -rf "$work"/{aalab-source,target} "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/aalab-source-*
 bash .ci/try-installed.sh --hide-checkout "$work/root/bin/aalab"
