@@ -76,10 +76,7 @@ fn panels(board: &Board, scene: usize, rank_by: RankBy) -> Vec<Panel<'_>> {
     failings.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let others = [("Median", ranked.get(ranked.len() / 2)), ("Last", ranked.last())];
-    // A pair whose count was lowered to fit the budget has no picture.
-    let first = ranked
-        .first()
-        .map(|&entry| (if entry == leader { "Best" } else { "Best pictured" }, entry));
+    let first = ranked.first().map(|&entry| ("Best", entry));
     let candidates = (first.into_iter())
         .chain(failings.into_iter().map(|(_, role, entry)| (role, entry)))
         .chain(others.into_iter().filter_map(|(role, entry)| Some((role, *entry?))));

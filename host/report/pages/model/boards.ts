@@ -172,11 +172,14 @@ export function entryId(board: Board, entry: Entry): string {
 export function toEntry(board: Board, entry: Entry, scene = board.showcase?.scene ?? 0): Changes {
   const [x, y] = board.focuses[scene];
   const where = { scene: board.scenes[scene], x, y, b: board.reference };
-  if (board.kind)
+  if (!isCell(board, entry, scene))
     return { view: "cell", spp: board.spp, a: entryId(board, entry), scale: null, ...where };
-  // A pair whose count was lowered to fit the budget has no picture but the cell's.
-  const { image, spp } = entry.scenes[scene];
-  return { ...toCell({ ...entry, ...where, spp: image ? spp : board.spp }), ...where };
+  return { ...toCell({ ...entry, ...where, spp: entry.scenes[scene].spp }), ...where };
+}
+
+/** A pair's picture is that of a cell, unless its count was lowered to one that the run lacks. */
+export function isCell(board: Board, entry: Entry, scene: number): boolean {
+  return !board.kind && outline.counts.includes(entry.scenes[scene].spp);
 }
 
 export function toBoard(board: Board): Changes {

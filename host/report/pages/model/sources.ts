@@ -2,7 +2,7 @@
 import { address, type Changes } from "../state/address";
 import { data } from "../state/data";
 import type { Board, Cell, Check, Entry, EntryOnScene, Method, Plugin, Scene } from "../types";
-import { boardsAt, chosenSpp, entryId, REFERENCES } from "./boards";
+import { boardsAt, chosenSpp, entryId, isCell, REFERENCES } from "./boards";
 import { cellName, methodName, sampleCounts } from "./cells";
 import { chosenCell } from "./choice";
 
@@ -72,22 +72,25 @@ function checkSources(plugin: Plugin): Source[] {
 
 function boardSources(board: Board, scene: Scene): Source[] {
   const index = board.scenes.indexOf(scene.name);
-  if (!board.kind || index < 0) return [];
-  return [...board.entries, ...board.over_budget].map((entry) => {
-    const figures = entry.scenes[index];
-    const { image, command } = figures;
-    const label = `${entry.name} (${board.title.toLowerCase()})`;
-    const group = `As ranked: ${board.title}`;
-    return {
-      id: entryId(board, entry),
-      label,
-      group,
-      image,
-      command,
-      method: entry,
-      ranked: { board, entry, figures },
-    };
-  });
+  if (index < 0) return [];
+  const entries = [...board.entries, ...board.over_budget];
+  return entries
+    .filter((entry) => !isCell(board, entry, index))
+    .map((entry) => {
+      const figures = entry.scenes[index];
+      const { image, command } = figures;
+      const label = `${entry.name} (${board.title.toLowerCase()})`;
+      const group = `As ranked: ${board.title}`;
+      return {
+        id: entryId(board, entry),
+        label,
+        group,
+        image,
+        command,
+        method: entry,
+        ranked: { board, entry, figures },
+      };
+    });
 }
 
 /** All that there is to compare, and the two that the address names. */

@@ -159,6 +159,22 @@ fn every_board_is_in_order_and_its_parts_add_up() {
 }
 
 #[test]
+fn a_pair_whose_count_was_lowered_has_its_picture() {
+    let scratch = Scratch::new();
+    let run = "run checker-floor --size 48x36 --sampler adaptive-variance --filter nearest \
+               --boards pairs --no-analysis --out lowered";
+    scratch.aalab(run).exits(0);
+    let results = scratch.json("lowered/results.json");
+    let on_scene = &board(&results, "pairs")["entries"][0]["scenes"][0];
+    let spp = on_scene["spp"].as_u64().unwrap();
+    assert!(spp < 4, "{on_scene}");
+    let render = "render checker-floor --size 48x36 --sampler adaptive-variance --filter nearest";
+    scratch.aalab(&format!("{render} --spp {spp} --out alone.png")).exits(0);
+    let open = |path: &str| image::open(scratch.path(path)).unwrap().into_rgb8();
+    assert!(open("alone.png") == open(&format!("lowered/{}", on_scene["image"].as_str().unwrap())));
+}
+
+#[test]
 fn a_close_up_counts_for_magnification_and_dilutes_no_other_board() {
     let scratch = Scratch::new();
     write_wave(&scratch, 0.005);

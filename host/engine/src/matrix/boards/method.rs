@@ -123,7 +123,11 @@ impl Job for MeasureMethod {
             Purpose::Yardstick => return session.time(first),
             Purpose::Lowered(budget) => {
                 let (shot, _) = session.lower(first, budget)?;
-                return Ok(Readings { readings: vec![session.score(&shot)], image: None });
+                let (readings, rgb) =
+                    (vec![session.score(&shot)], picture_file::to_rgb(&shot.picture));
+                return Ok(aalab_worker::untimed(|| {
+                    Readings::shown(readings, &self.pixels, &rgb, &target)
+                })?);
             }
             Purpose::AsAsked => (first, None),
             Purpose::EqualRays if is_within(&first, spp) => session.raise(first, spp)?,

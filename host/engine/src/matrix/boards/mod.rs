@@ -225,7 +225,9 @@ impl<'a> Boards<'a> {
             Ok(found) => found,
             Err(cause) => return Ok(Err(cause)),
         };
-        let Some(image) = image.filter(|_| task.boards[0].0 != BoardId::Pairs) else {
+        // A pair has its cell's picture, unless its count was lowered.
+        let is_lowered = matches!(task.work, Work::Render { purpose: Purpose::Lowered(_), .. });
+        let Some(image) = image.filter(|_| is_lowered || task.boards[0].0 != BoardId::Pairs) else {
             return Ok(Ok(readings));
         };
         // The name is that of a cell with these plugins, so that one picture is stored once.

@@ -157,7 +157,7 @@ function Gallery({
               {entry.scenes[index].image ? (
                 <Viewport label={entry.name} look={camera} image={entry.scenes[index].image} />
               ) : (
-                <span class="viewport absent">no picture at the count that fits the budget</span>
+                <span class="viewport absent">no picture</span>
               )}
               <span class="name">
                 <span class="muted">{place}</span> {entry.name} <span class="muted">{text}</span>
