@@ -119,10 +119,10 @@ impl Encoding {
     }
 
     /// The value of a stored number. The step's two parts bring a byte back to the very float that
-    /// it came from, as a slower division would.
+    /// it came from, as a slower division would. That takes a single rounding, on SSE2 too.
     #[inline(always)]
     pub fn decode<S: Simd>(&self, stored: S::f32s) -> S::f32s {
-        let value = stored.mul_add(self.step[0], stored.mul_add(self.step[1], self.zero));
+        let value = stored.mul_add_precise(self.step[0], stored.mul_add(self.step[1], self.zero));
         value.max(self.limits[0]).min(self.limits[1])
     }
 }
