@@ -25,7 +25,7 @@ impl ClassPage<'_> {
         let mut scores: Vec<_> = self.grades.submissions.iter().map(|it| it.score).collect();
         scores.sort_by(f64::total_cmp);
         let middle = |upper: &f64| (upper + scores[(scores.len() - 1) / 2]) / 2.0;
-        gradebook::to_hundredths(scores.get(scores.len() / 2).map_or(0.0, middle))
+        crate::score::to_hundredths(scores.get(scores.len() / 2).map_or(0.0, middle))
     }
 
     fn clean(&self) -> usize {

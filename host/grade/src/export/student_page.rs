@@ -129,7 +129,9 @@ impl StudentPage<'_> {
         let undecided = gradebook::undecided_items(self.grades, self.submission);
         let items =
             self.grades.left_to_a_person.iter().filter(|item| !undecided.contains(&&*item.name));
-        gradebook::to_hundredths(items.fold(self.submission.out_of, |sum, item| sum + item.points))
+        crate::score::to_hundredths(
+            items.fold(self.submission.out_of, |sum, item| sum + item.points),
+        )
     }
 
     fn evidence(&self, case: &GradedCase) -> Option<String> {

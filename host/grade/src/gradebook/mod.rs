@@ -10,6 +10,8 @@ pub use canvas::Canvas;
 pub use decisions::Decisions;
 pub use roster::Roster;
 
+use crate::score::to_hundredths;
+
 /// The criterion of a decision that adds points beyond the rubric's, or takes them for lateness.
 pub const EXTRA_CREDIT: &str = "Extra credit";
 /// The criterion of a remark on the whole submission.
@@ -109,10 +111,6 @@ pub(crate) fn comments(submission: &Submission) -> impl Iterator<Item = String> 
 /// Unlike `Iterator::sum`, it gives 0 for nothing and not -0.
 fn sum(points: impl Iterator<Item = f64>) -> f64 {
     points.fold(0.0, |sum, points| sum + points)
-}
-
-pub(crate) fn to_hundredths(points: f64) -> f64 {
-    (100.0 * points).round() / 100.0 + 0.0
 }
 
 #[cfg(test)]
