@@ -1,22 +1,25 @@
 /* aalab.h: the plugin ABI of aalab, version 1. C99 or C++11, and all that a plugin needs.
  *
- * A plugin is a sampler, a texture filter, a kernel or a post-process in a dynamic library that
- * exports one function, aalab_entry. `aalab new-plugin ID --kind filter --lang c` writes a whole one.
+ * A plugin is a sampler, a texture filter, a kernel, a post-process or a temporal method, in a dynamic
+ * library that exports one function, aalab_entry. `aalab new-plugin ID --kind filter --lang c` writes
+ * a whole one.
  *
  *     cc -O2 -shared -fPIC mine.c -o mine.so -lm
  *     aalab check mine.so
  *     aalab run --plugins .
  *
  * aalab_entry returns an aalab_library, which lists aalab_plugins. Each of those lists its
- * aalab_parameters and an aalab_interface, which points at one of the five aalab_*_functions tables.
+ * aalab_parameters and an aalab_interface, which points at one of the six aalab_*_functions tables.
  * All of them can be static constants.
  *
  * STRUCTS. Every struct but aalab_text starts with its size in bytes, only ever grows at the end,
  * and travels by pointer. Whoever allocates a struct sets `size` with sizeof. Zero in a new field
  * means the old behaviour, so a library built against this header loads in every later aalab.
  * A new field starts at the struct's old size, never in its padding, so `size` tells whether it is
- * there. Every field that the host passes always is. Lists hold pointers, since an array of structs would
- * freeze their size. Of the function pointers, only those of type aalab_destroy may be null.
+ * there. A field marked [added] is missing from the structs of aalab 0.1.0: test AALAB_HAS before you
+ * touch it. Every other field that the host passes is always there. Lists hold pointers, since an array
+ * of structs would freeze their size. Of the function pointers, only those of type aalab_destroy may be
+ * null.
  *
  * OWNERSHIP. Descriptors, and all that they point at, belong to the library and stay unchanged for
  * as long as it is loaded. A library is never unloaded. All that the host passes to a call belongs
@@ -37,7 +40,8 @@
  *
  * DETERMINISM. An output depends on the arguments, the settings and its own inputs alone: not on
  * the size or order of a batch, its neighbours in it, the thread, the clock, or earlier calls.
- * Results are cached by the library's content, so a plugin reads no files and no environment.
+ * Results are cached by the library's content, so a plugin reads no files and no environment. For data,
+ * declare an AALAB_PARAMETER_FILE.
  *
  * ARRAYS. A batch has one array for each field, of `count` elements, and `count` is at least 1.
  * An array is aligned for its element type only and has no padding: SIMD code uses unaligned loads
@@ -55,6 +59,7 @@
 #ifndef AALAB_H
 #define AALAB_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -71,6 +76,9 @@ extern "C" {
 #else
 #define AALAB_EXPORT __attribute__((visibility("default")))
 #endif
+
+/* Whether the host's struct has a field: `if (AALAB_HAS(settings, aalab_sampler_settings, frame))`. */
+#define AALAB_HAS(pointer, type, field) ((pointer)->size > offsetof(type, field))
 
 /* UTF-8 with no terminator. All zeros is the empty text. This struct alone is frozen. */
 typedef struct aalab_text {
@@ -119,6 +127,9 @@ typedef void (*aalab_destroy)(void *state);
 #define AALAB_PARAMETER_CHOICE 2u
 /* The id of a kernel plugin, for aalab_texture.resample. Only a filter may have one. */
 #define AALAB_PARAMETER_KERNEL 3u
+/* A file that the user names, and the host reads and hashes. It has no default. A plugin with one is
+ * left out of a run that does not name it with a file. aalab 0.1.0 refuses the library. */
+#define AALAB_PARAMETER_FILE 4u
 
 /* A setting that users give as `id:name=value`. The host checks values before a plugin sees them. */
 typedef struct aalab_parameter {
@@ -137,6 +148,10 @@ typedef struct aalab_argument {
     uint32_t size;
     double number;   /* The value of an integer or number, or the index of a choice. */
     aalab_text text; /* The value as text. A kernel's includes that kernel's own settings. */
+    /* A file's content, or null if none was named. `text` is then its path, for messages alone. These
+     * two are there in every host that accepts a file parameter. */
+    const uint8_t *data;
+    uint64_t length;
 } aalab_argument;
 
 /* One argument for each declared parameter, in their order, with defaults filled in. */
@@ -187,7 +202,12 @@ typedef struct aalab_plugin {
      *                   no-overshoot      No weight is negative.
      *   Kernel          partition-of-unity  Its copies at whole steps add up to a constant.
      *   Post-process    denoising         It lowers noise, and keeps an edge that the guides show.
-     *                   edge-smoothing    It brings a jagged edge closer to the true coverage. */
+     *                   edge-smoothing    It brings a jagged edge closer to the true coverage.
+     *                   depth-of-field    It blurs by the lens's figures, and keeps what is in focus.
+     *                   motion-blur       It smears what moves along its path, and keeps what is still.
+     *   Temporal        accumulation      A still edge comes close to the true coverage.
+     *                   reprojection      So does one that moves.
+     *                   no-ghosting       A moving object leaves no trail. */
     aalab_text properties;
 } aalab_plugin;
 
@@ -225,7 +245,13 @@ typedef struct aalab_sampler_settings {
     uint32_t height;
     uint64_t seed; /* The only source of randomness. */
     const aalab_arguments *arguments;
+    /* [added] The frame of a sequence, from 0; 0 for a still. Each frame gets a new instance with the
+     * same seed, so a sampler that ignores this keeps one pattern. */
+    uint32_t frame;
 } aalab_sampler_settings;
+
+/* Multisampling: each sample finds its own primitive, but a pixel shades each primitive once. */
+#define AALAB_SAMPLER_SHADES_PER_PRIMITIVE 1u
 
 /* The host sets `size` and zeroes the rest, which the plugin fills. So with each *_instance. */
 typedef struct aalab_sampler_instance {
@@ -238,6 +264,9 @@ typedef struct aalab_sampler_instance {
     /* How many leading pairs are served. 0 and 1 both mean the film alone. The host fills the rest
      * with random numbers. A region sampler leaves this alone. */
     uint32_t pairs;
+    /* [added] 0 or the flag above, for a point sampler. Return AALAB_UNSUPPORTED if you need it and
+     * the field is missing. */
+    uint64_t flags;
 } aalab_sampler_instance;
 
 typedef struct aalab_sample_batch {
@@ -484,12 +513,30 @@ typedef struct aalab_kernel_functions {
  *   albedo    3 channels  Of the first surface met. This and those below are 0 on a miss.
  *   normal    3 channels
  *   depth     1 channel   The distance along the eye ray.
+ *
+ * Those are means over a pixel's samples. The motion planes below come from its one sample nearest the
+ * centre, and so never mix two surfaces. aalab 0.1.0 lacks them.
+ *
+ *   view-depth      1 channel   The distance along the camera's axis; 0 on a miss.
+ *   previous-depth  1 channel   The view depth that the same point had a frame ago; 0 on a miss.
+ *   motion          2 channels  Where the point was a frame ago, less where it is, in pixels and
+ *                               without jitter. A miss moves as a point at infinity does.
+ *   shutter-motion  2 channels  Where it is when the shutter closes, less where it is when it opens.
  */
 
 #define AALAB_POST_INTERFACE "post/1"
 
 #define AALAB_STAGE_RADIANCE 0u /* On the renderer's own values, before clamping and encoding. */
 #define AALAB_STAGE_DISPLAY 1u  /* On the values that a screen shows; outputs are clamped to 0..1. */
+
+/* The renderer leaves the effect out, and the result is scored against the real one. */
+#define AALAB_STANDS_IN_FOR_DEPTH_OF_FIELD 1u /* The frame is seen through a pinhole. */
+#define AALAB_STANDS_IN_FOR_MOTION_BLUR 2u    /* It is one instant, the middle of the shutter. */
+
+/* What the numbers of a colour plane mean. The truth is a mean of the radiance stage's numbers in
+ * either case, so blend them as they are, and use this only to judge contrast. */
+#define AALAB_COLOUR_LINEAR 1u  /* Light, which may exceed 1. */
+#define AALAB_COLOUR_ENCODED 2u /* Values for a screen, with gamma. */
 
 typedef struct aalab_post_instance {
     uint32_t size;
@@ -498,6 +545,9 @@ typedef struct aalab_post_instance {
     /* The planes wanted, separated by commas; empty means "colour". The plugin owns the text, which
      * lives as long as the state. A plane that the host lacks makes the cell unsupported. */
     aalab_text planes;
+    /* [added] Any of AALAB_STANDS_IN_FOR_*, joined by |. Return AALAB_UNSUPPORTED if you need it and
+     * the field is missing. */
+    uint32_t stands_in;
 } aalab_post_instance;
 
 typedef struct aalab_plane {
@@ -515,6 +565,13 @@ typedef struct aalab_post_frame {
     uint32_t plane_count;
     const aalab_plane *const *planes; /* In the order asked for. */
     float *output;                    /* The new colour, laid out as a plane of 3 channels. */
+    uint32_t colour_space;            /* [added] One of AALAB_COLOUR_*. */
+    /* [added] The real camera's thin lens, or zeros if no motion plane was asked for. A point at view
+     * depth z spreads over a disc whose radius in pixels is
+     *     focal_pixels * lens_radius * |1 / z - 1 / focus_distance|. */
+    float focal_pixels;
+    float lens_radius; /* In the units of depth; 0 for a pinhole, which has no focus distance. */
+    float focus_distance;
 } aalab_post_frame;
 
 typedef struct aalab_post_functions {
@@ -528,6 +585,63 @@ typedef struct aalab_post_functions {
      * A failure ends the cell. */
     aalab_status (*apply)(const void *state, const aalab_post_frame *frame, aalab_message *message);
 } aalab_post_functions;
+
+/* ---- Temporal methods ----------------------------------------------------------------------
+ * They gather samples over the frames of a sequence. For each frame, in order:
+ *
+ *     jitter; the host renders with the pixel grid moved by that much; resolve
+ *
+ * Any post-process follows. The host keeps the history and the plugin keeps nothing, so a sequence
+ * can stop and go on elsewhere. Stages and planes are those of a post-process. No field here or in
+ * `current` needs AALAB_HAS, since aalab 0.1.0 skips this interface. */
+
+#define AALAB_TEMPORAL_INTERFACE "temporal/1"
+
+typedef struct aalab_temporal_instance {
+    uint32_t size;
+    uint32_t stage; /* One of AALAB_STAGE_*. */
+    void *state;
+    aalab_text planes;         /* As in aalab_post_instance. */
+    uint32_t history_channels; /* The floats to keep for each pixel, from 0 to 64. */
+    float mip_bias;            /* Texture footprints are scaled by 2 to this power, from -8 to 8. */
+} aalab_temporal_instance;
+
+typedef struct aalab_jitter {
+    uint32_t size;
+    uint32_t frame; /* Any number. */
+    /* Outputs, from -0.5 to 0.5. Pixel (i, j) is then centred on (i + 0.5 + x, j + 0.5 + y). */
+    float x;
+    float y;
+} aalab_jitter;
+
+typedef struct aalab_temporal_frame {
+    uint32_t size;
+    uint32_t number; /* What `jitter` was given, */
+    float jitter_x;  /* and what it answered. */
+    float jitter_y;
+    uint32_t age; /* The frames since the start or the last cut, at both of which it is 0. */
+    /* The jittered frame, and the output, which is not jittered. */
+    const aalab_post_frame *current;
+    /* The last frame's `next_history`, of the same width and height; null if `age` is 0. Both are
+     * laid out as planes, and are null if there are no channels. */
+    const float *history;
+    float *next_history;
+} aalab_temporal_frame;
+
+typedef struct aalab_temporal_functions {
+    uint32_t size;
+    /* Reads the arguments and fills `instance`. [exclusive] The state lives until `destroy`. A
+     * failure ends the cell. */
+    aalab_status (*create)(const aalab_arguments *arguments, aalab_temporal_instance *instance,
+                           aalab_message *message);
+    aalab_destroy destroy;
+    /* Writes the offset of one frame. [concurrent] It keeps nothing. A failure ends the cell. */
+    aalab_status (*jitter)(const void *state, aalab_jitter *jitter, aalab_message *message);
+    /* Writes every value of the output and of `next_history`; a flat picture that does not change
+     * stays as it is. [concurrent] It keeps nothing. A failure ends the cell. */
+    aalab_status (*resolve)(const void *state, const aalab_temporal_frame *frame,
+                            aalab_message *message);
+} aalab_temporal_functions;
 
 #ifdef __cplusplus
 }

@@ -16,6 +16,7 @@ pub const REGION_SAMPLER_INTERFACE: &str = "region-sampler/1";
 pub const FILTER_INTERFACE: &str = "filter/1";
 pub const KERNEL_INTERFACE: &str = "kernel/1";
 pub const POST_INTERFACE: &str = "post/1";
+pub const TEMPORAL_INTERFACE: &str = "temporal/1";
 
 pub type Status = u32;
 pub const OK: Status = 0;
@@ -26,6 +27,7 @@ pub const PARAMETER_INTEGER: u32 = 0;
 pub const PARAMETER_NUMBER: u32 = 1;
 pub const PARAMETER_CHOICE: u32 = 2;
 pub const PARAMETER_KERNEL: u32 = 3;
+pub const PARAMETER_FILE: u32 = 4;
 
 pub const PAIR_FILM: u32 = 0;
 pub const PAIR_LENS: u32 = 1;
@@ -35,6 +37,7 @@ pub const PAIR_TIME: u32 = 2;
 pub const PAIR_FIRST_BOUNCE: u32 = 3;
 pub const PAIRS_PER_BOUNCE: u32 = 4;
 pub const ALL_PAIRS: u32 = u32::MAX;
+pub const SAMPLER_SHADES_PER_PRIMITIVE: u64 = 1;
 
 pub const FORMAT_RGBA_F32: u32 = 0;
 pub const WRAP_REPEAT: u32 = 0;
@@ -50,6 +53,10 @@ pub const FILTER_WANTS_RANDOM: u32 = 2;
 
 pub const STAGE_RADIANCE: u32 = 0;
 pub const STAGE_DISPLAY: u32 = 1;
+pub const STANDS_IN_FOR_DEPTH_OF_FIELD: u32 = 1;
+pub const STANDS_IN_FOR_MOTION_BLUR: u32 = 2;
+pub const COLOUR_LINEAR: u32 = 1;
+pub const COLOUR_ENCODED: u32 = 2;
 
 /// What [`is_id`] accepts, for messages.
 pub const ID_RULE: &str =
@@ -213,6 +220,9 @@ pub struct Argument {
     pub size: u32,
     pub number: f64,
     pub text: Text,
+    /// A file's content, or null.
+    pub data: *const u8,
+    pub length: u64,
 }
 
 /// One argument for each declared parameter, in their order.
@@ -233,9 +243,10 @@ pub struct SamplerSettings {
     pub height: u32,
     pub seed: u64,
     pub arguments: *const Arguments,
+    pub frame: u32,
 }
 
-/// Zeroed by the host, filled by the plugin. A region sampler leaves `pairs` alone.
+/// Zeroed by the host, filled by the plugin. A region sampler leaves `pairs` and `flags` alone.
 #[repr(C)]
 pub struct SamplerInstance {
     pub size: u32,
@@ -243,6 +254,7 @@ pub struct SamplerInstance {
     pub state: *mut c_void,
     /// How many leading pairs are served; 0 and 1 both mean the film alone.
     pub pairs: u32,
+    pub flags: u64,
 }
 
 #[repr(C)]
@@ -453,6 +465,7 @@ pub struct PostInstance {
     pub state: *mut c_void,
     /// The names of the planes wanted, separated by commas. Lives as long as the instance.
     pub planes: Text,
+    pub stands_in: u32,
 }
 
 /// `channels` arrays of width x height floats, one after another.
@@ -474,6 +487,10 @@ pub struct PostFrame {
     pub plane_count: u32,
     pub planes: *const *const Plane,
     pub output: *mut f32,
+    pub colour_space: u32,
+    pub focal_pixels: f32,
+    pub lens_radius: f32,
+    pub focus_distance: f32,
 }
 
 #[repr(C)]
@@ -485,4 +502,49 @@ pub struct PostFunctions {
     pub destroy: Option<Destroy>,
     pub apply:
         Option<unsafe extern "C" fn(*const c_void, *const PostFrame, *mut Message) -> Status>,
+}
+
+#[repr(C)]
+pub struct TemporalInstance {
+    pub size: u32,
+    pub stage: u32,
+    pub state: *mut c_void,
+    pub planes: Text,
+    pub history_channels: u32,
+    pub mip_bias: f32,
+}
+
+/// The host sets `frame`, and the plugin `x` and `y`.
+#[repr(C)]
+pub struct Jitter {
+    pub size: u32,
+    pub frame: u32,
+    pub x: f32,
+    pub y: f32,
+}
+
+/// `history` is null if `age` is 0. Both histories are laid out as planes.
+#[repr(C)]
+pub struct TemporalFrame {
+    pub size: u32,
+    pub number: u32,
+    pub jitter_x: f32,
+    pub jitter_y: f32,
+    pub age: u32,
+    pub current: *const PostFrame,
+    pub history: *const f32,
+    pub next_history: *mut f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct TemporalFunctions {
+    pub size: u32,
+    pub create: Option<
+        unsafe extern "C" fn(*const Arguments, *mut TemporalInstance, *mut Message) -> Status,
+    >,
+    pub destroy: Option<Destroy>,
+    pub jitter: Option<unsafe extern "C" fn(*const c_void, *mut Jitter, *mut Message) -> Status>,
+    pub resolve:
+        Option<unsafe extern "C" fn(*const c_void, *const TemporalFrame, *mut Message) -> Status>,
 }

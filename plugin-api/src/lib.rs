@@ -1,9 +1,9 @@
 //! The aalab plugin ABI, and a safe SDK over it.
 //!
-//! A plugin is one trait impl ([`PointSampler`], [`RegionSampler`], [`TextureFilter`], [`Kernel`]
-//! or [`PostProcess`]) and one call of [`export!`] in a `cdylib`. Calls work on batches with one
-//! array per field, so crossing the boundary costs nothing per sample. [`abi`] holds the raw types,
-//! which mirror `include/aalab.h`.
+//! A plugin is one trait impl ([`PointSampler`], [`RegionSampler`], [`TextureFilter`], [`Kernel`],
+//! [`PostProcess`] or [`TemporalMethod`]) and one call of [`export!`] in a `cdylib`. Calls work on
+//! batches with one array per field, so crossing the boundary costs nothing per sample. [`abi`] holds
+//! the raw types, which mirror `include/aalab.h`.
 //!
 //! ```
 //! use aalab_plugin_api::{Arguments, Description, Kernel, Result, export};

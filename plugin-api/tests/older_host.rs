@@ -68,10 +68,12 @@ fn a_field_past_the_hosts_size_is_not_written() {
         height: 1,
         seed: 0,
         arguments: &NO_ARGUMENTS,
+        frame: 0,
     };
     let short = std::mem::offset_of!(abi::SamplerInstance, pairs) as u32;
     for (size, pairs) in [(abi::size::<abi::SamplerInstance>(), 7), (short, 99)] {
-        let mut instance = abi::SamplerInstance { size, spp: 0, state: null_mut(), pairs: 99 };
+        let mut instance =
+            abi::SamplerInstance { size, spp: 0, state: null_mut(), pairs: 99, flags: 0 };
         // SAFETY: both structs are valid, and the message may be null.
         assert_eq!(unsafe { create(&settings, &mut instance, null_mut()) }, abi::OK);
         assert_eq!((instance.size, instance.spp, instance.pairs), (size, 1, pairs));

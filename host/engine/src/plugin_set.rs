@@ -99,7 +99,7 @@ impl PluginSet {
     ) -> Result<(T, PluginFacts), JobError> {
         let prepared = self.set_up(loaded, settings)?;
         let Settings { width, height, seed, .. } = *settings;
-        let wanted = SamplerSettings { spp: self.spp, width, height, seed };
+        let wanted = SamplerSettings { spp: self.spp, width, height, seed, frame: 0 };
         let sampler = self.sampler.load()?.sampler(&self.sampler.spec, wanted)?;
         let kernel = self.pixel_kernel.as_ref().map(|kernel| kernel.load()?.kernel(&kernel.spec));
         let kernel = kernel.transpose()?;

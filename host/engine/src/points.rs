@@ -36,7 +36,7 @@ impl Job for ListPoints {
 
     fn run(self) -> Self::Output {
         let (spp, seed, (width, height)) = (self.spp, self.seed, self.size);
-        let settings = SamplerSettings { spp, width, height, seed };
+        let settings = SamplerSettings { spp, width, height, seed, frame: 0 };
         match self.sampler.load()?.sampler(&self.sampler.spec, settings)? {
             Sampler::Point(sampler) if self.pair < sampler.pairs() => Ok(self.of_points(&sampler)?),
             Sampler::Region(sampler) if self.pair == 0 => Ok(self.of_region(&sampler)?),

@@ -68,6 +68,10 @@ impl PointSampler for Watched<'_, &dyn PointSampler> {
         self.plugin.pairs()
     }
 
+    fn shading(&self) -> aalab_render::methods::Shading {
+        self.plugin.shading()
+    }
+
     fn sample(&self, pair: u32, ids: SampleIds, x: &mut [f32], y: &mut [f32]) -> Result<(), Fault> {
         self.watchdog.call(|| self.plugin.sample(pair, ids, x, y))
     }

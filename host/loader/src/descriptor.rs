@@ -36,6 +36,7 @@ impl PluginInfo {
             Interface::Filter => PluginKind::Filter,
             Interface::Kernel => PluginKind::Kernel,
             Interface::Post => PluginKind::Post,
+            Interface::Temporal => PluginKind::Temporal,
         }
     }
 }
@@ -49,6 +50,7 @@ pub enum Interface {
     Filter,
     Kernel,
     Post,
+    Temporal,
 }
 
 /// A setting that users may give, as in `id:name=value`.

@@ -3,9 +3,9 @@
 use aalab_plugin_api::SamplerSettings;
 use aalab_render::methods::{Fault, FaultKind};
 
-use crate::adapter::{PointSampler, RegionSampler};
+use crate::adapter::{PointSampler, RegionSampler, first_release};
 use crate::read::Functions;
-use crate::{Filter, Kernel, Library, PluginInfo, Post, Sampler, Spec};
+use crate::{Filter, Kernel, Library, PluginInfo, Post, Sampler, Spec, Temporal};
 
 /// Loaded libraries. For a spec, add the library of each of its [`Spec::plugin_ids`].
 #[derive(Clone, Default)]
@@ -60,6 +60,22 @@ impl Plugins {
         match self.find(spec)?.0 {
             Functions::Post(table) => Post::new(table, spec),
             _ => Err(failure(spec, "is not a post-process")),
+        }
+    }
+
+    pub fn temporal(&self, spec: &Spec) -> Result<Temporal, Fault> {
+        match self.find(spec)?.0 {
+            Functions::Temporal(table) => Temporal::new(table, spec),
+            _ => Err(failure(spec, "is not a temporal method")),
+        }
+    }
+
+    /// Fails if the plugin would reach past the end of a struct of aalab 0.1.0.
+    pub fn fits_first_release(&self, spec: &Spec) -> Result<(), Fault> {
+        match self.find(spec)?.0 {
+            Functions::PointSampler(table) => first_release::point_sampler(table, spec),
+            Functions::Post(table) => first_release::post(table, spec),
+            _ => Ok(()),
         }
     }
 

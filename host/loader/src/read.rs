@@ -19,6 +19,7 @@ pub(crate) enum Functions {
     Filter(abi::FilterFunctions),
     Kernel(abi::KernelFunctions),
     Post(abi::PostFunctions),
+    Temporal(abi::TemporalFunctions),
 }
 
 /// Copies as much of a struct as both sides know, and leaves the rest zero.
@@ -181,6 +182,9 @@ unsafe fn functions(
         abi::FILTER_INTERFACE => table!(Filter: FilterFunctions needs create, prepare, lookup),
         abi::KERNEL_INTERFACE => table!(Kernel: KernelFunctions needs create, evaluate),
         abi::POST_INTERFACE => table!(Post: PostFunctions needs create, apply),
+        abi::TEMPORAL_INTERFACE => {
+            table!(Temporal: TemporalFunctions needs create, jitter, resolve)
+        }
         _ => return Ok(None),
     }))
 }

@@ -2,7 +2,7 @@
 //!
 //! An implementation checks its own output: the renderer trusts that values are finite and in range.
 
-pub use aalab_plugin_api::{Lookups, Needs, Region, SampleIds};
+pub use aalab_plugin_api::{Lookups, Needs, Region, SampleIds, Shading};
 use serde::{Deserialize, Serialize};
 
 /// Why a call to a plugin gave no result.
@@ -31,6 +31,9 @@ pub trait PointSampler: Sync {
     fn spp(&self) -> u32;
     /// How many leading pairs it serves; the renderer pads the rest.
     fn pairs(&self) -> u32;
+    fn shading(&self) -> Shading {
+        Shading::PerSample
+    }
     fn sample(&self, pair: u32, ids: SampleIds, x: &mut [f32], y: &mut [f32]) -> Result<(), Fault>;
 }
 

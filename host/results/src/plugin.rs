@@ -17,6 +17,7 @@ pub enum PluginKind {
     Filter,
     Kernel,
     Post,
+    Temporal,
 }
 
 impl fmt::Display for PluginKind {
@@ -26,6 +27,7 @@ impl fmt::Display for PluginKind {
             Self::Filter => "filter",
             Self::Kernel => "kernel",
             Self::Post => "post",
+            Self::Temporal => "temporal",
         })
     }
 }

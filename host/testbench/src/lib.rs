@@ -7,6 +7,7 @@
 
 pub mod analysis;
 mod bench;
+pub mod cards;
 pub mod contract;
 mod frames;
 mod noise;

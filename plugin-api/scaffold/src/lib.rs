@@ -46,7 +46,13 @@ macro_rules! named {
     };
 }
 
-named!(Kind { Sampler = "sampler", Filter = "filter", Kernel = "kernel" });
+named!(Kind {
+    Sampler = "sampler",
+    Filter = "filter",
+    Kernel = "kernel",
+    Post = "post",
+    Temporal = "temporal"
+});
 named!(Language { Rust = "rust", C = "c" });
 
 /// Whether the plugin's folder is under a checkout's `plugins/`.
@@ -84,6 +90,8 @@ impl NewPlugin {
         match self.kind {
             Kind::Sampler | Kind::Filter => String::new(),
             Kind::Kernel => format!(" --filter trilinear,trilinear:kernel={}", self.id),
+            Kind::Post => format!(" --spp 1 --sampler grid --post smaa,{}", self.id),
+            Kind::Temporal => format!(" --frames 16 --temporal taa,{}", self.id),
         }
     }
 
@@ -106,9 +114,13 @@ impl NewPlugin {
             (Language::Rust, Kind::Sampler) => include_str!("../templates/sampler.rs"),
             (Language::Rust, Kind::Filter) => include_str!("../templates/filter.rs"),
             (Language::Rust, Kind::Kernel) => include_str!("../templates/kernel.rs"),
+            (Language::Rust, Kind::Post) => include_str!("../templates/post.rs"),
+            (Language::Rust, Kind::Temporal) => include_str!("../templates/temporal.rs"),
             (Language::C, Kind::Sampler) => include_str!("../templates/sampler.c"),
             (Language::C, Kind::Filter) => include_str!("../templates/filter.c"),
             (Language::C, Kind::Kernel) => include_str!("../templates/kernel.c"),
+            (Language::C, Kind::Post) => include_str!("../templates/post.c"),
+            (Language::C, Kind::Temporal) => include_str!("../templates/temporal.c"),
         };
         let mut files = match (self.language, setting) {
             (Language::C, Setting::Checkout) => Vec::new(),

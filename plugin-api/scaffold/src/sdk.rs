@@ -17,6 +17,7 @@ pub const FILES: &[(&str, &str)] = files![
     "src/sdk/post.rs",
     "src/sdk/property.rs",
     "src/sdk/sampler.rs",
+    "src/sdk/temporal.rs",
     "src/shim/filter.rs",
     "src/shim/kernel.rs",
     "src/shim/library.rs",
@@ -24,6 +25,7 @@ pub const FILES: &[(&str, &str)] = files![
     "src/shim/post.rs",
     "src/shim/region.rs",
     "src/shim/sampler.rs",
+    "src/shim/temporal.rs",
 ];
 
 #[test]

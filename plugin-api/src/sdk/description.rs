@@ -50,6 +50,7 @@ pub(crate) enum Domain {
     Number { default: f64, range: [f64; 2] },
     Choice(&'static [&'static str]),
     Kernel(&'static str),
+    File,
 }
 
 impl Parameter {
@@ -86,12 +87,19 @@ impl Parameter {
     pub const fn kernel(name: &'static str, summary: &'static str, default: &'static str) -> Self {
         Self { name, summary, domain: Domain::Kernel(default) }
     }
+
+    /// A file that the user names, and the host reads. It has no default.
+    pub const fn file(name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, domain: Domain::File }
+    }
 }
 
 /// The value of each declared parameter. Asking for an undeclared one panics.
 #[derive(Clone, Debug)]
 pub struct Arguments {
     pub(crate) values: Vec<(&'static str, f64, String)>,
+    /// The content of each file that was named, in the order of `values`.
+    pub(crate) files: Vec<Option<Vec<u8>>>,
 }
 
 impl Arguments {
@@ -102,8 +110,10 @@ impl Arguments {
             Domain::Number { default, .. } => (parameter.name, default, String::new()),
             Domain::Choice(choices) => (parameter.name, 0.0, choices[0].to_owned()),
             Domain::Kernel(default) => (parameter.name, 0.0, default.to_owned()),
+            Domain::File => (parameter.name, 0.0, String::new()),
         };
-        Self { values: description.parameters.iter().map(value).collect() }
+        let values: Vec<_> = description.parameters.iter().map(value).collect();
+        Self { files: vec![None; values.len()], values }
     }
 
     /// Sets one value without checking it, for a plugin's own tests.
@@ -113,6 +123,19 @@ impl Arguments {
         self.values[position].1 = value.parse().unwrap_or_default();
         self.values[position].2 = value.to_owned();
         self
+    }
+
+    /// Sets the content of a file parameter, for a plugin's own tests.
+    #[must_use]
+    pub fn with_file(mut self, name: &str, content: &[u8]) -> Self {
+        let position = self.position(name);
+        self.files[position] = Some(content.to_vec());
+        self
+    }
+
+    /// The content of a file parameter, if the user named a file.
+    pub fn file(&self, name: &str) -> Option<&[u8]> {
+        self.files[self.position(name)].as_deref()
     }
 
     /// The value of an integer parameter.
@@ -125,7 +148,7 @@ impl Arguments {
         self.values[self.position(name)].1 as f32
     }
 
-    /// The value of a choice or kernel parameter.
+    /// The value of a choice or kernel parameter. Of a file it is the path, for messages alone.
     pub fn text(&self, name: &str) -> &str {
         &self.values[self.position(name)].2
     }

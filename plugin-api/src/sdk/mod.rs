@@ -7,6 +7,7 @@ mod kernel;
 mod post;
 mod property;
 mod sampler;
+mod temporal;
 
 pub use description::*;
 pub use filter::*;
@@ -15,6 +16,7 @@ pub use kernel::*;
 pub use post::*;
 pub use property::*;
 pub use sampler::*;
+pub use temporal::*;
 
 /// Why a call gave no result.
 #[derive(Clone, Debug, PartialEq, Eq)]

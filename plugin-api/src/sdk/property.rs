@@ -63,4 +63,14 @@ properties! {
     Denoising = "denoising",
     /// A post-process brings a jagged edge closer to the true coverage.
     EdgeSmoothing = "edge-smoothing",
+    /// A post-process blurs by the lens's figures, and keeps what is in focus.
+    DepthOfField = "depth-of-field",
+    /// A post-process smears what moves along its path, and keeps what is still.
+    MotionBlur = "motion-blur",
+    /// A temporal method brings a still edge close to the true coverage.
+    Accumulation = "accumulation",
+    /// A temporal method brings a moving edge close to the true coverage.
+    Reprojection = "reprojection",
+    /// With a temporal method, a moving object leaves no trail.
+    NoGhosting = "no-ghosting",
 }

@@ -13,6 +13,18 @@ pub struct SamplerSettings {
     pub height: u32,
     /// The only source of randomness.
     pub seed: u64,
+    /// The frame of a sequence, from 0. A sampler that ignores it keeps one pattern.
+    pub frame: u32,
+}
+
+/// How often the renderer shades.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shading {
+    /// Supersampling.
+    #[default]
+    PerSample,
+    /// Multisampling: each sample finds its own primitive, but a pixel shades each primitive once.
+    PerPrimitive,
 }
 
 /// One sample of one pixel.
@@ -60,6 +72,10 @@ pub trait PointSampler: Sized + Send + Sync + 'static {
     /// The default is the film alone; the host pads the rest with random numbers.
     fn pairs(&self) -> u32 {
         1
+    }
+    /// See [`Shading`].
+    fn shading(&self) -> Shading {
+        Shading::PerSample
     }
     /// Writes one point for each id. Called from many threads at once.
     fn sample(&self, pair: u32, ids: &SampleIds, x: &mut [f32], y: &mut [f32]);

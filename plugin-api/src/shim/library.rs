@@ -73,6 +73,7 @@ fn parameter(parameter: &Parameter) -> *const abi::Parameter {
             (abi::PARAMETER_CHOICE, 0.0, [0.0; 2], default, &*choices.join(",").leak())
         }
         Domain::Kernel(default) => (abi::PARAMETER_KERNEL, 0.0, [0.0; 2], default, ""),
+        Domain::File => (abi::PARAMETER_FILE, 0.0, [0.0; 2], "", ""),
     };
     leak(abi::Parameter {
         size: abi::size::<abi::Parameter>(),

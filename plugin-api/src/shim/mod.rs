@@ -11,6 +11,7 @@ mod library;
 mod post;
 mod region;
 mod sampler;
+mod temporal;
 
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,12 +22,13 @@ pub use library::Exported;
 pub use post::post;
 pub use region::region_sampler;
 pub use sampler::sampler;
+pub use temporal::temporal;
 
 use crate::{Arguments, Description, Error, Result, abi};
 
 /// Exports plugins from a `cdylib`, as in `export!(filter: Sharp, kernel: Sinc)`.
 ///
-/// The kinds are `sampler`, `region_sampler`, `filter`, `kernel` and `post`.
+/// The kinds are `sampler`, `region_sampler`, `filter`, `kernel`, `post` and `temporal`.
 #[macro_export]
 macro_rules! export {
     ($($kind:ident: $plugin:ty),+ $(,)?) => {
@@ -79,15 +81,25 @@ unsafe fn output<'a, T>(data: *mut T, count: usize) -> &'a mut [T] {
 
 unsafe fn read_arguments(description: &Description, raw: *const abi::Arguments) -> Arguments {
     // SAFETY: the host passes one valid argument for each declared parameter.
-    let values = unsafe {
+    let (values, files) = unsafe {
         let raw = abi::read(raw);
         let pointers = input(raw.values, raw.count as usize);
         let value = |(parameter, &argument): (&crate::Parameter, &*const abi::Argument)| {
             let argument = abi::read(argument);
             let text = String::from_utf8_lossy(argument.text.bytes()).into_owned();
-            (parameter.name, argument.number, text)
+            let named = !argument.data.is_null();
+            let file = named.then(|| input(argument.data, argument.length as usize).to_vec());
+            ((parameter.name, argument.number, text), file)
         };
         description.parameters.iter().zip(pointers).map(value).collect()
     };
-    Arguments { values }
+    Arguments { values, files }
+}
+
+/// Declines if the host's struct, of this `size`, ends before the field at `offset`.
+fn require_field(size: u32, offset: usize, purpose: &str) -> Result<()> {
+    if size as usize > offset {
+        return Ok(());
+    }
+    Err(Error::Unsupported(format!("it needs a newer aalab, for {purpose}")))
 }

@@ -1,9 +1,10 @@
 //! `sampler/1` over [`PointSampler`].
 
 use std::ffi::c_void;
+use std::mem::offset_of;
 
-use super::{destroy, guard, input, into_state, library, output, read_arguments};
-use crate::{PointSampler, SampleIds, SamplerSettings, abi};
+use super::{destroy, guard, input, into_state, library, output, read_arguments, require_field};
+use crate::{PointSampler, SampleIds, SamplerSettings, Shading, abi};
 
 pub fn sampler<P: PointSampler>() -> *const abi::Plugin {
     let functions = abi::SamplerFunctions {
@@ -16,7 +17,8 @@ pub fn sampler<P: PointSampler>() -> *const abi::Plugin {
 }
 
 pub(super) fn read_settings(raw: &abi::SamplerSettings) -> SamplerSettings {
-    SamplerSettings { spp: raw.spp, width: raw.width, height: raw.height, seed: raw.seed }
+    let abi::SamplerSettings { spp, width, height, seed, frame, .. } = *raw;
+    SamplerSettings { spp, width, height, seed, frame }
 }
 
 unsafe extern "C" fn create<P: PointSampler>(
@@ -31,11 +33,16 @@ unsafe extern "C" fn create<P: PointSampler>(
             let arguments = read_arguments(&P::DESCRIPTION, settings.arguments);
             let sampler = P::new(&read_settings(&settings), &arguments)?;
             abi::update(instance, |instance| {
+                if sampler.shading() == Shading::PerPrimitive {
+                    let offset = offset_of!(abi::SamplerInstance, flags);
+                    require_field(instance.size, offset, "multisampling")?;
+                    instance.flags = abi::SAMPLER_SHADES_PER_PRIMITIVE;
+                }
                 instance.spp = sampler.spp();
                 instance.pairs = sampler.pairs();
                 instance.state = into_state(sampler);
-            });
-            Ok(())
+                Ok(())
+            })
         })
     }
 }

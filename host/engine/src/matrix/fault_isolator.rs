@@ -230,6 +230,7 @@ fn with(control: &PluginSet, suspect: &PluginRef) -> PluginSet {
         PluginKind::Filter => plugin_set.filter = Some(suspect),
         PluginKind::Kernel => plugin_set.pixel_kernel = Some(suspect),
         PluginKind::Post => plugin_set.post = Some(suspect),
+        PluginKind::Temporal => {}
     }
     plugin_set
 }

@@ -57,6 +57,11 @@ impl Callee {
         Fault { plugin: self.0.clone(), kind, message }
     }
 
+    /// The plugin asks for something newer than this host.
+    pub fn lacking(&self, what: &str) -> Fault {
+        self.fault(FaultKind::Unsupported, format!("aalab has no {what}"))
+    }
+
     pub fn invalid(&self, message: String) -> Fault {
         self.fault(FaultKind::Invalid, message)
     }
@@ -105,6 +110,8 @@ pub(super) fn with_arguments<T>(spec: &Spec, call: impl FnOnce(*const abi::Argum
             size: abi::size::<abi::Argument>(),
             number: argument.number,
             text: abi::Text::new(text),
+            data: std::ptr::null(),
+            length: 0,
         })
         .collect();
     let pointers: Vec<_> = values.iter().map(std::ptr::from_ref).collect();

@@ -6,14 +6,17 @@
 mod any_sampler;
 mod call;
 mod filter;
+pub(crate) mod first_release;
 mod kernel;
 mod output;
+mod planes;
 mod post;
 mod region;
 mod sampler;
 mod service;
+mod temporal;
 
-pub use aalab_plugin_api::{SamplerSettings, Wrap};
+pub use aalab_plugin_api::{SamplerSettings, StandsIn, Wrap};
 pub use any_sampler::Sampler;
 pub use filter::{Filter, Prepared};
 pub use kernel::Kernel;
@@ -21,3 +24,4 @@ pub use post::Post;
 pub use region::RegionSampler;
 pub use sampler::PointSampler;
 pub use service::{LevelCache, TextureCache};
+pub use temporal::{History, Temporal};

@@ -1,7 +1,7 @@
 //! `sampler/1`, and the creation that both kinds of sampler share.
 
 use aalab_plugin_api::{SamplerSettings, abi};
-use aalab_render::methods::{self, Fault, SampleIds};
+use aalab_render::methods::{self, Fault, SampleIds, Shading};
 
 use super::call::{Callee, State, blank, common_length, with_arguments};
 use super::output::{Bounds, UNWRITTEN};
@@ -13,6 +13,7 @@ pub(super) struct Instance {
     pub state: State,
     pub spp: u32,
     pairs: u32,
+    flags: u64,
 }
 
 impl Instance {
@@ -20,14 +21,15 @@ impl Instance {
         create: Option<abi::CreateSampler>,
         destroy: Option<abi::Destroy>,
         spec: &Spec,
-        SamplerSettings { spp, width, height, seed }: SamplerSettings,
+        SamplerSettings { spp, width, height, seed, frame }: SamplerSettings,
     ) -> Result<Self, Fault> {
         let callee = Callee(spec.id.clone());
         // SAFETY: it is an ABI struct.
         let mut raw: abi::SamplerInstance = unsafe { blank() };
         with_arguments(spec, |arguments| {
             let size = abi::size::<abi::SamplerSettings>();
-            let settings = abi::SamplerSettings { size, spp, width, height, seed, arguments };
+            let settings =
+                abi::SamplerSettings { size, spp, width, height, seed, arguments, frame };
             // SAFETY: all three pointers are valid for the call.
             callee.call("create", create, |create, message| unsafe {
                 create(&settings, &mut raw, message)
@@ -41,7 +43,7 @@ impl Instance {
                 raw.spp
             )));
         }
-        Ok(Self { callee, state, spp: raw.spp, pairs: raw.pairs.max(1) })
+        Ok(Self { callee, state, spp: raw.spp, pairs: raw.pairs.max(1), flags: raw.flags })
     }
 }
 
@@ -58,6 +60,9 @@ impl PointSampler {
         settings: SamplerSettings,
     ) -> Result<Self, Fault> {
         let instance = Instance::new(functions.create, functions.destroy, spec, settings)?;
+        if instance.flags & !abi::SAMPLER_SHADES_PER_PRIMITIVE != 0 {
+            return Err(instance.callee.lacking(&format!("sampler flags {}", instance.flags)));
+        }
         Ok(Self { functions, instance })
     }
 }
@@ -69,6 +74,10 @@ impl methods::PointSampler for PointSampler {
 
     fn pairs(&self) -> u32 {
         self.instance.pairs
+    }
+
+    fn shading(&self) -> Shading {
+        if self.instance.flags == 0 { Shading::PerSample } else { Shading::PerPrimitive }
     }
 
     fn sample(&self, pair: u32, ids: SampleIds, x: &mut [f32], y: &mut [f32]) -> Result<(), Fault> {

@@ -55,10 +55,10 @@ fn facts() -> Facts {
             interface_count interfaces properties }
         Interface { size name functions }
         Parameter { size kind name summary default_number minimum maximum default_text choices }
-        Argument { size number text }
+        Argument { size number text data length }
         Arguments { size count values }
-        SamplerSettings { size spp width height seed arguments }
-        SamplerInstance { size spp state pairs }
+        SamplerSettings { size spp width height seed arguments frame }
+        SamplerInstance { size spp state pairs flags }
         SampleBatch { size count pair pixel_x pixel_y index x y }
         SamplerFunctions { size create destroy sample }
         Region { size x y width height }
@@ -75,17 +75,23 @@ fn facts() -> Facts {
         KernelInstance { size radius state }
         KernelBatch { size count x weight }
         KernelFunctions { size create destroy evaluate }
-        PostInstance { size stage state planes }
+        PostInstance { size stage state planes stands_in }
         Plane { size channels name values }
-        PostFrame { size width height spp plane_count planes output }
+        PostFrame { size width height spp plane_count planes output colour_space focal_pixels
+            lens_radius focus_distance }
         PostFunctions { size create destroy apply }
+        TemporalInstance { size stage state planes history_channels mip_bias }
+        Jitter { size frame x y }
+        TemporalFrame { size number jitter_x jitter_y age current history next_history }
+        TemporalFunctions { size create destroy jitter resolve }
     };
     facts.extend(constants! {
         ABI_VERSION OK UNSUPPORTED FAILED PARAMETER_INTEGER PARAMETER_NUMBER PARAMETER_CHOICE
         PARAMETER_KERNEL PAIR_FILM PAIR_LENS PAIR_TIME PAIR_FIRST_BOUNCE PAIRS_PER_BOUNCE ALL_PAIRS
         FORMAT_RGBA_F32 WRAP_REPEAT WRAP_CLAMP WRAP_MIRROR EDGES_WRAP EDGES_DROP PRECISION_FLOAT
         PRECISION_TRUNCATED_BYTES FILTER_IGNORES_FOOTPRINT FILTER_WANTS_RANDOM STAGE_RADIANCE
-        STAGE_DISPLAY
+        STAGE_DISPLAY PARAMETER_FILE SAMPLER_SHADES_PER_PRIMITIVE STANDS_IN_FOR_DEPTH_OF_FIELD
+        STANDS_IN_FOR_MOTION_BLUR COLOUR_LINEAR COLOUR_ENCODED
     });
     facts
 }
@@ -137,6 +143,7 @@ fn nothing_in_the_header_escapes_the_comparison() {
         abi::FILTER_INTERFACE,
         abi::KERNEL_INTERFACE,
         abi::POST_INTERFACE,
+        abi::TEMPORAL_INTERFACE,
     ];
     let mut names = Vec::new();
     for line in header.lines() {

@@ -9,6 +9,7 @@ mod post;
 mod purity;
 mod region;
 mod sampler;
+mod temporal;
 
 use aalab_loader::{Domain, Interface, float_mode};
 use aalab_render::methods::{Fault, FaultKind};
@@ -23,6 +24,16 @@ const COMMON: &[Check] = &[
     ("leaves the floating-point mode alone", floating_point_mode),
 ];
 
+const FIRST_RELEASE: &str = "stays within the shorter structs of aalab 0.1.0";
+
+fn fits_first_release(plugin: PluginUnderTest) -> Result<(), Fault> {
+    match plugin.plugins.fits_first_release(plugin.spec) {
+        // To decline a host that is too old is right.
+        Err(fault) if fault.kind == FaultKind::Unsupported => Ok(()),
+        outcome => outcome,
+    }
+}
+
 fn checks(interface: Interface) -> impl Iterator<Item = &'static Check> {
     let own = match interface {
         Interface::PointSampler => sampler::CHECKS,
@@ -30,6 +41,7 @@ fn checks(interface: Interface) -> impl Iterator<Item = &'static Check> {
         Interface::Filter => filter::CHECKS,
         Interface::Kernel => kernel::CHECKS,
         Interface::Post => post::CHECKS,
+        Interface::Temporal => temporal::CHECKS,
     };
     own.iter().chain(COMMON)
 }

@@ -5,7 +5,7 @@ use aalab_plugin_api::abi;
 use aalab_render::methods::{Fault, PointSampler as _, SampleIds};
 
 use super::purity::{self, Workload, call_all};
-use super::{Check, each_case, noise};
+use super::{Check, FIRST_RELEASE, each_case, fits_first_release, noise};
 use crate::PluginUnderTest;
 
 pub(super) const CHECKS: &[Check] = &[
@@ -15,6 +15,8 @@ pub(super) const CHECKS: &[Check] = &[
     (purity::ANY_SPLIT, purity::any_split::<Points>),
     (purity::ANY_ORDER, purity::any_order::<Points>),
     (purity::ANY_THREAD, purity::any_thread::<Points>),
+    ("handles any frame of a sequence", later_frames),
+    (FIRST_RELEASE, fits_first_release),
 ];
 
 const COUNT: usize = 1021;
@@ -22,12 +24,13 @@ const COUNT: usize = 1021;
 const BORDER: i32 = 16;
 
 pub(super) fn settings(spp: u32) -> SamplerSettings {
-    SamplerSettings { spp, width: 40, height: 30, seed: 1 }
+    SamplerSettings { spp, width: 40, height: 30, seed: 1, frame: 0 }
 }
 
 pub(super) fn label(settings: &SamplerSettings) -> String {
-    let SamplerSettings { spp, width, height, seed } = settings;
-    format!("at {spp} spp in a {width}x{height} image, with seed {seed}")
+    let SamplerSettings { spp, width, height, seed, frame } = settings;
+    let frame = if *frame > 0 { format!(", in frame {frame}") } else { String::new() };
+    format!("at {spp} spp in a {width}x{height} image, with seed {seed}{frame}")
 }
 
 struct Points {
@@ -117,6 +120,16 @@ fn usual_counts(plugin: PluginUnderTest) -> Result<(), Fault> {
 fn odd_images(plugin: PluginUnderTest) -> Result<(), Fault> {
     let side = aalab_scene::limits::IMAGE_SIDE;
     let cases = [(1, 1, 0), (7, 3, u64::MAX), (1920, 1080, 2), (side, 1, 3), (1, side, 1 << 32)];
-    let cases = cases.map(|(width, height, seed)| SamplerSettings { spp: 4, width, height, seed });
+    let cases = cases.map(|(width, height, seed)| SamplerSettings {
+        spp: 4,
+        width,
+        height,
+        seed,
+        frame: 0,
+    });
     sweep(plugin, &cases, BORDER)
+}
+
+fn later_frames(plugin: PluginUnderTest) -> Result<(), Fault> {
+    sweep(plugin, &[1, 1000, u32::MAX].map(|frame| SamplerSettings { frame, ..settings(4) }), 0)
 }

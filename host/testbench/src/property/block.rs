@@ -14,7 +14,8 @@ pub struct Block {
 
 impl Block {
     pub fn new(plugin: PluginUnderTest, spp: u32, side: usize) -> Result<Self, Fault> {
-        let settings = SamplerSettings { spp, width: side as u32, height: side as u32, seed: 1 };
+        let settings =
+            SamplerSettings { spp, width: side as u32, height: side as u32, seed: 1, frame: 0 };
         let Sampler::Point(sampler) = plugin.sampler(settings)? else {
             return Err(plugin.declined("its samples cannot be listed pixel by pixel"));
         };

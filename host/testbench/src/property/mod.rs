@@ -7,6 +7,7 @@ mod pairs;
 pub(crate) mod points;
 mod posts;
 pub(crate) mod regions;
+mod temporals;
 
 use aalab_grade::Judgement;
 use aalab_loader::Interface;
@@ -26,7 +27,7 @@ const NET_COUNTS: &[u32] = &[4, 16, 64];
 
 /// `None` if plugins of this interface cannot have the property.
 fn test_of(property: Property, interface: Interface) -> Option<Test> {
-    use Interface::{Filter, Kernel, PointSampler, Post, RegionSampler};
+    use Interface::{Filter, Kernel, PointSampler, Post, RegionSampler, Temporal};
     use Property::*;
     Some(match (interface, property) {
         (PointSampler, Strata) => |it| at_counts(it, NET_COUNTS, points::one_in_each_cell),
@@ -51,6 +52,11 @@ fn test_of(property: Property, interface: Interface) -> Option<Test> {
         (Kernel, PartitionOfUnity) => kernels::partition_of_unity,
         (Post, Denoising) => posts::denoising,
         (Post, EdgeSmoothing) => posts::edge_smoothing,
+        (Post, DepthOfField) => posts::depth_of_field,
+        (Post, MotionBlur) => posts::motion_blur,
+        (Temporal, Accumulation) => temporals::accumulation,
+        (Temporal, Reprojection) => temporals::reprojection,
+        (Temporal, NoGhosting) => temporals::no_ghosting,
         _ => return None,
     })
 }

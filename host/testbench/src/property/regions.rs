@@ -23,7 +23,8 @@ pub fn run(
     spp: u32,
     shade: impl Fn(f32, f32) -> f32,
 ) -> Result<Option<Spending>, Fault> {
-    let sampler = plugin.sampler(SamplerSettings { spp, width: SIDE, height: SIDE, seed: 1 })?;
+    let sampler =
+        plugin.sampler(SamplerSettings { spp, width: SIDE, height: SIDE, seed: 1, frame: 0 })?;
     let Sampler::Region(sampler) = sampler.as_method() else { return Ok(None) };
     let region = Region { x: 0, y: 0, width: SIDE, height: SIDE };
     let run = RegionRun::record(sampler, region, BATCH, |[x, y]| shade(x, y))?;

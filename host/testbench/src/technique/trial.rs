@@ -60,7 +60,8 @@ pub fn render_case(
 ) -> Result<RgbImage, Fault> {
     if plugin.info.kind() == PluginKind::Sampler {
         let (width, height) = case.size();
-        let settings = SamplerSettings { spp: case.sampling.count, width, height, seed: 0 };
+        let settings =
+            SamplerSettings { spp: case.sampling.count, width, height, seed: 0, frame: 0 };
         let sampler = plugin.sampler(settings)?;
         return model.with_textures(usual_texturing(case.filtering), |textures, needs| {
             model.render_with(&case.settings, sampler.as_method(), textures, needs)

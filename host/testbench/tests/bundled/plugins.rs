@@ -35,7 +35,7 @@ pub fn ids(interface: Interface) -> Vec<String> {
 }
 
 pub fn sampler(name: &str, spp: u32, seed: u64) -> Sampler {
-    let settings = SamplerSettings { spp, width: 64, height: 64, seed };
+    let settings = SamplerSettings { spp, width: 64, height: 64, seed, frame: 0 };
     PLUGINS.sampler(&spec(name, PluginKind::Sampler), settings).unwrap()
 }
 

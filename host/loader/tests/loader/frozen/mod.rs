@@ -17,7 +17,8 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     Library::load(&compile("frozen", folder.join("frozen.c"), &folder, &[])).unwrap()
 });
 
-const SETTINGS: SamplerSettings = SamplerSettings { spp: 4, width: 10, height: 20, seed: 7 << 32 };
+const SETTINGS: SamplerSettings =
+    SamplerSettings { spp: 4, width: 10, height: 20, seed: 7 << 32, frame: 0 };
 
 fn plugins() -> Plugins {
     let mut plugins = Plugins::default();

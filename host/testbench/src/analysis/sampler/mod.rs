@@ -36,7 +36,7 @@ pub fn analyse_sampler(plugin: PluginUnderTest) -> Result<SamplerAnalysis, Fault
 }
 
 fn create(plugin: PluginUnderTest, spp: u32, seed: u64) -> Result<aalab_loader::Sampler, Fault> {
-    plugin.sampler(SamplerSettings { spp, width: IMAGE_SIDE, height: IMAGE_SIDE, seed })
+    plugin.sampler(SamplerSettings { spp, width: IMAGE_SIDE, height: IMAGE_SIDE, seed, frame: 0 })
 }
 
 /// Hands a fresh instance to `measure`. Gives `None` where the sampler declines.
