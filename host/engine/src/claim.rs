@@ -91,7 +91,11 @@ impl Claim {
         worker: &mut Worker,
         limits: Limits,
     ) -> Result<Result<RgbImage, (Judgement, String)>> {
-        let source = SceneSource { textures: case.is_textured(), ..SceneSource::new(scene) };
+        let source = SceneSource {
+            textures: case.is_textured(),
+            course_meshes: true,
+            ..SceneSource::new(scene)
+        };
         let job = RenderCase { claim: self.clone(), source, case: *case };
         let (width, height) = case.size();
         Ok(match failure::attempt_twice(worker, &job, limits)? {

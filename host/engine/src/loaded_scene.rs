@@ -17,18 +17,26 @@ pub struct SceneSource {
     pub path: PathBuf,
     pub textures: bool,
     pub ignore_unknown: bool,
+    /// See [`LoadOptions::course_meshes`].
+    pub course_meshes: bool,
     /// The content that results will be cached under. A file that no longer has it is refused.
     pub expected_hash: Option<Digest>,
 }
 
 impl SceneSource {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, textures: true, ignore_unknown: false, expected_hash: None }
+        Self {
+            path,
+            textures: true,
+            ignore_unknown: false,
+            course_meshes: false,
+            expected_hash: None,
+        }
     }
 
     pub fn load(&self) -> Result<Scene, SceneError> {
-        let options = LoadOptions { textures: self.textures, ignore_unknown: self.ignore_unknown };
-        Scene::load(&self.path, &options)
+        let Self { textures, ignore_unknown, course_meshes, .. } = *self;
+        Scene::load(&self.path, &LoadOptions { textures, ignore_unknown, course_meshes })
     }
 }
 

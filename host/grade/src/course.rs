@@ -41,12 +41,15 @@ impl CourseCase {
 
     pub fn load_scene(&self, course: &Path) -> Result<Scene, SceneError> {
         let textures = self.config.texture && !self.config.only_render_normals;
-        Scene::load(&self.scene_path(course)?, &LoadOptions { textures, ignore_unknown: false })
+        Scene::load(
+            &self.scene_path(course)?,
+            &LoadOptions { textures, ignore_unknown: false, course_meshes: true },
+        )
     }
 
     /// The scene and its assets. A program may read textures that the config has switched off.
     pub fn scene_files(&self, course: &Path) -> Result<Vec<PathBuf>, SceneError> {
-        let options = LoadOptions { textures: true, ignore_unknown: false };
+        let options = LoadOptions { textures: true, ignore_unknown: false, course_meshes: true };
         let scene = Scene::load(&self.scene_path(course)?, &options);
         Ok(scene.or_else(|_| self.load_scene(course))?.files)
     }

@@ -90,7 +90,7 @@ impl Settings {
     pub fn colour_space(&self) -> ColourSpace {
         match self.integrator {
             Integrator::Whitted => ColourSpace::Stored,
-            Integrator::Path => ColourSpace::Linear,
+            Integrator::Path | Integrator::Direct => ColourSpace::Linear,
         }
     }
 }

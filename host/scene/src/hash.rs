@@ -7,11 +7,15 @@ use glam::{DVec3, Vec3};
 
 use crate::digest::Digest;
 use crate::{
-    Camera, Child, Coefficients, Fog, Group, Light, LightKind, Material, Mesh, Principled, Scene,
-    Shape, Sky, TextureUse,
+    Alpha, Camera, Child, Coefficients, Falloff, Fog, Group, Light, LightKind, Map, Material, Mesh,
+    Principled, Scene, Shape, Sky, TextureUse,
 };
 
-pub(crate) type MaterialWords = [u32; 30];
+pub(crate) type MaterialWords = Vec<u32>;
+
+/// Opens what a scene of release 0.1 cannot have, so that those scenes keep their hashes. It is a
+/// NaN, and too large to be a count or an index.
+const LATER: u32 = 0xffff_ff00;
 
 /// Equal for equal materials. No number in a model is NaN, so NaN marks what is absent.
 pub(crate) fn material_words(material: &Material) -> MaterialWords {
@@ -29,8 +33,12 @@ pub(crate) fn material_words(material: &Material) -> MaterialWords {
         emissive,
         principled,
         abbe,
+        maps,
+        alpha,
+        double_sided,
+        unlit,
     } = *material;
-    let mut words = [ABSENT; 30];
+    let mut words = vec![ABSENT; 30];
     let mut put = |start: usize, values: &[f32]| {
         words[start..].iter_mut().zip(values).for_each(|(word, value)| *word = value.to_bits());
     };
@@ -44,6 +52,21 @@ pub(crate) fn material_words(material: &Material) -> MaterialWords {
     if let Some(TextureUse { index, repeats }) = texture {
         put(27, &[repeats.x, repeats.y, f32::from_bits(index as u32)]);
     }
+    for (slot, map) in (0..).zip(maps.slots()) {
+        if let Some(Map { texture, uv_set, transform, strength }) = map {
+            words.extend([LATER + slot, texture as u32, uv_set as u32, strength.to_bits()]);
+            words.extend(transform.to_cols_array().map(f32::to_bits));
+        }
+    }
+    match alpha {
+        Alpha::Opaque => {}
+        Alpha::Mask { factor, cutoff } => {
+            words.extend([LATER + 16, factor.to_bits(), cutoff.to_bits()]);
+        }
+        Alpha::Blend { factor } => words.extend([LATER + 17, factor.to_bits()]),
+    }
+    words.extend((!double_sided).then_some(LATER + 18));
+    words.extend(unlit.then_some(LATER + 19));
     words
 }
 
@@ -68,10 +91,23 @@ pub(crate) fn of_scene(scene: &Scene) -> [u8; 32] {
     let mut digest = Digest::new("scene");
     let Coefficients { ambient, diffuse, specular, transparent } = *coefficients;
     digest.floats(&[ambient, diffuse, specular, transparent]);
-    let Camera { position, forward, right, up, height_angle, aperture, focal_length, motion } =
-        *camera;
+    let Camera {
+        position,
+        forward,
+        right,
+        up,
+        height_angle,
+        orthographic_height,
+        aperture,
+        focal_length,
+        motion,
+    } = *camera;
     digest.vectors(&[position, forward, right, up, motion]);
     digest.vectors(&[DVec3::new(height_angle, aperture, focal_length)]);
+    if let Some(height) = orthographic_height {
+        digest.words(&[LATER]);
+        digest.vectors(&[DVec3::splat(height)]);
+    }
     digest.words(&[*integrator as u32, depth.unwrap_or(u32::MAX)]);
     digest.list(sky.as_slice(), |digest, &Sky { zenith, horizon, ground }| {
         digest.colours(&[zenith, horizon, ground]);
@@ -83,21 +119,36 @@ pub(crate) fn of_scene(scene: &Scene) -> [u8; 32] {
     digest.group(root);
     digest.list(templates, Digest::group);
     digest.list(materials, |digest, material| digest.words(&material_words(material)));
-    digest.list(meshes, |digest, Mesh { origin, positions, uvs, triangles }| {
-        if *origin != DVec3::ZERO {
-            // No list is this long, so the mark cannot be taken for the positions' count.
-            digest.words(&[u32::MAX]);
-            digest.vectors(&[*origin]);
-        }
-        digest.list(positions, |digest, position| digest.floats(&position.to_array()));
-        digest.list(uvs, |digest, uv| digest.floats(&uv.to_array()));
-        digest.list(triangles, |digest, corners| digest.words(corners));
-    });
+    digest.list(meshes, Digest::mesh);
     digest.list(textures, |digest, texture| digest.bytes(&texture.content_hash()));
     digest.finish()
 }
 
 impl Digest {
+    fn mesh(&mut self, mesh: &Mesh) {
+        let Mesh { origin, positions, uvs, second_uvs, normals, tangents, colours, triangles } =
+            mesh;
+        if *origin != DVec3::ZERO {
+            // No list is this long, so the mark cannot be taken for the positions' count.
+            self.words(&[u32::MAX]);
+            self.vectors(&[*origin]);
+        }
+        self.list(positions, |digest, position| digest.floats(&position.to_array()));
+        self.list(uvs, |digest, uv| digest.floats(&uv.to_array()));
+        self.list(triangles, |digest, corners| digest.words(corners));
+        self.attribute(0, second_uvs);
+        self.attribute(1, normals);
+        self.attribute(2, tangents);
+        self.attribute(3, colours);
+    }
+
+    fn attribute<const N: usize>(&mut self, tag: u32, values: &[impl AsRef<[f32; N]>]) {
+        if !values.is_empty() {
+            self.words(&[LATER + tag]);
+            self.list(values, |digest, value| digest.floats(value.as_ref()));
+        }
+    }
+
     fn group(&mut self, group: &Group) {
         let Group { transform, motion, lights, primitives, children } = group;
         let linear = transform.matrix3;
@@ -128,7 +179,7 @@ impl Digest {
         });
     }
 
-    fn light(&mut self, &Light { colour, kind }: &Light) {
+    fn light(&mut self, &Light { colour, kind, falloff }: &Light) {
         let (tag, direction, attenuation, cone) = match kind {
             LightKind::Directional { direction } => (0, direction, Vec3::ZERO, [0.0; 2]),
             LightKind::Point { attenuation } => (1, DVec3::ZERO, attenuation, [0.0; 2]),
@@ -140,5 +191,9 @@ impl Digest {
         self.vectors(&[direction]);
         self.colours(&[colour, attenuation]);
         self.floats(&cone);
+        if let Falloff::InverseSquare { range } = falloff {
+            self.words(&[LATER]);
+            self.floats(&[range.unwrap_or(0.0)]);
+        }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{Notice, Texture};
+use crate::{Alpha, Maps, Notice, Texture};
 
 /// Everything that a scene file and its assets describe.
 #[derive(Clone, Debug)]
@@ -43,6 +43,8 @@ pub enum Integrator {
     Whitted,
     /// Physically based, in linear light.
     Path,
+    /// The direct lighting of a game, in linear light.
+    Direct,
 }
 
 /// The course's global weights ka, kd, ks and kt.
@@ -63,6 +65,9 @@ pub struct Camera {
     pub up: DVec3,
     /// The full vertical angle, between 0 and pi.
     pub height_angle: f64,
+    /// The full height of an orthographic view. Its rays leave the plane through `position` along
+    /// `forward`, and `height_angle` and the lens do not count.
+    pub orthographic_height: Option<f64>,
     /// The lens radius; 0 is a pinhole.
     pub aperture: f64,
     /// The distance to the plane in focus; 0 where the scene gives none, which means a pinhole.
@@ -96,6 +101,19 @@ pub enum Child {
 pub struct Light {
     pub colour: Vec3,
     pub kind: LightKind,
+    pub falloff: Falloff,
+}
+
+/// How a point or spot light fades with distance, and towards a spot's rim.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Falloff {
+    /// By the attenuation coefficients, never above 1, with a smoothstep over the penumbra.
+    #[default]
+    Course,
+    /// As `KHR_lights_punctual` has it, whatever the coefficients: `clamp(1 - (d / range)^4) / d^2`
+    /// in world units. A spot is weighted by the square of a ramp in the cosine, which is 0 at
+    /// `angle` and 1 at `angle - penumbra`.
+    InverseSquare { range: Option<f32> },
 }
 
 /// Directions are the way that light travels, and have unit length.
@@ -124,14 +142,24 @@ pub enum Shape {
     Mesh(usize),
 }
 
-/// Triangles with flat normals.
+/// Indexed triangles, whose corners run anticlockwise seen from the front in the mesh's own space.
+/// Each list of attributes has one entry per position, or none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// What `positions` are measured from. It is zero unless the mesh lies far from its own origin.
     pub origin: DVec3,
     pub positions: Vec<Vec3>,
-    /// One per position, with v upwards, or none.
+    /// With v upwards.
     pub uvs: Vec<Vec2>,
+    /// Read by maps of [`UvSet::Second`](crate::UvSet::Second). There are none without `uvs`.
+    pub second_uvs: Vec<Vec2>,
+    /// Of unit length. Without them, shading is flat.
+    pub normals: Vec<Vec3>,
+    /// A normal map's x, of unit length. Its y is `normal.cross(xyz) * w`, where w is 1 or -1.
+    /// There are none without `normals`; x and y then follow the map's uv set over each triangle.
+    pub tangents: Vec<Vec4>,
+    /// Linear, from 0 to 1. They multiply the base colour and its alpha.
+    pub colours: Vec<Vec4>,
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -148,6 +176,7 @@ pub struct Material {
     pub ior: f32,
     /// The texture's share of the diffuse or base colour.
     pub blend: f32,
+    /// The course's texture. A material has this or `maps.base_colour`, never both.
     pub texture: Option<TextureUse>,
     /// Radiance, from both sides.
     pub emissive: Vec3,
@@ -155,6 +184,37 @@ pub struct Material {
     pub principled: Option<Principled>,
     /// The Abbe number of glass that disperses light.
     pub abbe: Option<f32>,
+    /// A material with a base colour, metallic-roughness or normal map is `principled`.
+    pub maps: Maps,
+    pub alpha: Alpha,
+    /// When off, the back of a triangle is not seen. Only glTF materials switch it off.
+    pub double_sided: bool,
+    /// Shows the base colour as it is, whatever the light.
+    pub unlit: bool,
+}
+
+impl Default for Material {
+    /// White and matte, as a primitive with no keys is.
+    fn default() -> Self {
+        Self {
+            ambient: Vec3::ZERO,
+            diffuse: Vec3::ONE,
+            specular: Vec3::ZERO,
+            reflective: Vec3::ZERO,
+            transparent: Vec3::ZERO,
+            shininess: 0.0,
+            ior: 0.0,
+            blend: 0.0,
+            texture: None,
+            emissive: Vec3::ZERO,
+            principled: None,
+            abbe: None,
+            maps: Maps::default(),
+            alpha: Alpha::Opaque,
+            double_sided: true,
+            unlit: false,
+        }
+    }
 }
 
 /// A Disney-style surface. Every value lies between 0 and 1.

@@ -290,8 +290,8 @@ impl<'a> Reader<'a> {
             return Ok(Mesh {
                 origin,
                 positions: self.positions.iter().map(rounded).collect(),
-                uvs: Vec::new(),
                 triangles: triangles.collect(),
+                ..Mesh::default()
             });
         }
         let mut mesh = Mesh { origin, ..Mesh::default() };

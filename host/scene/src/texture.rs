@@ -15,7 +15,28 @@ use crate::{ColourSpace, Image, Pattern, SceneError, linear_from_srgb};
 #[derive(Clone, Debug)]
 pub struct Texture {
     source: Arc<Source>,
+    role: Role,
+    wrap: [Wrap; 2],
     content_hash: [u8; 32],
+}
+
+/// What a texture's red, green and blue hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The image's colours, which are decoded from sRGB for linear light.
+    Colour,
+    /// The image's own numbers in every colour space, as for normals and roughness.
+    Data,
+    /// The image's alpha, in all three.
+    Alpha,
+}
+
+/// What lies beyond a texture's edge, along one axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Repeat,
+    Clamp,
+    Mirror,
 }
 
 #[derive(Debug)]
@@ -53,15 +74,31 @@ impl Texture {
             }
             Source::Floats { image, is_linear }
         };
-        Ok(Self { source: Arc::new(source), content_hash: digest.finish() })
+        Ok(Self {
+            source: Arc::new(source),
+            role: Role::Colour,
+            wrap: [Wrap::Repeat; 2],
+            content_hash: digest.finish(),
+        })
     }
 
     pub(crate) fn from_pattern(pattern: Pattern) -> Self {
         let content_hash = pattern.content_hash();
         Self {
             source: Arc::new(Source::Pattern { pattern, baked: Default::default() }),
+            role: Role::Colour,
+            wrap: [Wrap::Repeat; 2],
             content_hash,
         }
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Along u and v.
+    pub fn wrap(&self) -> [Wrap; 2] {
+        self.wrap
     }
 
     /// Width and height in texels.

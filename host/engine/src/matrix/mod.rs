@@ -186,7 +186,7 @@ impl Matrix<'_> {
                 description: scene.facts.description.clone(),
                 hash: scene.hash.to_string(),
                 group: match scene.settings.integrator {
-                    Integrator::Whitted => SceneGroup::Texture,
+                    Integrator::Whitted | Integrator::Direct => SceneGroup::Texture,
                     Integrator::Path => SceneGroup::Path,
                 },
                 textured: scene.facts.is_textured,

@@ -267,7 +267,7 @@ impl Plan {
     /// estimated cost. If its truth must be rendered, it goes to as few shards as will do instead.
     fn share(&self, by_scene: &[Vec<Render>], shard: Shard, seeds: u32) -> Vec<Render> {
         let sample_cost = |scene: &PlannedScene| match scene.settings.integrator {
-            Integrator::Whitted => 1.0,
+            Integrator::Whitted | Integrator::Direct => 1.0,
             Integrator::Path => PATH_COST,
         };
         let cost = |render: &Render| {

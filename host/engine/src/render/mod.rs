@@ -179,6 +179,7 @@ impl RenderSpec {
             None => scene_list::file_or_bundled(&self.input)?,
         });
         source.textures &= config.is_none_or(|config| config.texture);
+        source.course_meshes = config.is_some();
         let catalogue = Catalogue::discover(&self.plugin_folders, &self.pool)?;
         let reader = format!("reading {}:", source.path.display());
         let facts = failure::without_plugins(worker, &OpenScene(source.clone()), &reader)?;

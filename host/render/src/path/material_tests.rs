@@ -32,7 +32,7 @@ fn white(principled: Option<(f32, f32)>, reflective: f32) -> MaterialRecord {
         texture: None,
         emissive: Vec3::ZERO,
         principled,
-        abbe: None,
+        ..Default::default()
     };
     let settings = Settings {
         width: 1,

@@ -42,7 +42,7 @@ pub struct SceneFlags {
     ignore_unknown: bool,
 }
 
-choices!(IntegratorFlag for Integrator { Whitted, Path, });
+choices!(IntegratorFlag for Integrator { Whitted, Direct, Path, });
 choices!(LightsFlag for Lights { All, Directional, });
 choices!(FootprintsFlag for Footprints { Differentials, Cones, });
 

@@ -2,7 +2,7 @@
 
 use super::{ANY, Reader, SIGNED_COLOUR, keys};
 use crate::json::Node;
-use crate::{Light, LightKind, SceneError};
+use crate::{Falloff, Light, LightKind, SceneError};
 
 #[derive(Clone, Copy)]
 pub(crate) enum LightType {
@@ -39,6 +39,6 @@ impl Reader<'_> {
                 penumbra: radians("penumbra")?,
             },
         };
-        Ok(Some(Light { colour, kind }))
+        Ok(Some(Light { colour, kind, falloff: Falloff::Course }))
     }
 }

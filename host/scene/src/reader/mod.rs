@@ -29,11 +29,13 @@ pub struct LoadOptions {
     pub textures: bool,
     /// Leave out unknown keys, primitives and lights with a notice, in place of an error.
     pub ignore_unknown: bool,
+    /// Pass over the normals and materials of OBJ files, as the course does.
+    pub course_meshes: bool,
 }
 
 impl Default for LoadOptions {
     fn default() -> Self {
-        Self { textures: true, ignore_unknown: false }
+        Self { textures: true, ignore_unknown: false, course_meshes: false }
     }
 }
 
@@ -82,7 +84,11 @@ impl Reader<'_> {
         self.check_keys(node, keys::ROOT)?;
         let (coefficients, sky, fog) = self.global_data(&node.require("globalData")?)?;
         let camera = self.camera(&node.require("cameraData")?)?;
-        let integrators = [("whitted", Integrator::Whitted), ("path", Integrator::Path)];
+        let integrators = [
+            ("whitted", Integrator::Whitted),
+            ("path", Integrator::Path),
+            ("direct", Integrator::Direct),
+        ];
         let integrator = node.optional("integrator", |value| value.choice(&integrators))?;
         let depth = node.optional("depth", |value| value.whole_number(0..=limits::DEPTH))?;
         node.optional("templateGroups", |list| self.template_groups(list))?;

@@ -60,6 +60,7 @@ impl Reader<'_> {
             emissive: node.colour_at("emissive", RADIANCE)?.unwrap_or_default(),
             principled: principled(node, diffuse)?,
             abbe: node.number_at("abbe", 1.0..=1000.0)?,
+            ..Material::default()
         })
     }
 

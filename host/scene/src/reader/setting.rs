@@ -64,6 +64,7 @@ impl Reader<'_> {
             right,
             up: right.cross(forward),
             height_angle,
+            orthographic_height: None,
             aperture: length("aperture")?.unwrap_or(0.0),
             focal_length: length("focalLength")?.unwrap_or(0.0),
             motion: node.optional("motion", Node::vector)?.unwrap_or_default(),

@@ -170,7 +170,7 @@ impl Expected {
     }
 
     fn scene(&self) -> Scene {
-        let options = LoadOptions { textures: true, ignore_unknown: false };
+        let options = LoadOptions::default();
         Scene::parse(self.scene.1, Path::new(self.scene.0), &options)
             .expect("the grading scenes are valid")
     }
