@@ -119,7 +119,7 @@ pub(crate) fn of_scene(scene: &Scene) -> [u8; 32] {
     digest.group(root);
     digest.list(templates, Digest::group);
     digest.list(materials, |digest, material| digest.words(&material_words(material)));
-    digest.list(meshes, Digest::mesh);
+    digest.list(meshes, |digest, mesh| digest.mesh(mesh));
     digest.list(textures, |digest, texture| digest.bytes(&texture.content_hash()));
     digest.finish()
 }

@@ -1,6 +1,7 @@
 //! A scene after reading: defaults filled in, names resolved to indices, angles in radians.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ pub struct Scene {
     /// A template refers only to templates before it.
     pub templates: Vec<Group>,
     pub materials: Vec<Material>,
-    pub meshes: Vec<Mesh>,
+    pub meshes: Vec<Arc<Mesh>>,
     /// The textures that materials use, each once. Empty when textures are switched off.
     pub textures: Vec<Texture>,
     pub integrator: Integrator,
@@ -191,6 +192,13 @@ pub struct Material {
     pub double_sided: bool,
     /// Shows the base colour as it is, whatever the light.
     pub unlit: bool,
+}
+
+impl Material {
+    /// Whether some rays pass through it, by its alpha.
+    pub fn has_cut_outs(&self) -> bool {
+        self.alpha != Alpha::Opaque
+    }
 }
 
 impl Default for Material {

@@ -57,7 +57,7 @@ pub(super) fn build(scene: &Scene, from_scene: DAffine3) -> Result<Geometry, Ren
     if needed > MAX_OBJECTS {
         return Err(RenderError::TooManyObjects { needed, limit: MAX_OBJECTS });
     }
-    let meshes = scene.meshes.iter().map(TriangleMesh::new).collect();
+    let meshes = scene.meshes.iter().map(|mesh| TriangleMesh::new(mesh)).collect();
     let geometry = Geometry { meshes, ..Geometry::default() };
     let mut builder = Builder { scene, census, geometry, prototype_of: HashMap::new() };
     let (top, vast) = builder.object_set(&scene.root, from_scene, largest);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::extent::Extent;
 use crate::error::excerpt;
@@ -10,7 +11,7 @@ use crate::{Mesh, Notice, Pattern, SceneError, Texture, files, limits, obj};
 
 pub(super) struct Assets<'a> {
     pub scene: &'a Path,
-    pub meshes: Vec<Mesh>,
+    pub meshes: Vec<Arc<Mesh>>,
     pub mesh_extents: Vec<Extent>,
     pub textures: Vec<Texture>,
     /// Every asset that was read or looked for in vain.
@@ -52,7 +53,7 @@ impl<'a> Assets<'a> {
                 .map_err(|error| name.error(error.to_string()))?;
             assets.triangles += mesh.triangles.len();
             assets.mesh_extents.push(Extent::of_mesh(&mesh));
-            assets.meshes.push(mesh);
+            assets.meshes.push(Arc::new(mesh));
             Ok(assets.meshes.len() - 1)
         })
     }

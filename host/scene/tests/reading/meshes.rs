@@ -9,7 +9,7 @@ pub const SQUARE: &str = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt
 pub fn load(folder: &Folder, contents: impl AsRef<[u8]>) -> Result<Mesh, SceneError> {
     folder.write("mesh.obj", contents);
     let scene = folder.load(scene_with_primitive(r#""type": "mesh", "meshFile": "mesh.obj""#))?;
-    Ok(scene.meshes[0].clone())
+    Ok(Mesh::clone(&scene.meshes[0]))
 }
 
 #[test]
