@@ -83,6 +83,7 @@ pub(crate) fn of_scene(scene: &Scene) -> [u8; 32] {
         depth,
         sky,
         fog,
+        animation: _,
         content_hash: _,
         description: _,
         files: _,
@@ -150,7 +151,7 @@ impl Digest {
     }
 
     fn group(&mut self, group: &Group) {
-        let Group { transform, motion, lights, primitives, children } = group;
+        let Group { transform, motion, animation: _, lights, primitives, children } = group;
         let linear = transform.matrix3;
         self.vectors(&[
             linear.x_axis,

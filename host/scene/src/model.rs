@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{Alpha, Maps, Notice, Texture};
+use crate::{Alpha, Animation, GroupAnimation, Maps, Notice, Texture};
 
 /// Everything that a scene file and its assets describe.
 #[derive(Clone, Debug)]
@@ -27,6 +27,7 @@ pub struct Scene {
     pub depth: Option<u32>,
     pub sky: Option<Sky>,
     pub fog: Option<Fog>,
+    pub animation: Animation,
     /// Changes with anything that can change the picture, and not with paths, layout or encoding.
     pub content_hash: [u8; 32],
     /// The scene file, then each asset that was read.
@@ -84,6 +85,8 @@ pub struct Group {
     pub transform: DAffine3,
     /// How far the group travels while the shutter is open, in its parent's space.
     pub motion: DVec3,
+    /// Takes the place of `transform` in the frames of a sequence.
+    pub animation: Option<Arc<GroupAnimation>>,
     pub lights: Vec<Light>,
     pub primitives: Vec<Primitive>,
     pub children: Vec<Child>,

@@ -62,12 +62,17 @@ impl Extent {
     pub fn placed_by(self, group: &Group) -> Self {
         // Gershgorin's bound on the largest singular value is exact for a rotation after a scale,
         // so it does not creep up along a chain of rotations.
-        let linear = group.transform.matrix3;
-        let stretch = ((linear.transpose() * linear).abs() * DVec3::ONE).max_element().sqrt();
-        let offset = group.transform.translation.length() + group.motion.length();
+        let stretch_of = |linear: glam::DMat3| {
+            ((linear.transpose() * linear).abs() * DVec3::ONE).max_element().sqrt()
+        };
+        let reach_by = |transform: &glam::DAffine3| {
+            self.reach.max(1.0) * stretch_of(transform.matrix3) + transform.translation.length()
+        };
+        let (linear, stretch) = (group.transform.matrix3, stretch_of(group.transform.matrix3));
+        let animated = group.animation.as_ref().map(|moves| moves.reach(reach_by(&moves.matrix)));
         Self {
             nesting: self.nesting + 1,
-            reach: self.reach.max(1.0) * stretch + offset,
+            reach: reach_by(&group.transform).max(animated.unwrap_or(0.0)) + group.motion.length(),
             area: self.area * linear.determinant().cbrt().powi(2),
             ball: (group.transform.transform_point3(self.ball.0), self.ball.1 * stretch),
             ..self

@@ -79,6 +79,7 @@ impl Reader<'_> {
         let mut group = Group {
             transform: transform(node)?,
             motion: node.optional("motion", Node::vector)?.unwrap_or_default(),
+            animation: self.group_animation(node)?,
             ..Group::default()
         };
         if let Some(list) = node.get("lights") {
@@ -179,7 +180,7 @@ fn rotation(node: &Node) -> Result<DQuat, SceneError> {
     Ok(DQuat::from_vec4((axis * sine).extend(cosine)))
 }
 
-fn matrix(node: &Node) -> Result<DAffine3, SceneError> {
+pub(super) fn matrix(node: &Node) -> Result<DAffine3, SceneError> {
     if node.items().map_or(true, |rows| rows.len() != 4) {
         return Err(node.expected("4 rows of 4 numbers"));
     }

@@ -10,15 +10,40 @@ pub const ROOT: &[&str] = &[
     "groups",
     "integrator",
     "depth",
+    "frameRate",
 ];
 pub const GLOBAL_DATA: &[&str] =
     &["ambientCoeff", "diffuseCoeff", "specularCoeff", "transparentCoeff", "sky", "fog"];
 pub const SKY: &[&str] = &["zenith", "horizon", "ground"];
 pub const FOG: &[&str] = &["density", "albedo", "anisotropy"];
-pub const CAMERA: &[&str] =
-    &["position", "up", "heightAngle", "look", "focus", "aperture", "focalLength", "motion"];
-pub const GROUP: &[&str] =
-    &["name", "translate", "rotate", "scale", "matrix", "lights", "primitives", "groups", "motion"];
+pub const CAMERA: &[&str] = &[
+    "position",
+    "up",
+    "heightAngle",
+    "look",
+    "focus",
+    "aperture",
+    "focalLength",
+    "motion",
+    "keyframes",
+    "interpolation",
+];
+pub const GROUP: &[&str] = &[
+    "name",
+    "translate",
+    "rotate",
+    "scale",
+    "matrix",
+    "lights",
+    "primitives",
+    "groups",
+    "motion",
+    "keyframes",
+    "interpolation",
+];
+pub const CAMERA_KEYFRAME: &[&str] =
+    &["time", "position", "look", "focus", "up", "heightAngle", "focalLength"];
+pub const GROUP_KEYFRAME: &[&str] = &["time", "translate", "rotate", "scale"];
 pub const LIGHT: &[&str] =
     &["type", "color", "name", "direction", "attenuationCoeff", "angle", "penumbra"];
 pub const PRIMITIVE: &[&str] = &[

@@ -3,6 +3,7 @@
 mod assets;
 mod extent;
 mod group;
+mod keyframes;
 mod keys;
 mod light;
 mod primitive;
@@ -107,6 +108,7 @@ impl Reader<'_> {
             depth,
             sky,
             fog,
+            animation: self.animation(node, &camera)?,
             content_hash: [0; 32],
             files: vec![self.assets.scene.to_owned()],
             notices: take(&mut self.notices),

@@ -14,13 +14,15 @@ mod tests {
     use crate::{LoadOptions, Scene, pattern};
 
     /// Each kind of object: its place in the schema, its place in [`full_scene`], and its keys.
-    const OBJECTS: [(&str, &str, &[&str]); 9] = [
+    const OBJECTS: [(&str, &str, &[&str]); 11] = [
         ("", "", keys::ROOT),
         ("/$defs/globalData", "/globalData", keys::GLOBAL_DATA),
         ("/$defs/sky", "/globalData/sky", keys::SKY),
         ("/$defs/fog", "/globalData/fog", keys::FOG),
         ("/$defs/cameraData", "/cameraData", keys::CAMERA),
         ("/$defs/group", "/groups/0", keys::GROUP),
+        ("/$defs/cameraKeyframe", "/cameraData/keyframes/0", keys::CAMERA_KEYFRAME),
+        ("/$defs/groupKeyframe", "/groups/0/keyframes/0", keys::GROUP_KEYFRAME),
         ("/$defs/light", "/groups/0/lights/0", keys::LIGHT),
         ("/$defs/primitive", "/groups/0/primitives/0", keys::PRIMITIVE),
         ("/$defs/texturePattern", "/groups/0/primitives/0/texturePattern", keys::PATTERN),
@@ -30,8 +32,10 @@ mod tests {
         json!({
             "globalData": {"ambientCoeff": 1, "diffuseCoeff": 1, "specularCoeff": 1,
                 "sky": {"zenith": [0, 0, 1]}, "fog": {"density": 1}},
-            "cameraData": {"position": [0, 0, 1], "look": [1, 2, 3], "up": [0, 1, 0], "heightAngle": 30},
+            "cameraData": {"position": [0, 0, 1], "look": [1, 2, 3], "up": [0, 1, 0], "heightAngle": 30,
+                "keyframes": [{"time": 1, "look": [1, 2, 3]}]},
             "groups": [{
+                "keyframes": [{"time": 1}],
                 "lights": [{"type": "spot", "color": [1, 1, 1], "direction": [0, -1, 0],
                     "attenuationCoeff": [1, 0, 0], "angle": 30, "penumbra": 10}],
                 "primitives": [{"type": "cube", "baseColor": [1, 1, 1],

@@ -6,6 +6,8 @@ use super::{NOT_NEGATIVE, RADIANCE, Reader, SHARE, SIGNED_COLOUR, keys, unit};
 use crate::json::Node;
 use crate::{Camera, Coefficients, Fog, SceneError, Sky};
 
+pub(super) const HEIGHT_ANGLE: std::ops::RangeInclusive<f64> = 1e-6..=179.999;
+
 impl Reader<'_> {
     pub(super) fn global_data(
         &mut self,
@@ -56,7 +58,7 @@ impl Reader<'_> {
             return Err(up.error("up lies along the line of sight, so the picture has no top"));
         }
         let right = across.normalize();
-        let height_angle = node.require("heightAngle")?.number(1e-6..=179.999)?.to_radians();
+        let height_angle = node.require("heightAngle")?.number(HEIGHT_ANGLE)?.to_radians();
         let length = |key| node.optional(key, |value| value.number(NOT_NEGATIVE));
         Ok(Camera {
             position,
