@@ -21,7 +21,7 @@ mod whitted;
 mod world;
 
 pub use explanation::*;
-pub use film::render;
+pub use film::{render, subject_distance};
 pub use frame::*;
 pub use inspect::{explain_pixel, footprint_map};
 pub use probe::trace_film;

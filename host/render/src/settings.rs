@@ -21,9 +21,23 @@ pub struct Settings {
     pub footprints: Footprints,
     /// Seeds the dimensions that the sampler does not serve.
     pub seed: u64,
-    /// Left out when there is none, since stored truths and baselines go by the hash of the rest.
+    /// This and the fields below are left out at their defaults, since stored truths and baselines
+    /// go by the hash of the rest.
     #[serde(default, skip_serializing_if = "Shift::is_none")]
     pub shift: Shift,
+    /// Footprints are scaled by two to this power.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub mip_bias: f32,
+    /// Gives each sample the footprint of a whole pixel, whatever the count.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pixel_footprints: bool,
+    /// Takes every sample at mid-shutter, so that nothing is blurred by its motion.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub instantaneous: bool,
+}
+
+fn is_zero(number: &f32) -> bool {
+    *number == 0.0
 }
 
 /// How far the pixel grid is moved over the scene, in pixels, right and down.
@@ -70,6 +84,9 @@ impl Settings {
             footprints: Footprints::Differentials,
             seed: 0,
             shift: Shift::default(),
+            mip_bias: 0.0,
+            pixel_footprints: false,
+            instantaneous: false,
         }
     }
 
@@ -84,6 +101,12 @@ impl Settings {
             normals_only: config.only_render_normals,
             ..self
         }
+    }
+
+    /// The side of a sample's footprint in pixels, as a formula.
+    pub fn footprint_rule(&self) -> String {
+        let side = if self.mip_bias == 0.0 { "1".into() } else { format!("2^{}", self.mip_bias) };
+        if self.pixel_footprints { side } else { side + "/sqrt(spp)" }
     }
 
     /// The space in which textures are filtered and frames are kept.

@@ -29,9 +29,10 @@ impl Baseline {
         let remedy = "copy the baseline to another name, or choose another --out";
         own_input::refuse(&file, &out.join(publish::RESULTS), remedy)?;
         let conditions = |run: &Run| {
-            let Run { width, height, pixel_kernel, footprints, .. } = run;
+            let Run { width, height, pixel_kernel, footprints, footprint_rule, .. } = run;
             format!(
-                "--size {width}x{height} --pixel-kernel {pixel_kernel} --footprints {footprints}"
+                "--size {width}x{height} --pixel-kernel {pixel_kernel} --footprints {footprints} \
+                 and footprints of {footprint_rule} pixels"
             )
         };
         let (then, now) = (conditions(&earlier.run), conditions(run));

@@ -140,7 +140,7 @@ fn header(spec: &RunSpec, plan: &Plan, started: SystemTime) -> Run {
             Footprints::Differentials => "differentials".into(),
             Footprints::Cones => "cones".into(),
         },
-        footprint_rule: "1/sqrt(spp)".into(),
+        footprint_rule: settings.footprint_rule(),
         machines: Vec::new(),
         rank_by: spec.rank_by,
     }

@@ -28,7 +28,8 @@ const TRUTH: &str = "truth";
 
 /// The settings as far as they bear on ground truth, which has its own seed and no footprints.
 pub fn settings_of(settings: Settings) -> Settings {
-    Settings { seed: 0, footprints: Footprints::Differentials, ..settings }
+    let footprints = Footprints::Differentials;
+    Settings { seed: 0, footprints, mip_bias: 0.0, pixel_footprints: false, ..settings }
 }
 
 /// Makes one scene's truth ready for scoring, in the cache.

@@ -8,17 +8,19 @@ mod regions;
 mod splat;
 mod sums;
 mod tracer;
+mod visibility;
 
 use std::sync::Mutex;
 
 use aalab_scene::Camera;
-pub(crate) use points::{PixelRuns, sample_points};
+pub(crate) use points::{PixelRuns, sample_points, sample_waves};
 use rayon::prelude::*;
 pub(crate) use regions::sample_region;
 pub(crate) use splat::Reconstruction;
 use splat::Splats;
 use sums::PixelSums;
 pub(crate) use tracer::Tracer;
+pub use visibility::subject_distance;
 
 use crate::methods::{Fault, Methods, Region, Sampler};
 use crate::trace::Setup;

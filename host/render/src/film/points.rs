@@ -33,12 +33,25 @@ pub fn sample_points(
     spp: u32,
     mut gather: impl FnMut(&mut Context, &PixelRuns) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
+    sample_waves(setup, tracer, region, spp, |tracer, runs| {
+        tracer.trace()?;
+        gather(&mut tracer.context, runs)
+    })
+}
+
+/// Places `spp` samples in each pixel of a tile, and hands each wave of them to `trace`.
+pub fn sample_waves(
+    setup: &Setup,
+    tracer: &mut Tracer,
+    region: Region,
+    spp: u32,
+    mut trace: impl FnMut(&mut Tracer, &PixelRuns) -> Result<(), Fault>,
+) -> Result<(), Fault> {
     let mut runs = Vec::with_capacity(WAVE);
     let mut flush = |tracer: &mut Tracer, runs: &mut Vec<_>| {
         let context = &mut tracer.context;
         context.samples.draw(setup, Purpose::Film, &mut context.stopwatch, &mut context.film)?;
-        tracer.trace()?;
-        gather(&mut tracer.context, runs)?;
+        trace(tracer, runs)?;
         tracer.context.samples.len = 0;
         runs.clear();
         Ok(())

@@ -48,6 +48,9 @@ fn white(principled: Option<(f32, f32)>, reflective: f32) -> MaterialRecord {
         footprints: Footprints::Differentials,
         seed: 0,
         shift: crate::Shift::default(),
+        mip_bias: 0.0,
+        pixel_footprints: false,
+        instantaneous: false,
     };
     let weights = Coefficients { ambient: 1.0, diffuse: 1.0, specular: 1.0, transparent: 1.0 };
     material_record(&material, &weights, &settings, 0.0)

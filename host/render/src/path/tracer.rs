@@ -138,6 +138,9 @@ impl<'a> PathTracer<'a> {
                 Mask::first(simd, count - row),
             );
             self.stages.hits.store(simd, row, hit);
+            if bounce == 0 {
+                context.note_first_hits(setup, row, &ray, &hit);
+            }
             self.stages.texels.store(simd, row, Vector::zero(simd));
             let found = hit.found();
             if !found.any() || !(textured || context.explained_hits.is_some()) {

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::{
-    Lookup, LookupRecord, Purpose, Ray, Samples, Setup, Stacks, Stopwatch, Surface, TextureMapping,
-    TextureQueues,
+    Hit, HitRecord, Lookup, LookupRecord, Purpose, Ray, Samples, Setup, Stacks, Stopwatch, Surface,
+    TextureMapping, TextureQueues,
 };
 use crate::lanes::{Columns, Int, Mask, Real, Record, Simd, lane_count, record};
 use crate::methods::Fault;
@@ -16,6 +16,16 @@ record! {
         pub albedo: Vec3,
         pub normal: Vec3,
         pub depth: f32,
+    }
+}
+
+record! {
+    /// The first surface that a sample's camera ray sees, and a ray that reaches it.
+    pub struct FirstHit, FirstHitRecord {
+        pub hit: HitRecord,
+        pub origin: Vec3,
+        pub direction: Vec3,
+        pub time: f32,
     }
 }
 
@@ -41,6 +51,8 @@ pub struct Context {
     pub colours: Columns<Vec3>,
     /// Filled only if the setup wants guides.
     pub guides: Columns<GuideRecord>,
+    /// Filled only if the setup wants them.
+    pub first_hits: Columns<FirstHitRecord>,
     /// If present, gathers each hit with the row of its sample.
     pub explained_hits: Option<Vec<(usize, ExplainedHit)>>,
     pub stopwatch: Stopwatch,
@@ -59,6 +71,9 @@ impl Context {
         if setup.world.moves || setup.camera.moves() || wants_wavelength {
             let points = &mut self.time_and_wavelength;
             self.samples.draw(setup, Purpose::TimeAndWavelength, &mut self.stopwatch, points)?;
+            if setup.settings.instantaneous {
+                points.slices_mut(self.samples.len)[0].fill(0.5);
+            }
         }
         Ok(())
     }
@@ -75,6 +90,25 @@ impl Context {
         }
         let [time, wavelength] = self.time_and_wavelength.load(simd, row);
         (setup.camera.ray(film, self.lens.load(simd, row), time), wavelength)
+    }
+
+    /// Every integrator calls this with what the camera rays of the packet at `row` first see.
+    #[inline(always)]
+    pub fn note_first_hits<S: Simd>(
+        &mut self,
+        setup: &Setup,
+        row: usize,
+        ray: &Ray<S>,
+        hit: &Hit<S>,
+    ) {
+        if setup.first_hits {
+            let Ray { origin, direction, time, .. } = *ray;
+            self.first_hits.store(
+                time.simd(),
+                row,
+                FirstHit { hit: *hit, origin, direction, time },
+            );
+        }
     }
 
     /// Queues the texture look-ups of the hits where `wanted` holds, and explains the hits if asked to.

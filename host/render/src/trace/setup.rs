@@ -15,6 +15,8 @@ pub struct Setup<'a> {
     /// Whether rays carry differentials.
     pub footprints: bool,
     pub guides: bool,
+    /// Whether [`Context::first_hits`](super::Context::first_hits) is filled.
+    pub first_hits: bool,
 }
 
 impl<'a> Setup<'a> {
@@ -25,12 +27,22 @@ impl<'a> Setup<'a> {
         methods: &'a Methods<'a>,
     ) -> Self {
         assert_eq!(methods.textures.len(), world.texture_sizes.len(), "one filter per texture");
+        Self { first_hits: false, ..Self::for_visibility(world, camera, settings, methods) }
+    }
+
+    /// For finding first hits alone, which takes no textures.
+    pub fn for_visibility(
+        world: &'a World,
+        camera: &Camera,
+        settings: &'a Settings,
+        methods: &'a Methods<'a>,
+    ) -> Self {
         let spp = match methods.sampler {
             Sampler::Point(sampler) => sampler.spp(),
             Sampler::Region(sampler) => sampler.spp(),
         };
         let camera = CameraRays::new(camera, world.origin, settings, spp);
         let footprints = methods.needs.footprint && !methods.textures.is_empty();
-        Self { world, settings, methods, camera, footprints, guides: false }
+        Self { world, settings, methods, camera, footprints, guides: false, first_hits: true }
     }
 }

@@ -64,6 +64,12 @@ record! {
     }
 }
 
+impl HitRecord {
+    pub fn found(&self) -> bool {
+        self.object != NOTHING
+    }
+}
+
 impl<S: Simd> Hit<S> {
     #[inline(always)]
     pub fn found(&self) -> Mask<S> {

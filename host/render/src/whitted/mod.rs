@@ -100,6 +100,9 @@ impl<'a> Whitted<'a> {
             let active = Mask::first(simd, wave.rays.len - row);
             let hit = geometry.nearest(&mut context.stacks, &ray, active);
             self.stages.hits.store(simd, row, hit);
+            if bounce == 0 {
+                context.note_first_hits(setup, row, &ray, &hit);
+            }
             let found = hit.found();
             if !found.any() {
                 continue;

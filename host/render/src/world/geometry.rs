@@ -1,6 +1,7 @@
 //! Shapes in two levels: objects in the world, and the prototypes and meshes that some stand for.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use aalab_scene::Mesh;
 use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec2, Vec3};
@@ -28,6 +29,8 @@ pub struct Object {
 #[derive(Debug, Default)]
 pub struct ObjectSet {
     pub objects: Vec<Object>,
+    /// The places, in the scene's order, of objects with no area. They may have some in another pose.
+    pub left_out: Vec<u32>,
     pub bvh: Bvh,
 }
 
@@ -35,13 +38,22 @@ pub struct ObjectSet {
 pub struct Geometry {
     pub top: ObjectSet,
     pub prototypes: Vec<ObjectSet>,
-    pub meshes: Vec<TriangleMesh>,
+    /// Shared by every pose of a world.
+    pub meshes: Arc<[TriangleMesh]>,
     /// The greatest [`Bvh::depth`] of them all.
     pub depth: usize,
     /// In the order of their objects.
     pub vast: Vec<Vast>,
     /// The greatest [`Vast::radius`].
     pub vast_radius: f32,
+}
+
+impl Geometry {
+    /// Whether any shape moves while the shutter is open.
+    pub fn moves(&self) -> bool {
+        let mut objects = self.prototypes.iter().chain([&self.top]).flat_map(|set| &set.objects);
+        objects.any(|object| object.transform.moves())
+    }
 }
 
 /// A textured object so much larger than its distance from the eye, such as a floor, that single

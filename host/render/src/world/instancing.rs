@@ -5,6 +5,7 @@
 //! size is the one that leaves the fewest objects in memory.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use aalab_scene::{Child, Group, Scene, Shape};
 use glam::{DAffine3, DVec3};
@@ -45,7 +46,13 @@ impl Census {
     }
 }
 
-pub(super) fn build(scene: &Scene, from_scene: DAffine3) -> Result<Geometry, RenderError> {
+/// The geometry at a time of the scene's sequence, or with `None`, that of the still picture.
+pub(super) fn build(
+    scene: &Scene,
+    from_scene: DAffine3,
+    meshes: Arc<[TriangleMesh]>,
+    seconds: Option<f64>,
+) -> Result<Geometry, RenderError> {
     let mut census = Vec::new();
     for template in &scene.templates {
         census.push(Census::of(template, &census));
@@ -57,9 +64,8 @@ pub(super) fn build(scene: &Scene, from_scene: DAffine3) -> Result<Geometry, Ren
     if needed > MAX_OBJECTS {
         return Err(RenderError::TooManyObjects { needed, limit: MAX_OBJECTS });
     }
-    let meshes = scene.meshes.iter().map(|mesh| TriangleMesh::new(mesh)).collect();
     let geometry = Geometry { meshes, ..Geometry::default() };
-    let mut builder = Builder { scene, census, geometry, prototype_of: HashMap::new() };
+    let mut builder = Builder { scene, seconds, census, geometry, prototype_of: HashMap::new() };
     let (top, vast) = builder.object_set(&scene.root, from_scene, largest);
     let vast_radius = vast.iter().map(|vast| vast.radius).fold(0.0, f32::max);
     let Geometry { prototypes, meshes, .. } = builder.geometry;
@@ -97,6 +103,7 @@ fn objects_in_memory(scene: &Scene, census: &[Census], largest: u64) -> u64 {
 
 struct Builder<'a> {
     scene: &'a Scene,
+    seconds: Option<f64>,
     census: Vec<Census>,
     geometry: Geometry,
     /// By template: its prototype, and the point of the template that is the prototype's origin.
@@ -112,12 +119,16 @@ impl<'a> Builder<'a> {
         largest: u64,
     ) -> (ObjectSet, Vec<Vast>) {
         let (mut objects, mut bounds, mut vast) = (Vec::new(), Vec::new(), Vec::new());
+        let mut left_out = Vec::new();
         // A stack of our own: a chain of templates can be far deeper than the call stack.
         let mut pending = vec![(Item::Group(root), from_root, DVec3::ZERO)];
         while let Some((item, parent, motion)) = pending.pop() {
             let mut add = |builder: &Self, form, material: u32, placement: &DAffine3, motion| {
-                let Some(transform) = Transform::undoing(placement, motion) else { return };
-                let Some(start) = builder.bounds(form, placement) else { return };
+                let placed =
+                    Transform::undoing(placement, motion).zip(builder.bounds(form, placement));
+                let Some((transform, start)) = placed else {
+                    return left_out.push((objects.len() + left_out.len()) as u32);
+                };
                 let sweep = transform.motion;
                 let swept = start.including(start.min + sweep).including(start.max + sweep);
                 if matches!(form, Form::Instance(_))
@@ -139,7 +150,7 @@ impl<'a> Builder<'a> {
                 }
                 Item::Template(index) => &self.scene.templates[index],
             };
-            let placement = parent * group.transform;
+            let placement = parent * group.transform_at(self.seconds);
             let motion = motion + parent.transform_vector3(group.motion);
             for primitive in &group.primitives {
                 let placement = match primitive.shape {
@@ -153,7 +164,7 @@ impl<'a> Builder<'a> {
             let children = group.children.iter().rev();
             pending.extend(children.map(|child| (Item::of(child), placement, motion)));
         }
-        (ObjectSet { objects, bvh: Bvh::new(&bounds).tightened(&bounds) }, vast)
+        (ObjectSet { objects, left_out, bvh: Bvh::new(&bounds).tightened(&bounds) }, vast)
     }
 
     fn prototype(&mut self, template: usize) -> (u32, DVec3) {

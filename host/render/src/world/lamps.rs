@@ -62,7 +62,7 @@ impl Lamp {
 }
 
 /// Every light that gives any, with templates expanded.
-pub(super) fn place(scene: &Scene, from_scene: DAffine3) -> Vec<Lamp> {
+pub(super) fn place(scene: &Scene, from_scene: DAffine3, seconds: Option<f64>) -> Vec<Lamp> {
     fn has_lights(group: &Group, templates: &[bool]) -> bool {
         !group.lights.is_empty()
             || group.children.iter().any(|child| match child {
@@ -77,7 +77,7 @@ pub(super) fn place(scene: &Scene, from_scene: DAffine3) -> Vec<Lamp> {
     let mut lamps = Vec::new();
     let mut pending = vec![(&scene.root, from_scene, DVec3::ZERO)];
     while let Some((group, parent, motion)) = pending.pop() {
-        let placement = parent * group.transform;
+        let placement = parent * group.transform_at(seconds);
         let motion = motion + parent.transform_vector3(group.motion);
         lamps.extend(group.lights.iter().filter_map(|light| lamp(light, &placement, motion)));
         let children = group.children.iter().rev().filter_map(|child| match child {

@@ -9,6 +9,7 @@ mod emitters;
 mod geometry;
 mod instancing;
 mod lamps;
+mod pose;
 mod transform;
 
 use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, limits};
@@ -61,16 +62,16 @@ impl World {
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
         let origin = scene.camera.position;
         let from_scene = DAffine3::from_translation(-origin);
-        let geometry = instancing::build(scene, from_scene)?;
-        let lamps = lamps::place(scene, from_scene);
+        let meshes = scene.meshes.iter().map(|mesh| TriangleMesh::new(mesh)).collect();
+        let geometry = instancing::build(scene, from_scene, meshes, None)?;
+        let lamps = lamps::place(scene, from_scene, None);
         let seen = geometry.top.bvh.bounds().including(Vec3::ZERO);
         if !geometry.top.objects.is_empty() {
             check_precision(seen.size().into(), origin)?;
         }
         let bounds = (lamps.iter().filter_map(|lamp| lamp.position))
             .fold(seen.including(scene.camera.motion.as_vec3()), Bounds::including);
-        let moves = (geometry.prototypes.iter().chain([&geometry.top]))
-            .any(|set| set.objects.iter().any(|object| object.transform.moves()));
+        let moves = geometry.moves();
         Ok(Self {
             origin,
             emitters: Emitters::new(&geometry, &scene.materials)?,

@@ -31,6 +31,12 @@ pub struct SceneFlags {
     /// How a sample's extent on a texture is found [default: differentials]
     #[arg(long, value_enum, ignore_case = true)]
     footprints: Option<FootprintsFlag>,
+    /// Scale footprints by 2^B: below 0 is sharper and shimmers more [default: 0]
+    #[arg(long, value_name = "B", value_parser = parse_mip_bias, allow_hyphen_values = true)]
+    mip_bias: Option<f32>,
+    /// Give each sample a whole pixel's footprint, in place of one that shrinks with the count
+    #[arg(long)]
+    pixel_footprints: bool,
     /// Use the camera's aperture and focal length, as the path tracer's scenes do anyway
     #[arg(long)]
     depth_of_field: bool,
@@ -46,6 +52,11 @@ choices!(IntegratorFlag for Integrator { Whitted, Direct, Path, });
 choices!(LightsFlag for Lights { All, Directional, });
 choices!(FootprintsFlag for Footprints { Differentials, Cones, });
 
+fn parse_mip_bias(text: &str) -> Result<f32, String> {
+    let bias = text.trim().parse().ok().filter(|bias: &f32| bias.abs() <= 16.0);
+    bias.ok_or_else(|| "expected a number of mip levels from -16 to 16, as in -0.5".into())
+}
+
 impl SceneFlags {
     pub fn overrides(&self) -> Overrides {
         Overrides {
@@ -56,6 +67,8 @@ impl SceneFlags {
             no_textures: self.no_textures,
             lights: self.lights.map(Into::into),
             footprints: self.footprints.map(Into::into),
+            mip_bias: self.mip_bias,
+            pixel_footprints: self.pixel_footprints,
             depth_of_field: self.depth_of_field,
             seed: self.seed,
             ignore_unknown: self.ignore_unknown,
@@ -73,11 +86,13 @@ impl SceneFlags {
             ("--depth", self.depth.map(|depth| depth.to_string())),
             ("--lights", name(self.lights)),
             ("--footprints", name(self.footprints)),
+            ("--mip-bias", self.mip_bias.map(|bias| bias.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
         ];
         let switches = [
             ("--no-shadows", self.no_shadows),
             ("--no-textures", self.no_textures),
+            ("--pixel-footprints", self.pixel_footprints),
             ("--depth-of-field", self.depth_of_field),
             ("--ignore-unknown", self.ignore_unknown),
         ];

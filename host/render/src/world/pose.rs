@@ -1,0 +1,81 @@
+//! A world with its groups where their keyframes put them, and the way from one pose to another.
+
+use aalab_scene::Scene;
+use glam::{DAffine3, DVec3};
+
+use super::{Emitters, Form, ObjectSet, RenderError, Transform, World, instancing, lamps};
+
+/// How the points of one shape move. All is measured from the world's origin.
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub(crate) struct Travel {
+    /// How far they go while the shutter is open.
+    pub shutter: DVec3,
+    /// From where they are at mid-shutter to where they were then in the previous frame. `None` if
+    /// the shape was not there.
+    pub to_previous: Option<DAffine3>,
+}
+
+impl World {
+    /// This world of `scene` at a time of its sequence. The two share their meshes.
+    pub fn posed(&self, scene: &Scene, seconds: f64) -> Result<Self, RenderError> {
+        let from_scene = DAffine3::from_translation(-self.origin);
+        let meshes = self.geometry.meshes.clone();
+        let geometry = instancing::build(scene, from_scene, meshes, Some(seconds))?;
+        Ok(Self {
+            emitters: Emitters::new(&geometry, &scene.materials)?,
+            lamps: lamps::place(scene, from_scene, Some(seconds)),
+            moves: geometry.moves(),
+            geometry,
+            materials: self.materials.clone(),
+            texture_sizes: self.texture_sizes.clone(),
+            // The fog's bounds are among these. If they followed the shapes, the fog would flicker.
+            ..*self
+        })
+    }
+
+    /// The travel of the shape that a hit names. `previous` is another pose of the same scene.
+    #[expect(dead_code)]
+    pub(crate) fn travel(&self, previous: &Self, object: u32, part: u32) -> Travel {
+        let (now, then) = (&self.geometry, &previous.geometry);
+        let outer = &now.top.objects[object as usize];
+        let (mut own, mut earlier) = ((&outer.transform, None), None);
+        let counterpart = now.top.counterpart(object, &then.top);
+        if let Form::Instance(set) = outer.form {
+            let sets = [now, then].map(|geometry| &geometry.prototypes[set as usize]);
+            own.1 = Some(&sets[0].objects[part as usize].transform);
+            if let Some((outer, inner)) = counterpart.zip(sets[0].counterpart(part, sets[1])) {
+                earlier = Some((outer, Some(inner)));
+            }
+        } else {
+            earlier = counterpart.map(|outer| (outer, None));
+        }
+        let (placement, shutter) = at_mid_shutter(own);
+        let to_previous = earlier.map(|earlier| match at_mid_shutter(earlier).0 {
+            // What stands still must not creep by rounding.
+            same if same == placement => DAffine3::IDENTITY,
+            other => other * placement.inverse(),
+        });
+        Travel { shutter, to_previous }
+    }
+}
+
+/// The placement of an object, or of a solid within it, and its motion over the shutter.
+fn at_mid_shutter((outer, inner): (&Transform, Option<&Transform>)) -> (DAffine3, DVec3) {
+    let (mut placement, mut motion) = (outer.placement(), outer.motion.as_dvec3());
+    if let Some(inner) = inner {
+        motion += placement.transform_vector3(inner.motion.as_dvec3());
+        placement *= inner.placement();
+    }
+    (DAffine3::from_translation(motion / 2.0) * placement, motion)
+}
+
+impl ObjectSet {
+    /// The transform of the same object in another pose of this set, unless it is left out there.
+    fn counterpart<'a>(&self, index: u32, other: &'a Self) -> Option<&'a Transform> {
+        let skip = |ordinal: u32, &gap: &u32| ordinal + u32::from(gap <= ordinal);
+        let ordinal = self.left_out.iter().fold(index, skip);
+        let gaps = other.left_out.binary_search(&ordinal).err()?;
+        Some(&other.objects.get(ordinal as usize - gaps)?.transform)
+    }
+}
