@@ -57,7 +57,8 @@ fn scenes() {
     let mut accepted = 0;
     for (round, bytes) in mutants(scenes::FULL.as_bytes(), 1).enumerate() {
         let text = String::from_utf8_lossy(&bytes);
-        let options = LoadOptions { textures: true, ignore_unknown: round % 2 == 0 };
+        let options =
+            LoadOptions { textures: true, ignore_unknown: round % 2 == 0, course_meshes: false };
         match Scene::parse(&text, "scene.json".as_ref(), &options) {
             Ok(scene) => {
                 let baked: Vec<_> =
