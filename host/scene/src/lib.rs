@@ -2,6 +2,7 @@
 //!
 //! Whatever leaves this crate is finite and within the [`limits`], so the renderer checks no input.
 
+mod animation;
 mod config;
 mod decode;
 mod digest;
@@ -12,6 +13,7 @@ pub mod ini;
 pub mod json;
 pub mod limits;
 mod loose_numbers;
+mod maps;
 mod model;
 mod obj;
 mod pattern;
@@ -20,12 +22,14 @@ mod spelling;
 mod texels;
 mod texture;
 
+pub use animation::*;
 pub use config::Config;
 pub use error::{Notice, Place, SceneError};
 pub use files::read_text;
+pub use maps::{Alpha, Map, Maps, UvSet};
 pub use model::*;
 pub use pattern::Pattern;
 pub use reader::{LoadOptions, SCENE_SCHEMA};
 pub use spelling::{key_hint, nearest_name};
 pub use texels::{ColourSpace, Image, ImageFile, linear_from_srgb};
-pub use texture::Texture;
+pub use texture::{Role, Texture, Wrap};

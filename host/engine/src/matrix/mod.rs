@@ -140,7 +140,7 @@ fn header(spec: &RunSpec, plan: &Plan, started: SystemTime) -> Run {
             Footprints::Differentials => "differentials".into(),
             Footprints::Cones => "cones".into(),
         },
-        footprint_rule: "1/sqrt(spp)".into(),
+        footprint_rule: settings.footprint_rule(),
         machines: Vec::new(),
         rank_by: spec.rank_by,
     }
@@ -186,7 +186,7 @@ impl Matrix<'_> {
                 description: scene.facts.description.clone(),
                 hash: scene.hash.to_string(),
                 group: match scene.settings.integrator {
-                    Integrator::Whitted => SceneGroup::Texture,
+                    Integrator::Whitted | Integrator::Direct => SceneGroup::Texture,
                     Integrator::Path => SceneGroup::Path,
                 },
                 textured: scene.facts.is_textured,

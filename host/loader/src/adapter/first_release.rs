@@ -37,7 +37,7 @@ pub fn point_sampler(functions: abi::SamplerFunctions, spec: &Spec) -> Result<()
             })
         })?;
         let state = State { pointer: raw.state, destroy: functions.destroy };
-        if raw.flags != UNTOUCHED.into() {
+        if raw.flags != u64::from(UNTOUCHED) {
             return Err(overrun(&callee, "`create` wrote to `flags`"));
         }
         let (mut x, mut y) = (0.0_f32, 0.0_f32);
