@@ -60,7 +60,12 @@ fn git(arguments: &[&str]) -> Result<String> {
 /// The package that holds a file, and the one that tests it from outside if there is one.
 fn packages_of(file: &Path) -> Vec<Package> {
     let is_under = |folders: &[&str]| folders.iter().any(|folder| file.starts_with(folder));
-    let tester = if is_under(&["plugins", "plugin-api/sampling", "plugin-api/texturing"]) {
+    let tester = if is_under(&[
+        "plugins",
+        "plugin-api/imaging",
+        "plugin-api/sampling",
+        "plugin-api/texturing",
+    ]) {
         Some("host/testbench")
     } else {
         is_under(&["host/engine", "scenefiles", "references"]).then_some("host/runner")

@@ -3,6 +3,7 @@
 mod claims;
 mod filter_analysis;
 mod filters;
+mod image_space;
 mod kernels;
 mod patterns;
 mod plugins;
@@ -10,3 +11,4 @@ mod posts;
 mod properties;
 mod rates;
 mod regions;
+mod taa;
