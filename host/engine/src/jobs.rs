@@ -21,6 +21,7 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::points::ListPoints>(),
         handler::<crate::render::Explain>(),
         handler::<crate::render::RenderFile>(),
+        handler::<crate::render::RenderFrames>(),
         handler::<crate::render::RenderIdeal>(),
         handler::<crate::resampling::Resample>(),
         handler::<crate::truth::ideal::PrepareIdeal>(),

@@ -4,6 +4,7 @@
 //! so that a plugin's accident costs its own cells and nothing else. Nothing here reads a flag or
 //! prints: notices go to the `log` crate, and counts to a [`Progress`].
 
+mod animation;
 pub mod bless;
 pub mod bundle;
 pub mod catalogue;

@@ -44,6 +44,9 @@ impl SceneSource {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SceneFacts {
     pub hash: Digest,
+    pub sequence_hash: Digest,
+    /// Frames per second.
+    pub frame_rate: f64,
     pub description: String,
     pub is_textured: bool,
     /// Texels and triangles together, by which a worker's limits grow.
@@ -60,6 +63,8 @@ impl SceneFacts {
         let triangles = scene.meshes.iter().map(|mesh| mesh.triangles.len() as u64);
         Self {
             hash: Digest(scene.content_hash),
+            sequence_hash: Digest(scene.sequence_hash()),
+            frame_rate: scene.animation.frame_rate,
             description: scene.description.clone(),
             is_textured: !scene.textures.is_empty(),
             bulk: texels.chain(triangles).sum(),

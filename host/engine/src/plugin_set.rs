@@ -1,14 +1,16 @@
 //! The plugins of one render, and how a job puts them to work on a scene.
 
+mod frame_renderer;
+
 use std::rc::Rc;
 
 use aalab_loader::{LevelCache, Prepared, SamplerSettings, TextureCache, Wrap};
-use aalab_render::cpu_time::thread_seconds;
 use aalab_render::methods::{Fault, Kernel, Methods, Needs, PreparedTexture, Sampler};
-use aalab_render::{Extras, Frame, Settings};
+use aalab_render::{Extras, Frame, Moment, Settings};
 use aalab_scene::{ColourSpace, Texture};
 use aalab_store::{Cache, Digest};
 use anyhow::Result;
+pub use frame_renderer::FrameRenderer;
 use serde::{Deserialize, Serialize};
 
 use crate::catalogue::PluginRef;
@@ -22,6 +24,8 @@ pub struct PluginSet {
     /// Needed unless the scene has no texture.
     pub filter: Option<PluginRef>,
     pub pixel_kernel: Option<PluginRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub temporal: Option<PluginRef>,
     pub post: Option<PluginRef>,
     /// As requested.
     pub spp: u32,
@@ -31,6 +35,8 @@ pub struct PluginSet {
 #[derive(Clone, Copy, Debug)]
 pub struct PluginFacts {
     pub real_spp: u32,
+    /// The count by which footprints shrink.
+    pub shading_spp: u32,
     /// Whether the sampler's weights replace the pixel kernel.
     pub own_weights: bool,
     pub prepare_seconds: f64,
@@ -39,9 +45,12 @@ pub struct PluginFacts {
 }
 
 pub struct Rendered {
-    /// Its picture is the one after any post-process.
+    /// Its picture is the one after any temporal method and post-process.
     pub frame: Frame,
     pub facts: PluginFacts,
+    /// The camera rays that were shaded. Under multisampling they are fewer than the frame's rays.
+    pub shaded: u64,
+    /// Of the temporal method and the post-process together.
     pub post_seconds: f64,
 }
 
@@ -53,7 +62,10 @@ struct PreparedTextures {
 
 impl PluginSet {
     pub fn parts(&self) -> impl Iterator<Item = &PluginRef> {
-        [&self.filter, &self.pixel_kernel, &self.post].into_iter().flatten().chain([&self.sampler])
+        [&self.filter, &self.pixel_kernel, &self.temporal, &self.post]
+            .into_iter()
+            .flatten()
+            .chain([&self.sampler])
     }
 
     /// Such as "rendering with the filter `ewa` and the sampler `grid`".
@@ -62,32 +74,15 @@ impl PluginSet {
         format!("rendering with {}", subjects.join(" and "))
     }
 
-    /// Renders on this worker's threads. For jobs only.
+    /// Renders the still picture on this worker's threads. For jobs only.
     pub fn render(
         &self,
         loaded: &LoadedScene,
         settings: &Settings,
         extras: Extras,
     ) -> JobResult<Rendered> {
-        self.set_up(loaded, settings)?;
-        let post = self.post.as_ref().map(|post| post.load()?.post(&post.spec)).transpose()?;
-        let guides = extras.guides || post.as_ref().is_some_and(|post| post.needs_guides());
-        let (mut frame, facts) = self.with_methods(loaded, settings, |methods| {
-            aalab_render::render(
-                &loaded.world,
-                &loaded.scene.camera,
-                settings,
-                methods,
-                Extras { guides, ..extras },
-            )
-        })?;
-        let mut post_seconds = 0.0;
-        if let Some(post) = post {
-            let start = thread_seconds();
-            frame.picture = post.apply(&frame)?;
-            post_seconds = thread_seconds() - start;
-        }
-        Ok(Rendered { frame, facts, post_seconds })
+        let still = Moment { world: &loaded.world, camera: &loaded.scene.camera };
+        FrameRenderer::new(self, loaded, settings, extras)?.render(0, still, None)
     }
 
     /// Sets the plugins up and hands them to `work`, during which only calls to them are timed.
@@ -97,9 +92,19 @@ impl PluginSet {
         settings: &Settings,
         work: impl FnOnce(&Methods) -> Result<T, Fault>,
     ) -> Result<(T, PluginFacts), JobError> {
+        self.with_methods_in(0, loaded, settings, work)
+    }
+
+    fn with_methods_in<T>(
+        &self,
+        frame: u32,
+        loaded: &LoadedScene,
+        settings: &Settings,
+        work: impl FnOnce(&Methods) -> Result<T, Fault>,
+    ) -> Result<(T, PluginFacts), JobError> {
         let prepared = self.set_up(loaded, settings)?;
         let Settings { width, height, seed, .. } = *settings;
-        let wanted = SamplerSettings { spp: self.spp, width, height, seed, frame: 0 };
+        let wanted = SamplerSettings { spp: self.spp, width, height, seed, frame };
         let sampler = self.sampler.load()?.sampler(&self.sampler.spec, wanted)?;
         let kernel = self.pixel_kernel.as_ref().map(|kernel| kernel.load()?.kernel(&kernel.spec));
         let kernel = kernel.transpose()?;
@@ -124,6 +129,7 @@ impl PluginSet {
         };
         let facts = PluginFacts {
             real_spp: sampler.spp(),
+            shading_spp: methods.sampler.shading_spp(),
             own_weights: matches!(methods.sampler, Sampler::Region(_)),
             prepare_seconds: prepared
                 .textures
@@ -146,7 +152,9 @@ impl PluginSet {
                 Rc::new(PreparedTextures { textures: Vec::new(), needs: Needs::NONE })
             }
         };
-        for plugin_ref in self.pixel_kernel.iter().chain([&self.sampler]).chain(&self.post) {
+        for plugin_ref in
+            self.pixel_kernel.iter().chain([&self.sampler]).chain(&self.temporal).chain(&self.post)
+        {
             plugin_ref.load()?;
         }
         Ok(prepared)

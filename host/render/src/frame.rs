@@ -2,6 +2,8 @@
 
 use aalab_scene::ColourSpace;
 
+use crate::MotionPlanes;
+
 /// Floating-point pixels, row 0 on top.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
@@ -98,7 +100,7 @@ impl std::ops::AddAssign for Timing {
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub picture: Picture,
-    /// Camera rays really traced.
+    /// Camera rays really traced. Under multisampling, those that find coverage.
     pub rays: u64,
     /// Texture look-ups made.
     pub lookups: u64,
@@ -106,6 +108,15 @@ pub struct Frame {
     pub guides: Option<Guides>,
     /// Camera rays by the pixel that they went through.
     pub ray_counts: Option<Vec<f32>>,
+}
+
+/// A frame, with what only some renders have.
+#[derive(Clone, Debug)]
+pub struct Traced {
+    pub frame: Frame,
+    /// The camera rays that were shaded. Under multisampling they are fewer than [`Frame::rays`].
+    pub shaded: u64,
+    pub planes: Option<MotionPlanes>,
 }
 
 /// The converged picture, to within its noise.

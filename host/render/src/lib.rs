@@ -22,7 +22,7 @@ mod whitted;
 mod world;
 
 pub use explanation::*;
-pub use film::{render, subject_distance};
+pub use film::{Moment, lens_of, motion_planes, render, render_moment, subject_distance};
 pub use frame::*;
 pub use inspect::{explain_pixel, footprint_map};
 pub use motion_planes::*;

@@ -66,6 +66,17 @@ pub enum Sampler<'a> {
     Region(&'a dyn RegionSampler),
 }
 
+impl Sampler<'_> {
+    /// How often a pixel that one surface fills is shaded. Footprints shrink by its square root.
+    pub fn shading_spp(&self) -> u32 {
+        match self {
+            Self::Point(sampler) if sampler.shading() == Shading::PerPrimitive => 1,
+            Self::Point(sampler) => sampler.spp(),
+            Self::Region(sampler) => sampler.spp(),
+        }
+    }
+}
+
 /// One texture, made ready by one filter.
 pub trait PreparedTexture: Sync {
     fn lookup(&self, lookups: &Lookups, rgb: [&mut [f32]; 3]) -> Result<(), Fault>;

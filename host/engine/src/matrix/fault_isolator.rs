@@ -189,6 +189,7 @@ impl FaultIsolator {
             sampler: sampler.clone(),
             filter: job.plugin_set.filter.as_ref().map(|_| filter.clone()),
             pixel_kernel: None,
+            temporal: None,
             post: None,
             spp: job.plugin_set.spp,
         };
@@ -230,7 +231,7 @@ fn with(control: &PluginSet, suspect: &PluginRef) -> PluginSet {
         PluginKind::Filter => plugin_set.filter = Some(suspect),
         PluginKind::Kernel => plugin_set.pixel_kernel = Some(suspect),
         PluginKind::Post => plugin_set.post = Some(suspect),
-        PluginKind::Temporal => {}
+        PluginKind::Temporal => plugin_set.temporal = Some(suspect),
     }
     plugin_set
 }

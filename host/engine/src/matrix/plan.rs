@@ -316,6 +316,7 @@ impl Plan {
                 sampler: loaded(&self.samplers[render.sampler])?,
                 filter: render.filter.map(|filter| loaded(&self.filters[filter])).transpose()?,
                 pixel_kernel: self.pixel_kernel.clone(),
+                temporal: None,
                 post: render.post.map(|post| loaded(&self.posts[post])).transpose()?,
                 spp: render.spp,
             },

@@ -1,9 +1,11 @@
-//! One picture from a scene or a config.
+//! One picture, or the frames of a sequence, from a scene or a config.
 
 mod explain;
+mod frames;
 mod legend;
 mod view;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use aalab_loader::PluginKind;
@@ -14,6 +16,8 @@ use aalab_worker::{Job, Pool, Worker};
 use anyhow::{Result, ensure};
 pub(crate) use explain::Explain;
 pub use explain::ExplainedPixel;
+pub(crate) use frames::RenderFrames;
+pub use frames::{FrameFiles, MOST_FRAMES, to_folder};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 pub use view::View;
@@ -22,7 +26,7 @@ use crate::catalogue::Catalogue;
 use crate::failure::{JobResult, PluginFailure};
 use crate::loaded_scene::{LoadedScene, OpenScene, SceneFacts, SceneSource};
 use crate::picture_file::Format;
-use crate::plugin_set::PluginSet;
+use crate::plugin_set::{PluginSet, Rendered};
 use crate::truth::ideal::PrepareIdeal;
 use crate::truth::store::{Kind, Store};
 use crate::{Overrides, failure, scene_list, truth};
@@ -32,12 +36,16 @@ const DEFAULT_SIZE: (u32, u32) = (1024, 768);
 /// For a config with a lens and no supersampling, where one ray a pixel would show only noise.
 const LENS_SAMPLING: (&str, u32) = ("stratified", 64);
 
+/// A temporal method moves the samples itself, and gathers them over frames.
+const TEMPORAL_SAMPLING: (&str, u32) = ("grid", 1);
+
 /// What one render is asked to do. Where a field is `None`, a config or the default decides.
 pub struct RenderSpec {
     /// A scene file, a config, or the name of a bundled scene.
     pub input: PathBuf,
     pub sampler: Option<String>,
     pub filter: Option<String>,
+    pub temporal: Option<String>,
     pub post: Option<String>,
     pub spp: Option<u32>,
     pub size: Option<(u32, u32)>,
@@ -64,6 +72,35 @@ pub(crate) struct RenderInput {
     plugin_set: PluginSet,
 }
 
+/// What some frames cost together.
+#[derive(Default)]
+struct Tally {
+    pixels: u64,
+    rays: u64,
+    shaded: u64,
+    seconds: f64,
+}
+
+impl Tally {
+    fn add(&mut self, Rendered { frame, shaded, post_seconds, .. }: &Rendered) {
+        self.pixels += frame.picture.pixels.len() as u64;
+        self.rays += frame.rays;
+        self.shaded += shaded;
+        self.seconds += frame.timing.total() + post_seconds;
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let [rays, shaded] = [self.rays, self.shaded].map(|all| all as f64 / self.pixels as f64);
+        write!(formatter, "{rays:.2} rays per pixel, ")?;
+        if self.shaded != self.rays {
+            write!(formatter, "{shaded:.2} of them shaded, ")?;
+        }
+        write!(formatter, "{:.3} CPU seconds", self.seconds)
+    }
+}
+
 /// Renders and encodes a picture, so that only the file's bytes pass between processes.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RenderFile {
@@ -82,10 +119,10 @@ impl Job for RenderFile {
         let (picture, summary) = match self.view {
             Some(view) => view.draw(&loaded, settings, plugin_set)?,
             None => {
-                let frame = plugin_set.render(&loaded, settings, Extras::default())?.frame;
-                let rays = frame.rays as f64 / frame.picture.pixels.len() as f64;
-                let seconds = frame.timing.total();
-                (frame.picture, format!("{rays:.2} rays per pixel, {seconds:.3} CPU seconds"))
+                let rendered = plugin_set.render(&loaded, settings, Extras::default())?;
+                let mut tally = Tally::default();
+                tally.add(&rendered);
+                (rendered.frame.picture, tally.to_string())
             }
         };
         Ok((aalab_worker::untimed(|| self.format.encode(&picture))?.into(), summary))
@@ -201,6 +238,7 @@ impl RenderSpec {
         catalogue: &Catalogue,
     ) -> Result<PluginSet> {
         let (sampler, spp) = match config {
+            _ if self.temporal.is_some() => TEMPORAL_SAMPLING,
             None => ("stratified", 4),
             Some(config) if config.super_sample => (config.sampler(), config.spp()),
             Some(_) if settings.depth_of_field => LENS_SAMPLING,
@@ -229,10 +267,12 @@ impl RenderSpec {
             .map(|post| choose(PluginKind::Post, &self.post, post, "post-process"));
         let pixel_kernel =
             self.overrides.kernel().map(|kernel| catalogue.resolve(PluginKind::Kernel, kernel));
+        let temporal = self.temporal.as_ref().map(|id| catalogue.resolve(PluginKind::Temporal, id));
         Ok(PluginSet {
             sampler: choose(PluginKind::Sampler, &self.sampler, sampler, "super-sampler-pattern")?,
             filter: filter.transpose()?.filter(|_| facts.is_textured),
             pixel_kernel: pixel_kernel.transpose()?,
+            temporal: temporal.transpose()?,
             post: post.transpose()?,
             spp: self.spp.unwrap_or(spp),
         })

@@ -43,7 +43,7 @@ impl View {
                     &loaded.world,
                     &loaded.scene.camera,
                     settings,
-                    facts.real_spp,
+                    facts.shading_spp,
                 )
             };
             Ok::<_, JobError>(aalab_worker::untimed(map))

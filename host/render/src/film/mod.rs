@@ -3,8 +3,10 @@
 //! The image is cut into tiles of a fixed size, which are traced in parallel and merged in index
 //! order, so the same seed gives the same bits on any number of threads.
 
+mod multisampling;
 mod points;
 mod regions;
+mod reprojection;
 mod splat;
 mod sums;
 mod tracer;
@@ -16,6 +18,8 @@ use aalab_scene::Camera;
 pub(crate) use points::{PixelRuns, sample_points, sample_waves};
 use rayon::prelude::*;
 pub(crate) use regions::sample_region;
+use reprojection::{CentralHits, PixelMotion, Reprojection};
+pub use reprojection::{Moment, lens_of, motion_planes};
 pub(crate) use splat::Reconstruction;
 use splat::Splats;
 use sums::PixelSums;
@@ -24,7 +28,7 @@ pub use visibility::subject_distance;
 
 use crate::methods::{Fault, Methods, Region, Sampler};
 use crate::trace::Setup;
-use crate::{Extras, Frame, Guides, Picture, Settings, Timing, World};
+use crate::{Extras, Frame, Guides, MotionPlanes, Picture, Settings, Timing, Traced, World};
 
 pub(crate) const TILE: u32 = 32;
 
@@ -39,7 +43,10 @@ struct Tile {
     region: Region,
     sums: PixelSums,
     splats: Option<Splats>,
+    /// Empty unless planes are wanted.
+    motions: Vec<PixelMotion>,
     lookups: u64,
+    shaded: u64,
     timing: Timing,
 }
 
@@ -51,17 +58,41 @@ pub fn render(
     methods: &Methods,
     extras: Extras,
 ) -> Result<Frame, Fault> {
-    let setup = Setup { guides: extras.guides, ..Setup::new(world, camera, settings, methods) };
+    Ok(render_moment(Moment { world, camera }, None, settings, methods, extras)?.frame)
+}
+
+/// As [`render`], and given the previous frame's moment, with planes of depth and motion. The two
+/// worlds are poses of one scene.
+pub fn render_moment(
+    now: Moment,
+    previous: Option<Moment>,
+    settings: &Settings,
+    methods: &Methods,
+    extras: Extras,
+) -> Result<Traced, Fault> {
+    let mut setup = Setup::new(now.world, now.camera, settings, methods);
+    (setup.guides, setup.planes) = (extras.guides, previous.is_some());
+    setup.first_hits |= setup.planes;
+    let reprojection = previous.map(|previous| Reprojection::new(now, previous, settings));
+    let mut planes = previous.map(|_| MotionPlanes::blank(now.camera, settings));
+    let mut shaded = 0;
     let reconstruction = Reconstruction::of(methods)?;
     let apron = reconstruction.as_ref().map_or(0, |reconstruction| reconstruction.apron);
     let mut frame = blank_frame(settings, extras);
-    let mut splats = reconstruction.as_ref().map(|_| Splats::new(whole_image(settings)));
+    let image = whole_image(settings);
+    let mut splats = reconstruction.as_ref().map(|_| Splats::new(image));
     // A tracer's buffers are costly to make, so they pass from tile to tile.
     let idle_tracers = Mutex::new(Vec::new());
     let trace = |&region: &Region| {
         let idle = idle_tracers.lock().expect("no panic holds the lock").pop();
         let mut tracer = idle.unwrap_or_else(|| Tracer::new(&setup));
-        let tile = trace_tile(&setup, &mut tracer, reconstruction.as_ref(), region)?;
+        let tile = trace_tile(
+            &setup,
+            &mut tracer,
+            reconstruction.as_ref(),
+            reprojection.as_ref(),
+            region,
+        )?;
         idle_tracers.lock().expect("no panic holds the lock").push(tracer);
         Ok(tile)
     };
@@ -74,6 +105,12 @@ pub fn render(
             if let (Some(all), Some(own)) = (&mut splats, &tile.splats) {
                 all.add(own);
             }
+            for ((x, y), motion) in tile.region.pixels().zip(&tile.motions) {
+                if let Some((planes, pixel)) = planes.as_mut().zip(image.index_of(x, y)) {
+                    planes.set(pixel, motion);
+                }
+            }
+            shaded += tile.shaded;
             frame.lookups += tile.lookups;
             frame.timing += tile.timing;
         }
@@ -81,22 +118,25 @@ pub fn render(
     if let (Some(reconstruction), Some(splats)) = (reconstruction, splats) {
         reconstruction.develop(&splats, &mut frame.picture.pixels);
     }
-    Ok(frame)
+    Ok(Traced { frame, shaded, planes })
 }
 
 fn trace_tile(
     setup: &Setup,
     tracer: &mut Tracer,
     reconstruction: Option<&Reconstruction>,
+    reprojection: Option<&Reprojection>,
     region: Region,
 ) -> Result<Tile, Fault> {
     tracer.context.stopwatch.start();
     let mut sums = PixelSums::new(region, setup.guides);
     let mut splats = reconstruction.map(|reconstruction| reconstruction.splats_around(region));
+    let mut central_hits = reprojection.map(|_| CentralHits::new(region));
     match setup.methods.sampler {
         Sampler::Point(sampler) => {
             sample_points(setup, tracer, region, sampler.spp(), |context, runs| {
                 sums.add_runs(context, runs);
+                central_hits.iter_mut().for_each(|hits| hits.add_runs(context, runs));
                 match (reconstruction, &mut splats) {
                     (Some(reconstruction), Some(splats)) => reconstruction.splat(context, splats),
                     _ => Ok(()),
@@ -106,10 +146,26 @@ fn trace_tile(
         Sampler::Region(sampler) => {
             let traced = sample_region(setup, tracer, sampler, region)?;
             sums.add_weighted(region, &traced);
+            central_hits.iter_mut().for_each(|hits| hits.add_weighted(region, &traced));
         }
     }
     let lookups = std::mem::take(&mut tracer.context.textures.count);
-    Ok(Tile { region, sums, splats, lookups, timing: tracer.context.stopwatch.lap() })
+    let motions = central_hits.zip(reprojection).map(|(hits, way)| hits.reprojected(way));
+    let (motions, shaded) = (motions.unwrap_or_default(), std::mem::take(&mut tracer.shaded));
+    Ok(Tile {
+        region,
+        sums,
+        splats,
+        motions,
+        lookups,
+        shaded,
+        timing: tracer.context.stopwatch.lap(),
+    })
+}
+
+/// The squared distance from a pixel's centre of a position within it.
+fn off_centre([x, y]: [f32; 2]) -> f32 {
+    (x - 0.5).powi(2) + (y - 0.5).powi(2)
 }
 
 pub(crate) fn whole_image(settings: &Settings) -> Region {

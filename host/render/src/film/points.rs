@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{TILE, Tracer};
 use crate::lanes::{MAX_LANES, WAVE};
-use crate::methods::{Fault, Region};
+use crate::methods::{Fault, Region, Shading};
 use crate::trace::{Context, Purpose, Samples, Setup};
 
 /// For each pixel with samples in a wave, its row-major index in the tile and their rows.
@@ -34,7 +34,7 @@ pub fn sample_points(
     mut gather: impl FnMut(&mut Context, &PixelRuns) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     sample_waves(setup, tracer, region, spp, |tracer, runs| {
-        tracer.trace()?;
+        tracer.trace_pixels(setup, runs)?;
         gather(&mut tracer.context, runs)
     })
 }
@@ -56,6 +56,9 @@ pub fn sample_waves(
         runs.clear();
         Ok(())
     };
+    // A pixel that spans two waves would have its primitives shaded twice.
+    let keeps_pixels_whole = setup.shading == Shading::PerPrimitive && spp as usize <= WAVE;
+    let capacity = if keeps_pixels_whole { WAVE - WAVE % spp as usize } else { WAVE };
     tracer.context.samples.len = 0;
     let pixels = MORTON.iter().map(|pixel| pixel.map(u32::from));
     for [column, row] in
@@ -66,7 +69,7 @@ pub fn sample_waves(
         while next < spp {
             let rows = append(&mut tracer.context.samples, pixel, next..spp);
             next += rows.len() as u32;
-            let full = rows.end == WAVE;
+            let full = rows.end == capacity;
             runs.push(((row * region.width + column) as usize, rows));
             if full {
                 flush(tracer, &mut runs)?;

@@ -7,7 +7,7 @@ use crate::ExplainedHit;
 use crate::frame::encode;
 use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, Region, RegionSampler};
-use crate::trace::{GuideRecord, Samples, Setup, mix};
+use crate::trace::{FirstHitRecord, GuideRecord, Samples, Setup, mix};
 
 /// The side of a region in pixels. The host and the sampler both hold all of a region's samples
 /// until it ends, so regions shrink as the count grows.
@@ -24,6 +24,8 @@ pub struct TracedRegion {
     pub colours: Vec<[f32; 3]>,
     /// Empty unless the setup wants guides.
     pub guides: Vec<GuideRecord>,
+    /// Empty unless it wants planes.
+    pub first_hits: Vec<FirstHitRecord>,
     /// Each hit with its sample, if the tracer is asked to explain them.
     pub explained_hits: Vec<(usize, ExplainedHit)>,
     /// Sample, pixel and weight.
@@ -56,6 +58,9 @@ pub fn sample_region(
         traced.colours.extend(red.iter().zip(green).zip(blue).map(|((&r, &g), &b)| [r, g, b]));
         if setup.guides {
             traced.guides.extend((0..count).map(|row| context.guides.row(row)));
+        }
+        if setup.planes {
+            traced.first_hits.extend((0..count).map(|row| context.first_hits.row(row)));
         }
         let explained_hits =
             context.explained_hits.iter_mut().flat_map(|explained_hits| explained_hits.drain(..));

@@ -2,7 +2,9 @@
 
 use aalab_scene::Integrator;
 
-use crate::methods::Fault;
+use super::PixelRuns;
+use super::multisampling::Multisampler;
+use crate::methods::{Fault, Shading};
 use crate::path::PathTracer;
 use crate::trace::{Context, Setup};
 use crate::whitted::Whitted;
@@ -14,6 +16,10 @@ enum Engine<'a> {
 
 pub struct Tracer<'a> {
     pub context: Context,
+    /// The samples traced since this was last taken.
+    pub shaded: u64,
+    /// Made when it is first needed.
+    multisampler: Option<Box<Multisampler>>,
     engine: Engine<'a>,
 }
 
@@ -26,11 +32,23 @@ impl<'a> Tracer<'a> {
             } else {
                 Engine::Whitted(Box::new(Whitted::new(setup)))
             };
-        Self { context: Context::default(), engine }
+        Self { context: Context::default(), shaded: 0, multisampler: None, engine }
+    }
+
+    /// Finds the colours of the samples of whole pixels, shading them as the sampler asks.
+    pub fn trace_pixels(&mut self, setup: &Setup, runs: &PixelRuns) -> Result<(), Fault> {
+        if setup.shading == Shading::PerSample {
+            return self.trace();
+        }
+        let mut multisampler = self.multisampler.take().unwrap_or_default();
+        multisampler.trace(setup, self, runs)?;
+        self.multisampler = Some(multisampler);
+        Ok(())
     }
 
     /// Finds the colours of the context's samples, from their film positions.
     pub fn trace(&mut self) -> Result<(), Fault> {
+        self.shaded += self.context.samples.len as u64;
         match &mut self.engine {
             Engine::Whitted(whitted) => whitted.trace(&mut self.context),
             Engine::Path(path) => path.trace(&mut self.context),

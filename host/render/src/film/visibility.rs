@@ -1,6 +1,6 @@
 //! What camera rays meet, with no shading.
 
-use aalab_scene::Camera;
+use aalab_scene::{Camera, Scene};
 
 use super::{Tracer, sample_waves, tiles};
 use crate::inspect::Centres;
@@ -48,9 +48,9 @@ pub fn through_centres(
 }
 
 /// How far off the nearer things in view are: the first quartile of their depths, or 0 if there is
-/// nothing. It is rounded to a few bits, so that all machines and sizes of picture agree on it.
-pub fn subject_distance(world: &World, camera: &Camera, settings: &Settings) -> f64 {
-    let settings = Settings { width: 32, height: 24, shift: Default::default(), ..*settings };
+/// nothing. It is rounded to a few bits, so that all machines agree on it.
+pub fn subject_distance(world: &World, scene: &Scene) -> f64 {
+    let (camera, settings) = (&scene.camera, Settings::for_scene(scene, 32, 24));
     let mut depths = Vec::new();
     through_centres(world, camera, &settings, |context| {
         let hits = (0..context.samples.len).map(|row| context.first_hits.row(row));

@@ -15,7 +15,7 @@ mod traversal;
 mod vast;
 
 pub use camera::CameraRays;
-pub use context::{Context, Guide, GuideRecord, HitPacket};
+pub use context::{Context, FirstHitRecord, Guide, GuideRecord, HitPacket};
 pub use departure::{Departure, DepartureRecord};
 pub use differentials::{Differentials, DifferentialsRecord, Patch, PatchRecord};
 pub use dimensions::{Purpose, Samples, mix, unit_float};

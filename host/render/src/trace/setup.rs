@@ -3,7 +3,7 @@
 use aalab_scene::Camera;
 
 use super::CameraRays;
-use crate::methods::{Methods, Sampler};
+use crate::methods::{Methods, Sampler, Shading};
 use crate::{Settings, World};
 
 /// What every wave of a render shares.
@@ -15,6 +15,9 @@ pub struct Setup<'a> {
     /// Whether rays carry differentials.
     pub footprints: bool,
     pub guides: bool,
+    /// Whether depth and motion are gathered.
+    pub planes: bool,
+    pub shading: Shading,
     /// Whether [`Context::first_hits`](super::Context::first_hits) is filled.
     pub first_hits: bool,
 }
@@ -27,7 +30,8 @@ impl<'a> Setup<'a> {
         methods: &'a Methods<'a>,
     ) -> Self {
         assert_eq!(methods.textures.len(), world.texture_sizes.len(), "one filter per texture");
-        Self { first_hits: false, ..Self::for_visibility(world, camera, settings, methods) }
+        let setup = Self::for_visibility(world, camera, settings, methods);
+        Self { first_hits: setup.shading == Shading::PerPrimitive, ..setup }
     }
 
     /// For finding first hits alone, which takes no textures.
@@ -37,12 +41,22 @@ impl<'a> Setup<'a> {
         settings: &'a Settings,
         methods: &'a Methods<'a>,
     ) -> Self {
-        let spp = match methods.sampler {
-            Sampler::Point(sampler) => sampler.spp(),
-            Sampler::Region(sampler) => sampler.spp(),
+        let shading = match methods.sampler {
+            Sampler::Point(sampler) => sampler.shading(),
+            Sampler::Region(_) => Shading::PerSample,
         };
-        let camera = CameraRays::new(camera, world.origin, settings, spp);
+        let camera = CameraRays::new(camera, world.origin, settings, methods.sampler.shading_spp());
         let footprints = methods.needs.footprint && !methods.textures.is_empty();
-        Self { world, settings, methods, camera, footprints, guides: false, first_hits: true }
+        Self {
+            world,
+            settings,
+            methods,
+            camera,
+            footprints,
+            guides: false,
+            planes: false,
+            shading,
+            first_hits: true,
+        }
     }
 }

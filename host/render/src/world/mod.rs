@@ -18,6 +18,7 @@ pub(crate) use emitters::Emitters;
 pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, TriangleMesh, Vast};
 use glam::{DAffine3, DVec3, Vec3};
 pub(crate) use lamps::Lamp;
+pub(crate) use pose::Travel;
 pub(crate) use transform::Transform;
 
 use crate::lanes::{Simd, Vector};

@@ -7,7 +7,6 @@ use super::{Emitters, Form, ObjectSet, RenderError, Transform, World, instancing
 
 /// How the points of one shape move. All is measured from the world's origin.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub(crate) struct Travel {
     /// How far they go while the shutter is open.
     pub shutter: DVec3,
@@ -34,9 +33,14 @@ impl World {
         })
     }
 
-    /// The travel of the shape that a hit names. `previous` is another pose of the same scene.
-    #[expect(dead_code)]
-    pub(crate) fn travel(&self, previous: &Self, object: u32, part: u32) -> Travel {
+    /// A hit's object and part, less what has no bearing on its travel: a mesh moves as one.
+    pub(crate) fn moving_part(&self, object: u32, part: u32) -> [u32; 2] {
+        let form = self.geometry.top.objects[object as usize].form;
+        [object, if matches!(form, Form::Instance(_)) { part } else { 0 }]
+    }
+
+    /// The travel of a [`Self::moving_part`]. `previous` is another pose of the same scene.
+    pub(crate) fn travel(&self, previous: &Self, [object, part]: [u32; 2]) -> Travel {
         let (now, then) = (&self.geometry, &previous.geometry);
         let outer = &now.top.objects[object as usize];
         let (mut own, mut earlier) = ((&outer.transform, None), None);

@@ -3,6 +3,8 @@
 mod film;
 mod footprints;
 mod geometry;
+mod motion;
+mod multisampling;
 mod phong;
 mod precision;
 mod regions;

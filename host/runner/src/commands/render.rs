@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use aalab_engine::render::{self, ExplainedPixel, RenderSpec, View, Written};
+use aalab_engine::render::{
+    self, ExplainedPixel, FrameFiles, MOST_FRAMES, RenderSpec, View, Written,
+};
 use aalab_render::{ExplainedHit, ExplainedLookup, ExplainedSample, Shift};
 use anstream::{eprint, eprintln, println};
 use anyhow::Result;
@@ -13,13 +15,14 @@ use crate::flags::{
 };
 use crate::terminal::printable;
 
-/// Render one picture from a scene or a CS1230 config
+/// Render one picture, or a sequence of frames, from a scene or a CS1230 config
 #[derive(clap::Args)]
 #[command(after_help = "\
 A plugin P is named id[:key=value]...; `aalab plugins` lists them. Flags override a config.
 
 Examples:
   aalab render scene.json --sampler sobol --spp 16 --filter ewa:max-anisotropy=16 --out a.png
+  aalab render fence --frames 32 --temporal taa --out frames
   aalab render config.ini --size 512x384
   aalab render config.ini --view mip-level --out levels.png
   aalab render zone-plate --view ideal --shift 0.25,0 --out ideal.exr
@@ -28,7 +31,7 @@ pub struct Arguments {
     /// A scene's JSON file, a config's INI file, or the name of a bundled scene
     #[arg(value_name = "SCENE.json | CONFIG.ini")]
     input: PathBuf,
-    /// Where the samples go [default: stratified]
+    /// Where the samples go [default: stratified; with --temporal, grid]
     #[arg(long, value_name = "P")]
     sampler: Option<String>,
     /// The texture filter [default: trilinear]
@@ -37,7 +40,7 @@ pub struct Arguments {
     /// A post-process
     #[arg(long, value_name = "P")]
     post: Option<String>,
-    /// Samples per pixel [default: 4]
+    /// Samples per pixel [default: 4; with --temporal, 1]
     #[arg(long, value_name = "N", value_parser = parse_spp)]
     spp: Option<u32>,
     /// The picture's size [default: 1024x768]
@@ -46,8 +49,9 @@ pub struct Arguments {
     /// Move the pixel grid over the scene, in pixels, right and down
     #[arg(long, value_name = "X,Y", value_parser = parse_shift, allow_hyphen_values = true)]
     shift: Option<Shift>,
-    /// A PNG, EXR, BMP or TGA file [default: the config's output, or SCENE-render.png]
-    #[arg(long, short, value_name = "FILE")]
+    /// A PNG, EXR, BMP or TGA file [default: the config's output, or SCENE-render.png]; with
+    /// --frames, a folder [default: SCENE-frames]
+    #[arg(long, short, value_name = "PATH")]
     out: Option<PathBuf>,
     /// Draw this in place of the picture; a map has a legend below it
     #[arg(long, value_enum)]
@@ -58,6 +62,20 @@ pub struct Arguments {
     /// Print the explanation as JSON
     #[arg(long, requires = "explain")]
     json: bool,
+    /// Render this many frames of the scene's animation, or of a slow camera move if it has none
+    #[arg(long, value_name = "N", help_heading = "Sequences", conflicts_with_all = ["view", "explain"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
+    frames: Option<u32>,
+    /// The first frame to write; a temporal method still gathers those before it [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Sequences", requires = "frames")]
+    first_frame: Option<u32>,
+    /// A method that gathers samples from frame to frame
+    #[arg(long, value_name = "P", help_heading = "Sequences", requires = "frames")]
+    temporal: Option<String>,
+    /// The frames' format [default: png]
+    #[arg(long, value_name = "FORMAT", help_heading = "Sequences", requires = "frames")]
+    #[arg(value_parser = ["png", "exr", "bmp", "tga"], ignore_case = true)]
+    frame_format: Option<String>,
     #[command(flatten)]
     plugins: PluginFolders,
     #[command(flatten)]
@@ -85,7 +103,7 @@ fn parse_shift(text: &str) -> Result<Shift, String> {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let Arguments { input, sampler, filter, post, spp, size, out, view, .. } = arguments;
+    let Arguments { input, sampler, filter, temporal, post, spp, size, out, view, .. } = arguments;
     let (overrides, pool) = (arguments.scene.overrides(), arguments.workers.pool());
     let plugin_folders = arguments.plugins.folders;
     let shift = arguments.shift.unwrap_or_default();
@@ -93,6 +111,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         input,
         sampler,
         filter,
+        temporal,
         post,
         spp,
         size,
@@ -107,7 +126,19 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         eprint!("{}", printable(&log));
         return Ok(Outcome::Passed);
     }
-    let Written { path, summary, log } = render::to_file(&spec, view.map(Into::into), out)?;
+    let Written { path, summary, log } = match arguments.frames {
+        None => render::to_file(&spec, view.map(Into::into), out)?,
+        Some(count) => {
+            let first = arguments.first_frame.unwrap_or(0);
+            let stem = spec.input.file_stem().unwrap_or_default().to_string_lossy();
+            let files = FrameFiles {
+                frames: first..first.saturating_add(count),
+                folder: out.unwrap_or_else(|| format!("{stem}-frames").into()),
+                extension: arguments.frame_format.map_or("png".into(), |name| name.to_lowercase()),
+            };
+            render::to_folder(&spec, files)?
+        }
+    };
     eprint!("{}", printable(&log));
     eprintln!("Wrote {} ({summary})", printable(&path.display().to_string()));
     Ok(Outcome::Passed)

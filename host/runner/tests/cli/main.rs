@@ -7,6 +7,7 @@ mod boards;
 mod contract;
 mod faulty;
 mod fixtures;
+mod frames;
 mod grading;
 mod image_files;
 #[cfg(target_os = "linux")]

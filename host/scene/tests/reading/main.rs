@@ -5,6 +5,7 @@ mod course;
 mod hints;
 mod image_kinds;
 mod images;
+mod keyframes;
 mod limits;
 mod meshes;
 mod mutations;

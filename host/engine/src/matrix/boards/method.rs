@@ -162,8 +162,12 @@ impl Session<'_> {
         let MeasureMethod { settings, plugin_set, .. } = self.job;
         let settings =
             Settings { seed: settings.seed.wrapping_add(seed), shift: Shift(shift), ..*settings };
-        let Rendered { frame, facts, post_seconds } = PluginSet { spp, ..plugin_set.clone() }
-            .render(self.loaded, &settings, Extras::default())?;
+        let Rendered { frame, facts, post_seconds, .. } = PluginSet { spp, ..plugin_set.clone() }
+            .render(
+            self.loaded,
+            &settings,
+            Extras::default(),
+        )?;
         aalab_worker::progress();
         let rays_per_pixel = frame.rays as f64 / frame.picture.pixels.len() as f64;
         Ok(Shot {

@@ -266,6 +266,7 @@ impl<'a> Boards<'a> {
                 .pixel_kernel
                 .clone()
                 .filter(|_| plugins.has_pixel_kernel),
+            temporal: None,
             post: plugins.post.map(|post| self.usable(post)).transpose()?,
             spp,
         })
