@@ -16,7 +16,8 @@ const PARTING_SPEED: f32 = 1.0;
 
 #[derive(Clone, Copy)]
 pub enum Resampling {
-    CatmullRom,
+    /// Keys's cubic, by the slope with which it passes through zero.
+    Cubic(f32),
     Bilinear,
 }
 
@@ -91,9 +92,9 @@ impl Resampling {
         let rest = 1.0 - t;
         match self {
             Self::Bilinear => [0.0, rest, t, 0.0],
-            Self::CatmullRom => {
-                let inner = |t: f32| 1.0 + t * t * (1.5 * t - 2.5);
-                [-0.5 * t * rest * rest, inner(t), inner(rest), -0.5 * t * t * rest]
+            Self::Cubic(slope) => {
+                let inner = |t: f32| 1.0 + t * t * ((2.0 - slope) * t + slope - 3.0);
+                [-slope * t * rest * rest, inner(t), inner(rest), -slope * t * t * rest]
             }
         }
     }

@@ -13,6 +13,7 @@ use neighbourhood::Clamp;
 
 struct Taa {
     blend: f32,
+    response: f32,
     jitters: Vec<[f32; 2]>,
     clamp: Clamp,
     resampling: Resampling,
@@ -31,6 +32,12 @@ impl TemporalMethod for Taa {
                    and reflections. Clamping drops detail that a frame misses, so wires flicker.",
         parameters: &[
             Parameter::number("blend", "The share of each new frame", 0.1, [0.01, 1.0]),
+            Parameter::number(
+                "response",
+                "How much that share rises where resampling blurs the history",
+                0.4,
+                [0.0, 1.0],
+            ),
             Parameter::integer("phases", "Frames before the jitter repeats", 8, [1, 256]),
             Parameter::choice(
                 "clamp",
@@ -43,11 +50,8 @@ impl TemporalMethod for Taa {
                 1.5,
                 [0.25, 4.0],
             ),
-            Parameter::choice(
-                "history",
-                "How the history is resampled",
-                &["catmull-rom", "bilinear"],
-            ),
+            Parameter::choice("history", "How the history is resampled", &["cubic", "bilinear"]),
+            Parameter::number("sharpness", "Of `cubic`; 0.5 is Catmull-Rom", 0.5, [0.0, 1.0]),
             Parameter::choice(
                 "motion",
                 "Whether a pixel follows the nearest surface around it, or its own",
@@ -80,11 +84,12 @@ impl TemporalMethod for Taa {
         };
         Ok(Self {
             blend: arguments.number("blend"),
+            response: arguments.number("response"),
             jitters: centred_halton(arguments.integer("phases") as u32),
             clamp,
             resampling: match arguments.text("history") {
                 "bilinear" => Resampling::Bilinear,
-                _ => Resampling::CatmullRom,
+                _ => Resampling::Cubic(arguments.number("sharpness")),
             },
             dilates: arguments.text("motion") == "dilated",
             tests_disocclusion: match arguments.text("disocclusion") {
@@ -137,7 +142,7 @@ impl TemporalMethod for Taa {
                     let (old, frames) = history.read(position, self.resampling);
                     let old = self.clamp.apply(to_ycocg(old), &current, place);
                     // Young history has equal shares, or its first frame would linger.
-                    let mut share = larger(self.blend, 1.0 / (frames + 1.0));
+                    let mut share = larger(self.share(position), 1.0 / (frames + 1.0));
                     if tone_maps {
                         let weight = |colour: Colour| 1.0 / (1.0 + larger(colour.0[0], 0.0));
                         let new = share * weight(current[place]);
@@ -154,6 +159,19 @@ impl TemporalMethod for Taa {
             history::write(next_history, pixel, mean, frames, Surface { depth, motion });
         }
         Ok(())
+    }
+}
+
+impl Taa {
+    /// The share of the new frame. Each read between pixels blurs the history a little more, so it is
+    /// kept for fewer frames there: Yang and others, Amortized Supersampling, 2009.
+    #[inline(always)]
+    fn share(&self, position: [f32; 2]) -> f32 {
+        let [x, y] = position.map(|along| {
+            let fraction = along + 1.0 - (along + 1.0) as u32 as f32;
+            fraction * (1.0 - fraction)
+        });
+        smaller((self.blend * self.blend + self.response * self.response * (x + y)).sqrt(), 1.0)
     }
 }
 

@@ -1,12 +1,13 @@
 //! Properties of a temporal method, judged on sequences of flat cards at one ray a pixel.
 
 use aalab_grade::{Cause, Finding, Judgement};
+use aalab_render::Picture;
 use aalab_render::methods::Fault;
 
 use super::posts::leaves_at_most;
 use crate::PluginUnderTest;
 use crate::bench::rms;
-use crate::cards::{Card, Cards, error};
+use crate::cards::{Card, Cards};
 
 const FRAMES: u32 = 32;
 /// The frames that a method has to settle in.
@@ -17,25 +18,31 @@ fn rings(x: f32, y: f32) -> Option<f32> {
     Some(if (x - 9.3).hypot(y - 7.6) % 13.0 < 6.5 { 0.8 } else { 0.2 })
 }
 
-fn smooths(plugin: PluginUnderTest, velocity: [f32; 2], most: f32) -> Result<Judgement, Fault> {
-    let cards = Cards::new((48, 32), &[Card { depth: 4.0, velocity, shade: rings }]);
+fn smooths(plugin: PluginUnderTest, velocity: [f32; 2]) -> Result<Judgement, Fault> {
+    const WIDTH: usize = 48;
+    let cards = Cards::new((WIDTH as u32, 32), &[Card { depth: 4.0, velocity, shade: rings }]);
     let pictures = cards.play(&plugin.plugins.temporal(plugin.spec)?, FRAMES)?;
-    let errors = (LEAD_IN..FRAMES).map(|number| {
-        let (truth, plain) =
-            (cards.truth(number as f32, 0.0), cards.render(number as f32, [0.0; 2]));
-        (error(&pictures[number as usize], &truth), error(&plain.0.picture, &truth))
-    });
-    let (left, plain): (Vec<_>, Vec<_>) = errors.unzip();
-    Ok(leaves_at_most(rms(left) / rms(plain), most))
+    // What has been in the picture for a dozen frames, when it comes from the left and from below.
+    let window = || (0..20).flat_map(|y| y * WIDTH + 24..(y + 1) * WIDTH);
+    let (mut left, mut plain) = (Vec::new(), Vec::new());
+    for number in LEAD_IN..FRAMES {
+        let truth = cards.truth(number as f32, 0.0);
+        let errors = |picture: &Picture| {
+            rms(window().flat_map(|pixel| picture.pixels[pixel].map(|value| value - truth[pixel])))
+        };
+        left.push(errors(&pictures[number as usize]));
+        plain.push(errors(&cards.render(number as f32, [0.0; 2]).0.picture));
+    }
+    Ok(leaves_at_most(rms(left) / rms(plain), 0.5))
 }
 
 pub fn accumulation(plugin: PluginUnderTest) -> Result<Judgement, Fault> {
-    smooths(plugin, [0.0; 2], 0.5)
+    smooths(plugin, [0.0; 2])
 }
 
-/// The steps are no whole pixels, so the history must be resampled, and sharply.
+/// The steps are whole pixels. Resampling between them blurs every method, which is no broken promise.
 pub fn reprojection(plugin: PluginUnderTest) -> Result<Judgement, Fault> {
-    smooths(plugin, [0.71, 0.23], 0.7)
+    smooths(plugin, [2.0, -1.0])
 }
 
 /// A bright bar crosses a dark ground. Its trail is looked for from two pixels behind it.

@@ -78,6 +78,7 @@ fn smaa_cuts_an_eighth_from_each_side_of_a_diagonal() {
     }
 }
 
+/// A double step places the line to within half of 1 - 0.87, and the truth is good to about 0.02.
 #[test]
 fn smaa_follows_a_line_that_is_nearly_diagonal() {
     let edges: [Shade; 4] = [
@@ -87,8 +88,14 @@ fn smaa_follows_a_line_that_is_nearly_diagonal() {
         |x, y| white_if(x < 45.2 - 0.87 * y),
     ];
     for cards in edges.map(flat) {
-        let (with, without) = (share("smaa", &cards), share("smaa:diagonal=0", &cards));
-        assert!(with < 0.3 && with < 0.6 * without, "{with} against {without}");
+        let truth = cards.truth(0.0, 0.0);
+        let worst = |name| {
+            let [_, result] = apply(name, &cards);
+            let inner = (10..38).flat_map(|y| y * SIDE + 10..y * SIDE + 38);
+            inner.map(|pixel| (result.pixels[pixel][0] - truth[pixel]).abs()).fold(0.0, f32::max)
+        };
+        let (with, without) = (worst("smaa"), worst("smaa:diagonal=0"));
+        assert!(with < 0.1 && without > 0.2, "{with} against {without}");
     }
 }
 

@@ -43,12 +43,16 @@ fn a_still_edge_comes_to_its_coverage_in_either_space() {
 fn the_history_is_read_where_the_surface_was() {
     let parabola = card([0.5, 0.0], |x, _| Some(x * x));
     let excess = |history: &str| {
-        let taa = taa(&format!(":phases=1:blend=0.5:clamp=none:history={history}"));
+        let taa = taa(&format!(":phases=1:blend=0.5:response=0:clamp=none:{history}"));
         let pictures = Cards::new((48, 1), &[parabola]).play(&taa, 17).unwrap();
         pictures[16].pixels[30][0] - 22.5 * 22.5
     };
-    assert!(excess("catmull-rom").abs() < 2e-3, "{}", excess("catmull-rom"));
-    assert!((excess("bilinear") - 0.25).abs() < 2e-3, "{}", excess("bilinear"));
+    assert!(excess("sharpness=0.5").abs() < 2e-3, "{}", excess("sharpness=0.5"));
+    assert!((excess("history=bilinear") - 0.25).abs() < 2e-3, "{}", excess("history=bilinear"));
+    // With a share s of each frame, the excess settles at (1 - s) / s times that of one read.
+    let taa = taa(":phases=1:blend=0.3:response=0.8:clamp=none:history=bilinear");
+    let pictures = Cards::new((48, 1), &[parabola]).play(&taa, 17).unwrap();
+    assert!((pictures[16].pixels[30][0] - 22.5 * 22.5 - 0.25).abs() < 2e-3, "s is 0.5");
 }
 
 /// What a bar that moves 4 pixels a frame leaves on each of the pixels behind it.

@@ -116,7 +116,7 @@ fn the_other_kinds_fail_only_what_their_flaws_break() {
         "temporal",
         &[
             ("none", ""),
-            ("steady", "accumulation"),
+            ("steady", "accumulation reprojection"),
             ("unmoved", "reprojection"),
             ("trusting", "no-ghosting"),
         ],
