@@ -25,6 +25,11 @@ impl<R: Record> Columns<R> {
     }
 
     #[inline(always)]
+    pub fn set_row(&mut self, row: usize, record: R) {
+        record.set_row(&mut self.fields, row);
+    }
+
+    #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, row: usize) -> R::Lanes<S> {
         R::load(simd, &self.fields, row)
     }

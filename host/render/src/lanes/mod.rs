@@ -9,6 +9,7 @@ mod functions;
 mod real;
 mod record;
 mod vec3;
+mod wide;
 
 pub(crate) use aalab_simd::{dispatch, outlined};
 pub use columns::*;
@@ -17,3 +18,4 @@ pub use functions::{BELOW_ONE, split};
 pub use real::*;
 pub use record::*;
 pub use vec3::*;
+pub use wide::*;

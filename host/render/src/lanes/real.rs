@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 /// One float per lane.
 #[derive(Clone, Copy)]
-pub struct Real<S: Simd>(pub(super) S::f32s);
+pub struct Real<S: Simd>(pub S::f32s);
 
 /// One wrapping unsigned integer per lane.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub struct Int<S: Simd>(pub(super) S::u32s);
 
 /// One truth value per lane.
 #[derive(Clone, Copy)]
-pub struct Mask<S: Simd>(pub(super) S::mask32s);
+pub struct Mask<S: Simd>(pub S::mask32s);
 
 /// The number of lanes.
 #[inline(always)]
@@ -196,6 +196,12 @@ impl<S: Simd> Real<S> {
     #[inline(always)]
     pub fn mul_add(self, factor: impl Spread<S, Self>, term: impl Spread<S, Self>) -> Self {
         Self(self.0.mul_add(factor.spread(self.simd()).0, term.spread(self.simd()).0))
+    }
+
+    /// Of all the lanes.
+    #[inline(always)]
+    pub fn greatest(self) -> f32 {
+        self.0.reduce_max()
     }
 
     #[inline(always)]

@@ -20,6 +20,7 @@ pub trait Record: Copy {
 
     fn columns() -> Self::Columns;
     fn row(columns: &Self::Columns, row: usize) -> Self;
+    fn set_row(&self, columns: &mut Self::Columns, row: usize);
     fn lane<S: Simd>(lanes: &Self::Lanes<S>, lane: usize) -> Self;
     /// This value in every lane.
     fn broadcast<S: Simd>(&self, simd: S) -> Self::Lanes<S>;
@@ -80,6 +81,11 @@ macro_rules! record {
                 }
 
                 #[inline(always)]
+                fn set_row(&self, columns: &mut Fields, row: usize) {
+                    $(self.$field.set_row(&mut columns.$field, row);)*
+                }
+
+                #[inline(always)]
                 fn lane<S: Simd>(lanes: &$lanes<S>, lane: usize) -> Self {
                     Self { $($field: <$type as Record>::lane(&lanes.$field, lane),)* }
                 }
@@ -126,6 +132,11 @@ macro_rules! number_record {
             }
 
             #[inline(always)]
+            fn set_row(&self, column: &mut Self::Columns, row: usize) {
+                column.0[row] = *self;
+            }
+
+            #[inline(always)]
             fn lane<S: Simd>(lanes: &$lanes<S>, lane: usize) -> Self {
                 lanes.lane(lane)
             }
@@ -167,6 +178,13 @@ impl<R: Record, const N: usize> Record for [R; N] {
     #[inline(always)]
     fn row(columns: &Self::Columns, row: usize) -> Self {
         std::array::from_fn(|index| R::row(&columns[index], row))
+    }
+
+    #[inline(always)]
+    fn set_row(&self, columns: &mut Self::Columns, row: usize) {
+        for index in 0..N {
+            self[index].set_row(&mut columns[index], row);
+        }
     }
 
     #[inline(always)]
@@ -224,6 +242,11 @@ macro_rules! glam_record {
             fn row(columns: &Self::Columns, row: usize) -> Self {
                 let [$($name),*] = <[$part; 3]>::row(columns, row);
                 Self { $($name),* }
+            }
+
+            #[inline(always)]
+            fn set_row(&self, columns: &mut Self::Columns, row: usize) {
+                [$(self.$name),*].set_row(columns, row);
             }
 
             #[inline(always)]

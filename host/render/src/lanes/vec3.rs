@@ -34,6 +34,12 @@ impl<S: Simd> Vector<S> {
         [self.x, self.y, self.z]
     }
 
+    /// For code that is written for vectors of any width.
+    #[inline(always)]
+    pub fn raw(self) -> [S::f32s; 3] {
+        [self.x.0, self.y.0, self.z.0]
+    }
+
     #[inline(always)]
     pub fn simd(self) -> S {
         self.x.simd()

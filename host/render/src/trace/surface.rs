@@ -66,11 +66,13 @@ impl Geometry {
         let (linear, offset, drift, kind, material) = match object.form {
             Form::Solid(kind) => (outer.linear, Vec3::ZERO, Vec3::ZERO, kind, object.material),
             Form::Mesh(mesh) => {
-                let chart = &self.meshes[mesh as usize].charts[part];
-                magnitude = chart.magnitude;
+                let mesh = &self.meshes[mesh as usize];
+                let (chart, [a, b, c]) = (mesh.exact_chart(part), mesh.corners(part));
+                let linear = chart.matrix3.as_mat3();
+                magnitude = linear.row(2).abs().dot(a.abs().max(b.abs()).max(c.abs()));
                 (
-                    chart.linear * outer.linear,
-                    chart.offset,
+                    linear * outer.linear,
+                    chart.translation.as_vec3(),
                     Vec3::ZERO,
                     ShapeKind::Mesh,
                     object.material,

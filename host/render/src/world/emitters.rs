@@ -95,8 +95,9 @@ fn placed_emitters(
             }
             Form::Mesh(mesh) if glows(&object) => {
                 let (outer, motion) = place(object);
-                placed.extend(geometry.meshes[mesh as usize].triangles.iter().map(|triangle| {
-                    let [a, b, c] = triangle.corners.map(Vec3::as_dvec3);
+                let mesh = &geometry.meshes[mesh as usize];
+                placed.extend(mesh.distinct(object.single_sided).map(|part| {
+                    let [a, b, c] = mesh.corners(part as usize).map(Vec3::as_dvec3);
                     let [x, y] = [b - a, c - a].map(|edge| outer.transform_vector3(edge));
                     let corner = outer.transform_point3(a);
                     let placement = DAffine3::from_cols(x, y, x.cross(y).normalize(), corner);

@@ -1,12 +1,10 @@
 //! Shapes in two levels: objects in the world, and the prototypes and meshes that some stand for.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use aalab_scene::Mesh;
-use glam::{DAffine3, DMat3, DVec2, DVec3, Mat3, Vec2, Vec3};
+use glam::DAffine3;
 
-use super::{Bounds, Bvh, Transform};
+use super::{Bounds, Bvh, PlacedGroups, Transform, TriangleMesh};
 use crate::ShapeKind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +21,9 @@ pub struct Object {
     pub transform: Transform,
     pub form: Form,
     pub material: u32,
+    /// Whether the camera sees through the backs of its triangles.
+    pub single_sided: bool,
+    pub has_cut_outs: bool,
 }
 
 /// Objects stay in the scene's order, because the earlier of two coincident surfaces wins.
@@ -31,6 +32,7 @@ pub struct ObjectSet {
     pub objects: Vec<Object>,
     /// The places, in the scene's order, of objects with no area. They may have some in another pose.
     pub left_out: Vec<u32>,
+    /// Over all but the meshes.
     pub bvh: Bvh,
 }
 
@@ -40,6 +42,9 @@ pub struct Geometry {
     pub prototypes: Vec<ObjectSet>,
     /// Shared by every pose of a world.
     pub meshes: Arc<[TriangleMesh]>,
+    pub groups: PlacedGroups,
+    /// Whether any object has them.
+    pub has_cut_outs: bool,
     /// The greatest [`Bvh::depth`] of them all.
     pub depth: usize,
     /// In the order of their objects.
@@ -49,6 +54,20 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    pub fn bounds(&self) -> Bounds {
+        self.top.bvh.bounds.union(self.groups.bvh.bounds)
+    }
+
+    /// The solid or mesh that a hit names.
+    #[inline]
+    pub fn shape_at(&self, object: u32, part: u32) -> &Object {
+        let object = &self.top.objects[object as usize];
+        match object.form {
+            Form::Instance(set) => &self.prototypes[set as usize].objects[part as usize],
+            _ => object,
+        }
+    }
+
     /// Whether any shape moves while the shutter is open.
     pub fn moves(&self) -> bool {
         let mut objects = self.prototypes.iter().chain([&self.top]).flat_map(|set| &set.objects);
@@ -77,75 +96,4 @@ impl Vast {
         }
         Some(Self { object, radius, to_local: Transform::exact_inverse(placement)? })
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Triangle {
-    pub corners: [Vec3; 3],
-    /// Of unit length, towards the side from which the corners run anticlockwise.
-    pub normal: Vec3,
-}
-
-/// A triangle's own space, in which a point is (u, v, height over the plane).
-#[derive(Clone, Copy, Debug)]
-pub struct Chart {
-    pub linear: Mat3,
-    pub offset: Vec3,
-    /// The size of the terms that make up a height, which bounds its rounding error.
-    pub magnitude: f32,
-}
-
-#[derive(Debug)]
-pub struct TriangleMesh {
-    pub triangles: Vec<Triangle>,
-    pub charts: Vec<Chart>,
-    /// By triangle; empty if the mesh has none.
-    uvs: Vec<[Vec2; 3]>,
-    pub bvh: Bvh,
-}
-
-impl TriangleMesh {
-    /// Leaves out triangles with no area, and repeats, which would shine twice if emissive.
-    pub fn new(mesh: &Mesh) -> Self {
-        let (mut triangles, mut charts, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
-        let mut all_uvs = Vec::new();
-        let mut seen = HashSet::with_capacity(mesh.triangles.len());
-        for indices in &mesh.triangles {
-            let [a, b, c] = indices.map(|index| mesh.positions[index as usize]);
-            let mut corners = [a, b, c].map(|corner| corner.to_array().map(f32::to_bits));
-            corners.sort_unstable();
-            if !seen.insert(corners) {
-                continue;
-            }
-            let has_uvs = !mesh.uvs.is_empty();
-            let uvs = has_uvs.then(|| indices.map(|index| mesh.uvs[index as usize]));
-            let Some(exact) = exact_chart([a, b, c], uvs) else { continue };
-            let (linear, offset) = (exact.matrix3.as_mat3(), exact.translation.as_vec3());
-            if linear.is_finite() && offset.is_finite() {
-                let normal = linear.row(2);
-                let magnitude = normal.abs().dot(a.abs().max(b.abs()).max(c.abs()));
-                triangles.push(Triangle { corners: [a, b, c], normal });
-                charts.push(Chart { linear, offset, magnitude });
-                all_uvs.extend(uvs);
-                bounds.push([a, b, c].into_iter().fold(Bounds::EMPTY, Bounds::including));
-            }
-        }
-        Self { triangles, charts, uvs: all_uvs, bvh: Bvh::new(&bounds) }
-    }
-
-    /// A triangle's [`Chart`] before it is rounded.
-    pub fn exact_chart(&self, triangle: usize) -> DAffine3 {
-        exact_chart(self.triangles[triangle].corners, self.uvs.get(triangle).copied())
-            .expect("triangles with no area were left out")
-    }
-}
-
-/// Without UVs, a triangle spans the texture's lower left half.
-fn exact_chart(corners: [Vec3; 3], uvs: Option<[Vec2; 3]>) -> Option<DAffine3> {
-    let [a, b, c] = corners.map(Vec3::as_dvec3);
-    let [uv_a, uv_b, uv_c] = uvs.unwrap_or([Vec2::ZERO, Vec2::X, Vec2::Y]).map(DVec2::from);
-    let normal = (b - a).cross(c - a).try_normalize()?;
-    let to_uv = DMat3::from_cols((uv_b - uv_a).extend(0.0), (uv_c - uv_a).extend(0.0), DVec3::Z);
-    let linear = to_uv * DMat3::from_cols(b - a, c - a, normal).inverse();
-    Some(DAffine3::from_mat3_translation(linear, uv_a.extend(0.0) - linear * a))
 }

@@ -7,11 +7,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use aalab_scene::{Child, Group, Scene, Shape};
+use aalab_scene::{Child, Group, Maps, Scene, Shape};
 use glam::{DAffine3, DVec3};
 
 use super::{
-    Bounds, Bvh, Form, Geometry, Object, ObjectSet, RenderError, Transform, TriangleMesh, Vast,
+    Bounds, Bvh, Form, Geometry, Object, ObjectSet, PlacedGroups, RenderError, Transform,
+    TriangleMesh, Vast, bvh,
 };
 use crate::ShapeKind;
 
@@ -66,13 +67,16 @@ pub(super) fn build(
     }
     let geometry = Geometry { meshes, ..Geometry::default() };
     let mut builder = Builder { scene, seconds, census, geometry, prototype_of: HashMap::new() };
-    let (top, vast) = builder.object_set(&scene.root, from_scene, largest);
+    let (top, bounds, vast) = builder.object_set(&scene.root, from_scene, largest);
     let vast_radius = vast.iter().map(|vast| vast.radius).fold(0.0, f32::max);
     let Geometry { prototypes, meshes, .. } = builder.geometry;
-    let sets = prototypes.iter().chain([&top]).map(|set| &set.bvh);
-    let hierarchies = sets.chain(meshes.iter().map(|mesh| &mesh.bvh));
-    let depth = hierarchies.map(Bvh::depth).max().unwrap_or(0);
-    Ok(Geometry { top, prototypes, meshes, depth, vast, vast_radius })
+    let groups = PlacedGroups::new(&meshes, &top.objects, &bounds);
+    let sets = || prototypes.iter().chain([&top]);
+    let has_cut_outs = sets().flat_map(|set| &set.objects).any(|object| object.has_cut_outs);
+    let of_meshes = groups.placed.iter().map(|placed| &placed.group.bvh).chain([&groups.bvh]);
+    let hierarchies = sets().map(|set| &set.bvh).chain(of_meshes);
+    let depth = hierarchies.map(|bvh| bvh.depth).max().unwrap_or(0);
+    Ok(Geometry { top, prototypes, meshes, groups, has_cut_outs, depth, vast, vast_radius })
 }
 
 /// The objects at the top level and in the prototypes, if prototypes hold up to `largest` shapes.
@@ -111,13 +115,13 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// The objects under `root`, and those of them that are vast as seen from the set's origin.
+    /// The objects under `root`, their bounds, and those that are vast as seen from the set's origin.
     fn object_set(
         &mut self,
         root: &'a Group,
         from_root: DAffine3,
         largest: u64,
-    ) -> (ObjectSet, Vec<Vast>) {
+    ) -> (ObjectSet, Vec<Bounds>, Vec<Vast>) {
         let (mut objects, mut bounds, mut vast) = (Vec::new(), Vec::new(), Vec::new());
         let mut left_out = Vec::new();
         // A stack of our own: a chain of templates can be far deeper than the call stack.
@@ -131,13 +135,15 @@ impl<'a> Builder<'a> {
                 };
                 let sweep = transform.motion;
                 let swept = start.including(start.min + sweep).including(start.max + sweep);
-                if matches!(form, Form::Instance(_))
-                    || builder.scene.materials[material as usize].texture.is_some()
-                {
+                let own = (!matches!(form, Form::Instance(_)))
+                    .then(|| &builder.scene.materials[material as usize]);
+                if own.is_none_or(|own| own.texture.is_some() || own.maps != Maps::default()) {
                     vast.extend(Vast::of(objects.len() as u32, &swept, placement));
                 }
                 bounds.push(swept);
-                objects.push(Object { transform, form, material });
+                let single_sided = own.is_some_and(|own| !own.double_sided);
+                let has_cut_outs = own.is_some_and(|own| own.has_cut_outs());
+                objects.push(Object { transform, form, material, single_sided, has_cut_outs });
             };
             let group = match item {
                 Item::Group(group) => group,
@@ -164,7 +170,9 @@ impl<'a> Builder<'a> {
             let children = group.children.iter().rev();
             pending.extend(children.map(|child| (Item::of(child), placement, motion)));
         }
-        (ObjectSet { objects, left_out, bvh: Bvh::new(&bounds).tightened(&bounds) }, vast)
+        let solids = (0..objects.len()).filter(|&at| !matches!(objects[at].form, Form::Mesh(_)));
+        let bvh = Bvh::of_objects(solids.map(|at| bvh::Item::new(bounds[at], at as u32)).collect());
+        (ObjectSet { objects, left_out, bvh }, bounds, vast)
     }
 
     fn prototype(&mut self, template: usize) -> (u32, DVec3) {
@@ -174,7 +182,7 @@ impl<'a> Builder<'a> {
         // A template's shapes may lie far from its own origin.
         let root = &self.scene.templates[template];
         let origin = self.first_position(root).unwrap_or_default();
-        let (set, _) = self.object_set(root, DAffine3::from_translation(-origin), 0);
+        let (set, ..) = self.object_set(root, DAffine3::from_translation(-origin), 0);
         let made = (self.geometry.prototypes.len() as u32, origin);
         self.geometry.prototypes.push(set);
         self.prototype_of.insert(template, made);
@@ -206,8 +214,12 @@ impl<'a> Builder<'a> {
                 });
             }
             Form::Solid(_) => Bounds::UNIT,
-            Form::Mesh(index) => self.geometry.meshes[index as usize].bvh.bounds(),
-            Form::Instance(index) => self.geometry.prototypes[index as usize].bvh.bounds(),
+            Form::Mesh(index) => {
+                let bounds @ Bounds { min, max } = self.geometry.meshes[index as usize].bounds;
+                let margin = Bvh::triangle_margin(&bounds);
+                Bounds { min: min - margin, max: max + margin }
+            }
+            Form::Instance(index) => self.geometry.prototypes[index as usize].bvh.bounds,
         };
         local.min.is_finite().then(|| local.transformed(placement))
     }

@@ -9,15 +9,17 @@ mod emitters;
 mod geometry;
 mod instancing;
 mod lamps;
+mod meshes;
 mod pose;
 mod transform;
 
 use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, limits};
-pub(crate) use bvh::{Bounds, Bvh, Node};
+pub(crate) use bvh::{Bounds, Bvh, Child, Node};
 pub(crate) use emitters::Emitters;
-pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, TriangleMesh, Vast};
+pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, Vast};
 use glam::{DAffine3, DVec3, Vec3};
 pub(crate) use lamps::Lamp;
+pub(crate) use meshes::{Leaf, PlacedGroup, PlacedGroups, TriangleMesh, long_normal};
 pub(crate) use transform::Transform;
 
 use crate::lanes::{Simd, Vector};
@@ -62,10 +64,10 @@ impl World {
     pub fn new(scene: &Scene) -> Result<Self, RenderError> {
         let origin = scene.camera.position;
         let from_scene = DAffine3::from_translation(-origin);
-        let meshes = scene.meshes.iter().map(|mesh| TriangleMesh::new(mesh)).collect();
+        let meshes = scene.meshes.iter().map(TriangleMesh::new).collect();
         let geometry = instancing::build(scene, from_scene, meshes, None)?;
         let lamps = lamps::place(scene, from_scene, None);
-        let seen = geometry.top.bvh.bounds().including(Vec3::ZERO);
+        let seen = geometry.bounds().including(Vec3::ZERO);
         if !geometry.top.objects.is_empty() {
             check_precision(seen.size().into(), origin)?;
         }

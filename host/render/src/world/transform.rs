@@ -8,7 +8,7 @@ const SLIVER: f64 = 1e-5;
 /// `local = linear * (point - origin - time * motion)`
 ///
 /// Subtracting first keeps the precision of small objects far from the container's origin.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
     pub linear: Mat3,
     pub origin: Vec3,
