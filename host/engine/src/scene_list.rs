@@ -79,14 +79,18 @@ fn scenes_under(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let mut files = Vec::new();
+    let (mut files, mut models) = (Vec::new(), Vec::new());
     let entries = WalkDir::new(folder).max_depth(depth).sort_by_file_name();
     for entry in entries.into_iter().filter_entry(is_visible) {
         let path = entry.with_context(|| format!("cannot list {}", folder.display()))?.into_path();
         if has_extension(&path, "json") && !path.is_dir() && !is_other_json(&path) {
             files.push(path);
+        } else if (has_extension(&path, "gltf") || has_extension(&path, "glb")) && !path.is_dir() {
+            models.push(path);
         }
     }
+    // Beside scene files, models are those scenes' assets.
+    let files = if files.is_empty() { models } else { files };
     ensure!(!files.is_empty(), "there is no scene file under {}", folder.display());
     Ok(files)
 }
@@ -95,7 +99,10 @@ fn scenes_under(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
 fn is_other_json(path: &Path) -> bool {
     let Ok(text) = aalab_scene::read_text(path) else { return false };
     match serde_json::from_str::<BTreeMap<String, IgnoredAny>>(&text) {
-        Ok(keys) => !keys.contains_key("cameraData") && !keys.contains_key("globalData"),
+        Ok(keys) => {
+            let places_model = keys.contains_key("groups") && text.contains("\"meshFile\"");
+            !keys.contains_key("cameraData") && !keys.contains_key("globalData") && !places_model
+        }
         Err(_) => serde_json::from_str::<IgnoredAny>(&text).is_ok(),
     }
 }

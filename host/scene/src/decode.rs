@@ -4,7 +4,7 @@ mod openexr;
 mod structure;
 
 use std::fmt::Display;
-use std::io::Cursor;
+use std::io::{BufRead, Cursor, Seek};
 use std::path::Path;
 
 use image::error::UnsupportedErrorKind;
@@ -33,14 +33,23 @@ pub(crate) fn load(path: &Path) -> Result<Decoded, SceneError> {
 pub(crate) fn size(path: &Path) -> Option<(u32, u32)> {
     // A pipe could block.
     path.is_file().then_some(())?;
-    let reader = ImageReader::open(path).ok()?.with_guessed_format().ok()?;
+    size_from(ImageReader::open(path).ok()?.with_guessed_format().ok()?)
+}
+
+/// As [`size`], of a file in memory.
+pub(crate) fn size_in(bytes: &[u8], path: &Path) -> Option<(u32, u32)> {
+    size_from(ImageReader::with_format(Cursor::new(bytes), format_of(bytes, path).ok()?))
+}
+
+fn size_from(reader: ImageReader<impl BufRead + Seek>) -> Option<(u32, u32)> {
     match reader.format()? {
         ImageFormat::OpenExr => openexr::size(reader.into_inner()),
         _ => reader.into_dimensions().ok(),
     }
 }
 
-fn decode(bytes: &[u8], path: &Path) -> Result<Decoded, String> {
+/// `path` only tells a TGA, which has no signature.
+pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<Decoded, String> {
     let format = format_of(bytes, path)?;
     if format == ImageFormat::OpenExr {
         return openexr::decode(bytes);

@@ -69,6 +69,10 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, SceneError>
     Ok(bytes)
 }
 
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
 /// A path as someone typed it, on any system.
 pub(crate) fn typed_path(text: &str) -> PathBuf {
     PathBuf::from(text.trim().replace('\\', "/"))
@@ -94,6 +98,15 @@ pub(crate) fn asset_candidates(scene: &Path, written: &str) -> Vec<PathBuf> {
     candidates.extend(written.file_name().map(|name| folder.join(name)));
     candidates.dedup();
     candidates
+}
+
+/// Where a file that a model names may be: under the model's folder, or by its file name alone in
+/// that folder or its `textures`. Exporters often write a path of their own machine.
+pub(crate) fn beside(model: &Path, written: &str) -> Vec<PathBuf> {
+    let (folder, written) = (folder_above(model), typed_path(written));
+    let name = written.file_name().into_iter();
+    let by_name = name.flat_map(|name| [folder.join(name), folder.join("textures").join(name)]);
+    [folder.join(&written)].into_iter().chain(by_name).collect()
 }
 
 /// The first candidate that exists. Failing that, the first that exists in another letter case or

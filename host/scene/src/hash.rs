@@ -37,6 +37,7 @@ pub(crate) fn material_words(material: &Material) -> MaterialWords {
         alpha,
         double_sided,
         unlit,
+        from_gltf,
     } = *material;
     let mut words = vec![ABSENT; 30];
     let mut put = |start: usize, values: &[f32]| {
@@ -67,6 +68,7 @@ pub(crate) fn material_words(material: &Material) -> MaterialWords {
     }
     words.extend((!double_sided).then_some(LATER + 18));
     words.extend(unlit.then_some(LATER + 19));
+    words.extend(from_gltf.then_some(LATER + 20));
     words
 }
 

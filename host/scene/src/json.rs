@@ -257,6 +257,13 @@ impl<'a> Node<'a> {
         }
     }
 
+    pub fn boolean(&self) -> Result<bool, SceneError> {
+        match self.json {
+            Json::Boolean(value) => Ok(*value),
+            _ => Err(self.expected("true or false")),
+        }
+    }
+
     /// The meaning of one of a fixed set of words.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, SceneError> {
         let word = self.text()?.trim();
@@ -306,6 +313,18 @@ impl<'a> Node<'a> {
         }
         Ok(numbers)
     }
+}
+
+/// Where a key such as `meshes[0].name` lies in valid JSON, or failing that, its nearest parent.
+pub(crate) fn place_of(text: &str, key: &str) -> Place {
+    let mut part = text.trim_start();
+    for step in key.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
+        match text_of_child(part, step.parse().map_or(Step::Key(step), Step::Index)) {
+            Some(child) => part = child,
+            None => break,
+        }
+    }
+    Place::of_slice(text, part, excerpt(key))
 }
 
 fn text_of_child<'a>(text: &'a str, step: Step) -> Option<&'a str> {

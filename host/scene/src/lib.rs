@@ -1,4 +1,4 @@
-//! Scene files, configs and textures, read into a checked model.
+//! Scene files, models, configs and textures, read into a checked model.
 //!
 //! Whatever leaves this crate is finite and within the [`limits`], so the renderer checks no input.
 
@@ -14,6 +14,7 @@ pub mod json;
 pub mod limits;
 mod loose_numbers;
 mod maps;
+mod mesh;
 mod model;
 mod obj;
 mod pattern;

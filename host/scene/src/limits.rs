@@ -24,6 +24,12 @@ pub const ASSET_BYTES: u64 = 1 << 30;
 pub const TRIANGLES: usize = 20_000_000;
 /// The corners of one face of a mesh.
 pub const FACE_CORNERS: usize = 1024;
+/// The values in a glTF file's JSON, each of which takes far more memory than text.
+pub const GLTF_VALUES: usize = 4_000_000;
+/// The primitives that a glTF file's nodes place, with their instances.
+pub const GLTF_PLACEMENTS: u64 = 2_000_000;
+/// The keyframes of a glTF file's nodes.
+pub const GLTF_KEYFRAMES: usize = 10_000_000;
 
 /// Groups inside groups, counted through templates.
 pub const NESTING: u32 = 200;

@@ -59,3 +59,14 @@ pub enum Alpha {
     /// The share that alpha gives.
     Blend { factor: f32 },
 }
+
+impl Alpha {
+    /// The same for a surface with no alpha map or vertex alpha, and opaque if it stops every ray.
+    pub(crate) fn if_uniform(self) -> Self {
+        match self {
+            Self::Mask { factor, cutoff } if factor >= cutoff => Self::Opaque,
+            Self::Blend { factor: 1.0 } => Self::Opaque,
+            _ => self,
+        }
+    }
+}

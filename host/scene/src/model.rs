@@ -195,6 +195,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Shows the base colour as it is, whatever the light.
     pub unlit: bool,
+    /// Whether it is shaded by glTF's own formulas, on triangles that are wound as glTF demands.
+    pub from_gltf: bool,
 }
 
 impl Material {
@@ -224,6 +226,7 @@ impl Default for Material {
             alpha: Alpha::Opaque,
             double_sided: true,
             unlit: false,
+            from_gltf: false,
         }
     }
 }

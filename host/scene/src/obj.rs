@@ -1,18 +1,21 @@
-//! Wavefront OBJ meshes: `v`, `vt` and `f`. Normals, materials and groups are passed over.
+//! Wavefront OBJ meshes. Groups, curves, lines and points are passed over.
+
+mod parts;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec3};
+use parts::{Faces, NONE};
 
 use crate::error::excerpt;
-use crate::{Mesh, Notice, Place, SceneError, files, limits};
+use crate::{Mesh, Notice, Place, SceneError, files, limits, mesh};
 
-/// Statements of the format that do not change flat-shaded triangles.
+/// Statements of the format that are not read, or not at every [`Detail`].
 const PASSED_OVER: &str = "vn vp o g s mg l p usemtl mtllib usemap maplib lod bevel c_interp \
     d_interp shadow_obj trace_obj ctech stech cstype deg bmat step curv curv2 surf parm trim hole \
     scrv sp end con";
-const NO_UV: u32 = u32::MAX;
 
 /// How files start that are often given in an OBJ's place.
 const OTHER_FORMATS: [(&str, &str); 8] = [
@@ -26,23 +29,39 @@ const OTHER_FORMATS: [(&str, &str); 8] = [
     ("version https://git-lfs", "a Git LFS pointer to a file that was not fetched"),
 ];
 
-/// A mesh more than this many of its sizes from its origin is measured from its own centre, so that
-/// single precision holds its shape.
-const OFF_CENTRE: f64 = 16.0;
+/// How much of a file is read. Each includes those before it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Hash)]
+pub(crate) enum Detail {
+    /// Positions and uvs.
+    #[default]
+    Flat,
+    Normals,
+    Materials,
+}
+
+pub(crate) struct Obj {
+    /// One mesh for each name after `usemtl`, and one with no name for the faces before any.
+    pub parts: Vec<(String, Mesh)>,
+    /// What follows each `mtllib`.
+    pub libraries: Vec<String>,
+}
 
 /// A cause, and the slice of the text at fault.
 type Fault<'a> = (&'a str, String);
 
 pub(crate) fn load(
     path: &Path,
+    detail: Detail,
     most_triangles: usize,
     notices: &mut Vec<Notice>,
-) -> Result<Mesh, SceneError> {
+) -> Result<Obj, SceneError> {
     let bytes = files::read_bytes(path, limits::ASSET_BYTES)?;
     if let Some((_, format)) =
         OTHER_FORMATS.iter().find(|(start, _)| bytes.starts_with(start.as_bytes()))
     {
-        let cause = format!("this is {format}; a mesh must be a Wavefront OBJ file");
+        let cause = format!(
+            "this is {format}; a mesh must be an OBJ file, or a glTF file named .gltf or .glb"
+        );
         return Err(SceneError::new(path, None, cause));
     }
     let text = files::decode_text(&bytes, path)?;
@@ -50,16 +69,17 @@ pub(crate) fn load(
     let locate = |(word, cause): Fault| {
         SceneError::new(path, Some(Place::of_slice(&text, word, String::new())), cause)
     };
-    let mut reader = Reader { most_triangles, ..Reader::default() };
+    let mut reader = Reader { text: &text, detail, most_triangles, ..Reader::default() };
     statements(&text).try_for_each(|statement| reader.statement(statement)).map_err(locate)?;
     reader.resolve_uvs().map_err(locate)?;
-    if reader.triangles.is_empty() {
+    reader.resolve_normals();
+    if reader.faces.triangles.is_empty() {
         return Err(SceneError::new(path, None, "the mesh has no faces"));
     }
     for (word, text) in reader.passed_over.iter_mut().filter_map(Option::take) {
         Notice::record(notices, text, |text| locate((word, text)));
     }
-    reader.into_mesh().map_err(|cause| SceneError::new(path, None, cause))
+    reader.into_obj().map_err(|cause| SceneError::new(path, None, cause))
 }
 
 /// Lines without their comments. A backslash at the end of a line joins it to the next, unless that
@@ -79,7 +99,7 @@ fn statements(text: &str) -> impl Iterator<Item = &str> {
             let next_word = || lines.clone().next()?.split_ascii_whitespace().next();
             if kept < line.len()
                 || !line.trim_ascii_end().ends_with('\\')
-                || matches!(next_word(), Some("v" | "vt" | "f"))
+                || matches!(next_word(), Some("v" | "vt" | "vn" | "f"))
             {
                 return Some(&text[start..end]);
             }
@@ -101,23 +121,31 @@ enum Flaw {
     UnknownStatement,
     ShortFace,
     UvNotFinite,
+    UselessNormal,
 }
 
 #[derive(Default)]
 struct Reader<'a> {
-    positions: Vec<DVec3>,
-    uvs: Vec<Vec2>,
+    text: &'a str,
+    detail: Detail,
+    faces: Faces,
     /// By index, the first word of each position and uv that is not finite. They matter only if used.
     bad_positions: HashMap<u32, &'a str>,
     bad_uvs: HashMap<u32, &'a str>,
     /// The highest uv that a face named before it was declared.
     awaited_uv: Option<(u32, &'a str)>,
-    /// Each corner is a position's index and a uv's.
-    triangles: Vec<[[u32; 2]; 3]>,
-    face: Vec<[u32; 2]>,
+    /// The same for normals.
+    awaited_normal: Option<(u32, &'a str)>,
+    /// The first `vn` that is no direction.
+    bad_normal: Option<&'a str>,
+    /// Each corner is the index of a position, a uv and a normal.
+    face: Vec<[u32; 3]>,
+    /// Each `usemtl`, with the number of triangles before it.
+    materials: Vec<(usize, &'a str)>,
+    libraries: Vec<&'a str>,
     most_triangles: usize,
     /// The first case of each [`Flaw`].
-    passed_over: [Option<Fault<'a>>; 3],
+    passed_over: [Option<Fault<'a>>; 4],
 }
 
 impl<'a> Reader<'a> {
@@ -138,21 +166,21 @@ impl<'a> Reader<'a> {
                         None => {
                             _ = self
                                 .bad_positions
-                                .entry(self.positions.len() as u32)
+                                .entry(self.faces.positions.len() as u32)
                                 .or_insert(word)
                         }
                     }
                 }
-                self.positions.push(position);
+                self.faces.positions.push(position);
             }
             "vt" => {
                 let u =
                     words.next().ok_or_else(|| (keyword, "vt needs a coordinate".to_owned()))?;
                 let uv = number(u)?.zip(words.next().map_or(Ok(Some(0.0)), number)?);
                 if uv.is_none() {
-                    self.bad_uvs.insert(self.uvs.len() as u32, u);
+                    self.bad_uvs.insert(self.faces.uvs.len() as u32, u);
                 }
-                self.uvs.push(DVec2::from(uv.unwrap_or_default()).as_vec2());
+                self.faces.uvs.push(DVec2::from(uv.unwrap_or_default()).as_vec2());
             }
             "f" => {
                 self.face.clear();
@@ -166,13 +194,34 @@ impl<'a> Reader<'a> {
                     self.add_face().map_err(|cause| (keyword, cause))?;
                 }
             }
-            _ if keyword == "vn" || PASSED_OVER.split(' ').any(|known| known == keyword) => {}
+            "vn" if self.detail >= Detail::Normals => {
+                let mut next =
+                    || words.next().and_then(|word| word.parse().ok()).unwrap_or(f64::NAN);
+                let normal = mesh::direction(DVec3::new(next(), next(), next()));
+                if normal == Vec3::ZERO {
+                    self.bad_normal.get_or_insert(keyword);
+                }
+                self.faces.normals.push(normal);
+            }
+            "usemtl" if self.detail == Detail::Materials => {
+                self.materials.push((self.faces.triangles.len(), self.name_after(keyword)));
+            }
+            "mtllib" if self.detail == Detail::Materials => {
+                self.libraries.push(self.name_after(keyword));
+            }
+            _ if PASSED_OVER.split(' ').any(|known| known == keyword) => {}
             _ if is_extension(keyword) => self.pass_over(Flaw::UnknownStatement, keyword),
             _ => {
                 return Err((keyword, format!("\"{}\" is not an OBJ statement", excerpt(keyword))));
             }
         }
         Ok(())
+    }
+
+    /// The rest of a keyword's line. A `#` is kept, since names such as `Material #25` are common.
+    fn name_after(&self, keyword: &str) -> &'a str {
+        let end = keyword.as_ptr().addr() - self.text.as_ptr().addr() + keyword.len();
+        self.text[end..].lines().next().unwrap_or_default().trim()
     }
 
     fn pass_over(&mut self, flaw: Flaw, word: &'a str) {
@@ -182,13 +231,14 @@ impl<'a> Reader<'a> {
             }
             Flaw::ShortFace => "leaving out faces with fewer than 3 corners".to_owned(),
             Flaw::UvNotFinite => "ignoring texture coordinates that are not finite".to_owned(),
+            Flaw::UselessNormal => "shading flat where a normal is missing or zero".to_owned(),
         };
         self.passed_over[flaw as usize].get_or_insert_with(|| (word, text()));
     }
 
-    fn corner(&mut self, word: &'a str) -> Result<[u32; 2], Fault<'a>> {
+    fn corner(&mut self, word: &'a str) -> Result<[u32; 3], Fault<'a>> {
         let mut parts = word.split('/');
-        let position = index(parts.next().unwrap_or(word), self.positions.len(), "vertex")?;
+        let position = index(parts.next().unwrap_or(word), self.faces.positions.len(), "vertex")?;
         if let Some(&word) = self.bad_positions.get(&position) {
             return Err((
                 word,
@@ -200,21 +250,54 @@ impl<'a> Reader<'a> {
         }
         let uv = match parts.next() {
             // Some exporters write 0 for none.
-            None | Some("" | "0") => NO_UV,
+            None | Some("" | "0") => NONE,
             Some(part) => match part.parse::<u32>() {
-                Ok(number) if number as usize > self.uvs.len() => {
+                Ok(number) if number as usize > self.faces.uvs.len() => {
                     self.awaited_uv = self.awaited_uv.max(Some((number, part)));
                     number - 1
                 }
-                _ => index(part, self.uvs.len(), "texture coordinate")?,
+                _ => index(part, self.faces.uvs.len(), "texture coordinate")?,
             },
         };
-        Ok([position, uv])
+        let normal = parts.next().filter(|_| self.detail >= Detail::Normals);
+        Ok([position, uv, normal.map_or(NONE, |word| self.normal_index(word))])
+    }
+
+    /// A face can do without its normals, so nothing about them is an error.
+    fn normal_index(&mut self, word: &'a str) -> u32 {
+        let count = self.faces.normals.len();
+        match word.parse::<u32>() {
+            _ if matches!(word, "" | "0") => NONE,
+            Ok(number) if number as usize > count => {
+                self.awaited_normal = self.awaited_normal.max(Some((number, word)));
+                number - 1
+            }
+            _ => index(word, count, "normal").unwrap_or_else(|_| {
+                self.pass_over(Flaw::UselessNormal, word);
+                NONE
+            }),
+        }
+    }
+
+    /// Takes their normal from corners that name a useless one.
+    fn resolve_normals(&mut self) {
+        let Faces { normals, normal_indices, .. } = &mut self.faces;
+        let absent = self.awaited_normal.filter(|&(number, _)| number as usize > normals.len());
+        let Some(word) = self.bad_normal.or(absent.map(|(_, word)| word)) else { return };
+        let mut is_used = false;
+        for index in normal_indices.as_flattened_mut().iter_mut().filter(|index| **index != NONE) {
+            if normals.get(*index as usize).is_none_or(|&normal| normal == Vec3::ZERO) {
+                (*index, is_used) = (NONE, true);
+            }
+        }
+        if is_used && !normals.is_empty() {
+            self.pass_over(Flaw::UselessNormal, word);
+        }
     }
 
     /// Takes their uv from corners that name a useless one, or that name one where the file has none.
     fn resolve_uvs(&mut self) -> Result<(), Fault<'a>> {
-        let count = self.uvs.len();
+        let count = self.faces.uvs.len();
         if let Some((number, word)) = self.awaited_uv
             && (1..number as usize).contains(&count)
         {
@@ -224,11 +307,11 @@ impl<'a> Reader<'a> {
             ));
         }
         let mut first_bad = None;
-        for [_, uv] in self.triangles.as_flattened_mut() {
+        for uv in self.faces.uv_indices.as_flattened_mut() {
             let bad = self.bad_uvs.get(uv).copied();
             first_bad = first_bad.or(bad);
             if count == 0 || bad.is_some() {
-                *uv = NO_UV;
+                *uv = NONE;
             }
         }
         if let Some(word) = first_bad {
@@ -242,70 +325,42 @@ impl<'a> Reader<'a> {
         if face.len() > limits::FACE_CORNERS {
             return Err(format!("this face is past the limit of {} corners", limits::FACE_CORNERS));
         }
-        if self.triangles.len() + face.len() - 2 > self.most_triangles {
+        if self.faces.triangles.len() + face.len() - 2 > self.most_triangles {
             return Err(format!(
                 "the meshes are past the limit of {} triangles",
                 limits::TRIANGLES
             ));
         }
         if let [a, b, c] = face[..] {
-            self.triangles.push([a, b, c]);
+            self.faces.push([a, b, c]);
         } else {
             let points: Vec<_> =
-                face.iter().map(|&[index, _]| self.positions[index as usize]).collect();
+                face.iter().map(|&[index, ..]| self.faces.positions[index as usize]).collect();
             triangulate(&as_traced(points), |corners| {
-                self.triangles.push(corners.map(|corner| face[corner]))
+                self.faces.push(corners.map(|corner| face[corner]))
             });
         }
         Ok(())
     }
 
-    /// The point to measure the mesh from.
-    fn origin(&self) -> Result<DVec3, String> {
-        let used = self.triangles.as_flattened().iter().map(|&[at, _]| self.positions[at as usize]);
-        let (low, high) = used
-            .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), point| {
-                (low.min(point), high.max(point))
-            });
-        let (centre, size) = (low.midpoint(high), (high - low).max_element());
-        let remoteness = centre.abs().max_element() / size;
-        if size > 0.0 && size < limits::LEAST_SIZE {
-            Err(format!("the mesh spans less than the limit of {:e} units", limits::LEAST_SIZE))
-        } else if size > 0.0 && remoteness > limits::REMOTENESS {
-            let limit = limits::REMOTENESS;
-            Err(format!(
-                "the mesh lies past the limit of {limit:e} times its own size from its origin"
-            ))
-        } else {
-            Ok(if remoteness > OFF_CENTRE { centre } else { DVec3::ZERO })
+    fn into_obj(mut self) -> Result<Obj, String> {
+        if self.libraries.is_empty() {
+            self.materials.clear();
         }
-    }
-
-    /// Splits positions where they have several uvs, as along a seam.
-    fn into_mesh(self) -> Result<Mesh, String> {
-        let origin = self.origin()?;
-        let rounded = |position: &DVec3| (position - origin).as_vec3();
-        if self.triangles.as_flattened().iter().all(|&[_, uv]| uv == NO_UV) {
-            let triangles = self.triangles.iter().map(|corners| corners.map(|[index, _]| index));
-            return Ok(Mesh {
-                origin,
-                positions: self.positions.iter().map(rounded).collect(),
-                triangles: triangles.collect(),
-                ..Mesh::default()
-            });
+        let starts = || [(0, "")].into_iter().chain(self.materials.iter().copied());
+        let ends = starts().skip(1).map(|(start, _)| start).chain([self.faces.triangles.len()]);
+        let (mut names, mut runs) = (Vec::new(), Vec::<Vec<Range<usize>>>::new());
+        let mut parts = HashMap::new();
+        for ((start, name), end) in starts().zip(ends).filter(|((start, _), end)| start < end) {
+            let part = *parts.entry(name).or_insert(names.len());
+            if part == names.len() {
+                names.push(name.to_owned());
+                runs.push(Vec::new());
+            }
+            runs[part].push(start..end);
         }
-        let mut mesh = Mesh { origin, ..Mesh::default() };
-        let mut vertices = HashMap::with_capacity(self.positions.len());
-        for corners in &self.triangles {
-            mesh.triangles.push(corners.map(|corner @ [position, uv]| {
-                *vertices.entry(corner).or_insert_with(|| {
-                    mesh.positions.push(rounded(&self.positions[position as usize]));
-                    mesh.uvs.push(self.uvs.get(uv as usize).copied().unwrap_or_default());
-                    mesh.positions.len() as u32 - 1
-                })
-            }));
-        }
-        Ok(mesh)
+        let parts = names.into_iter().zip(self.faces.into_meshes(&runs)?).collect();
+        Ok(Obj { parts, libraries: self.libraries.into_iter().map(str::to_owned).collect() })
     }
 }
 

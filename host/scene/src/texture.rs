@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use image::RgbImage;
+use image::{GrayImage, RgbImage};
 
 use crate::decode::{self, Decoded};
 use crate::digest::Digest;
@@ -39,10 +39,13 @@ pub enum Wrap {
     Mirror,
 }
 
+pub(crate) const REPEAT: [Wrap; 2] = [Wrap::Repeat; 2];
+
 #[derive(Debug)]
 enum Source {
     /// Most files; a fifth of the size of floats.
     Bytes(RgbImage),
+    Grey(GrayImage),
     Floats {
         image: Image,
         is_linear: bool,
@@ -54,32 +57,111 @@ enum Source {
     },
 }
 
+/// An image file, as the textures that can be made of it.
+#[derive(Clone)]
+pub(crate) struct Layers {
+    pub colour: Texture,
+    /// `None` if the image is opaque.
+    pub alpha: Option<Texture>,
+}
+
+impl Layers {
+    pub fn load(path: &Path) -> Result<Self, SceneError> {
+        Self::of(decode::load(path)?, path)
+    }
+
+    pub fn of(Decoded { pixels, is_linear, .. }: Decoded, path: &Path) -> Result<Self, SceneError> {
+        let (width, height, bits) = (pixels.width(), pixels.height(), bits_of(pixels.color()));
+        let (colour, alpha) = if bits != 8 {
+            let mut image = floats_of(pixels, path)?;
+            let alpha = image.texels.iter().any(|texel| texel[3] < 1.0).then(|| image.grey(3));
+            image.texels.iter_mut().for_each(|texel| texel[3] = 1.0);
+            (Source::Floats { image, is_linear }, alpha)
+        } else if pixels.color().has_alpha() {
+            let bytes = pixels.into_rgba8();
+            let texels: &[[u8; 4]] = bytes.as_chunks().0;
+            let alpha = texels.iter().any(|texel| texel[3] < u8::MAX).then(|| {
+                Source::grey(width, height, texels.iter().map(|texel| texel[3]).collect())
+            });
+            let colours: Vec<_> = texels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
+            let colours = RgbImage::from_raw(width, height, colours.into_flattened());
+            (Source::Bytes(colours.expect("three bytes for each texel")), alpha)
+        } else {
+            (Source::Bytes(pixels.into_rgb8()), None)
+        };
+        Ok(Self {
+            colour: Texture::new(colour, bits),
+            alpha: alpha.map(|alpha| Texture::new(alpha, bits)),
+        })
+    }
+
+    /// The image's alpha, or if it is opaque, its red: a mask is saved either way.
+    pub fn mask(&self) -> Texture {
+        let (width, height) = self.colour.size();
+        match (&self.alpha, &*self.colour.source) {
+            (Some(alpha), _) => alpha.clone(),
+            (None, Source::Bytes(bytes)) => {
+                let reds = bytes.iter().step_by(3).copied().collect();
+                Texture::new(Source::grey(width, height, reds), 8)
+            }
+            _ => Texture::new(self.colour.image(ColourSpace::Stored).grey(0), 32),
+        }
+    }
+}
+
+impl Source {
+    fn grey(width: u32, height: u32, bytes: Vec<u8>) -> Self {
+        Self::Grey(GrayImage::from_raw(width, height, bytes).expect("a byte for each texel"))
+    }
+}
+
+impl Image {
+    fn grey(&self, channel: usize) -> Source {
+        let grey = |texel: &[f32; 4]| texel[channel].clamp(0.0, 1.0);
+        let texels = self.texels.iter().map(grey).map(|grey| [grey, grey, grey, 1.0]).collect();
+        Source::Floats { image: Self { texels, ..*self }, is_linear: true }
+    }
+}
+
 impl Texture {
     /// Reads an image file and ignores its alpha and orientation, as the course does.
     pub fn load(path: &Path) -> Result<Self, SceneError> {
-        let Decoded { pixels: decoded, is_linear, .. } = decode::load(path)?;
-        let bits = bits_of(decoded.color());
-        let mut digest = Digest::new("texture");
-        digest.words(&[decoded.width(), decoded.height(), bits.into()]);
-        let source = if bits == 8 {
-            let bytes = decoded.into_rgb8();
-            digest.bytes(&bytes);
-            Source::Bytes(bytes)
-        } else {
-            let mut image = floats_of(decoded, path)?;
-            image.texels.iter_mut().for_each(|texel| texel[3] = 1.0);
-            digest.floats(image.texels.as_flattened());
-            if bits == 32 && !is_linear {
-                digest.bytes(decode::DISPLAY_VALUES.as_bytes());
+        Layers::load(path).map(|layers| layers.colour)
+    }
+
+    /// `bits` are those of a channel in the file.
+    fn new(source: Source, bits: u8) -> Self {
+        let source = Arc::new(source);
+        let texture = Self { source, role: Role::Colour, wrap: REPEAT, content_hash: [0; 32] };
+        let (mut digest, (width, height)) = (Digest::new("texture"), texture.size());
+        digest.words(&[width, height, bits.into()]);
+        match &*texture.source {
+            Source::Bytes(bytes) => digest.bytes(bytes),
+            Source::Grey(bytes) => digest.bytes(bytes),
+            Source::Floats { image, is_linear } => {
+                digest.floats(image.texels.as_flattened());
+                if bits == 32 && !is_linear {
+                    digest.bytes(decode::DISPLAY_VALUES.as_bytes());
+                }
             }
-            Source::Floats { image, is_linear }
+            Source::Pattern { .. } => unreachable!("a pattern is hashed without its texels"),
+        }
+        Self { content_hash: digest.finish(), ..texture }
+    }
+
+    /// The same texels for another use. `self` is as it was loaded.
+    pub(crate) fn used_as(&self, role: Role, wrap: [Wrap; 2]) -> Self {
+        if (role, wrap) == (self.role, self.wrap) {
+            return self.clone();
+        }
+        let mut digest = Digest::new("texture use");
+        digest.bytes(&self.content_hash);
+        digest.words(&[role as u32, wrap[0] as u32, wrap[1] as u32]);
+        let source = match self.pattern() {
+            Some(pattern) if role != Role::Colour => Self::from_pattern(pattern.as_data()).source,
+            _ => self.source.clone(),
         };
-        Ok(Self {
-            source: Arc::new(source),
-            role: Role::Colour,
-            wrap: [Wrap::Repeat; 2],
-            content_hash: digest.finish(),
-        })
+        Self { source, role, wrap, content_hash: digest.finish() }
     }
 
     pub(crate) fn from_pattern(pattern: Pattern) -> Self {
@@ -87,7 +169,7 @@ impl Texture {
         Self {
             source: Arc::new(Source::Pattern { pattern, baked: Default::default() }),
             role: Role::Colour,
-            wrap: [Wrap::Repeat; 2],
+            wrap: REPEAT,
             content_hash,
         }
     }
@@ -105,6 +187,7 @@ impl Texture {
     pub fn size(&self) -> (u32, u32) {
         match &*self.source {
             Source::Bytes(bytes) => bytes.dimensions(),
+            Source::Grey(bytes) => bytes.dimensions(),
             Source::Floats { image, .. } => (image.width, image.height),
             Source::Pattern { pattern, .. } => (pattern.size(), pattern.size()),
         }
@@ -113,6 +196,7 @@ impl Texture {
     /// Level 0, with alpha 1. A file's texels are converted at each call, so keep the result.
     pub fn image(&self, space: ColourSpace) -> Cow<'_, Image> {
         let (width, height) = self.size();
+        let space = if self.role == Role::Colour { space } else { ColourSpace::Stored };
         let convert = |value| match space {
             ColourSpace::Stored => value,
             ColourSpace::Linear => linear_from_srgb(value),
@@ -129,6 +213,10 @@ impl Texture {
                 .iter()
                 .map(|&[r, g, b, _]| [convert(r), convert(g), convert(b), 1.0])
                 .collect(),
+            Source::Grey(bytes) => {
+                let greys = bytes.iter().map(|&byte| convert(f32::from(byte) / 255.0));
+                greys.map(|grey| [grey, grey, grey, 1.0]).collect()
+            }
             Source::Bytes(bytes) => {
                 let table: [f32; 256] = std::array::from_fn(|byte| convert(byte as f32 / 255.0));
                 let value = |byte: u8| table[usize::from(byte)];
@@ -143,7 +231,7 @@ impl Texture {
         Cow::Owned(Image { width, height, texels })
     }
 
-    /// Equal for equal texels, whatever the file's name or format.
+    /// Equal for equal texels, role and wrap, whatever the file's name or format.
     pub fn content_hash(&self) -> [u8; 32] {
         self.content_hash
     }

@@ -40,6 +40,12 @@ impl Pattern {
         Self { figure, ramps: [colours, linear], size, count: count as f32, width }
     }
 
+    /// The same pattern with its own numbers in every colour space.
+    pub(crate) fn as_data(&self) -> Self {
+        let ramp = &self.ramps[ColourSpace::Stored as usize];
+        Self { ramps: [ramp.clone(), ramp.clone()], ..*self }
+    }
+
     /// The side of the baked texture, in texels.
     pub fn size(&self) -> u32 {
         self.size

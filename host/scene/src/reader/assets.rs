@@ -1,124 +1,158 @@
-//! The meshes and textures that a scene names, each read once.
+//! The meshes, materials and textures of a scene, each kept once, and the files that they are in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use glam::{Affine2, Vec3};
 
 use super::extent::Extent;
 use crate::error::excerpt;
 use crate::json::Node;
-use crate::{Mesh, Notice, Pattern, SceneError, Texture, files, limits, obj};
+use crate::texture::Layers;
+use crate::{
+    Material, Mesh, Notice, Primitive, SceneError, Shape, Texture, UvSet, files, hash, limits,
+};
 
-pub(super) struct Assets<'a> {
-    pub scene: &'a Path,
+#[derive(Default)]
+pub(super) struct Assets {
+    /// The scene file.
+    pub scene: PathBuf,
     pub meshes: Vec<Arc<Mesh>>,
-    pub mesh_extents: Vec<Extent>,
+    pub materials: Vec<Material>,
     pub textures: Vec<Texture>,
     /// Every asset that was read or looked for in vain.
     pub files: Vec<PathBuf>,
     /// What was passed over in the assets.
     pub notices: Vec<Notice>,
-    /// By the name as written, and by the file's canonical path.
-    indices: HashMap<(Kind, PathBuf), usize>,
+    mesh_extents: Vec<Extent>,
+    material_indices: HashMap<hash::MaterialWords, usize>,
     textures_by_content: HashMap<[u8; 32], usize>,
+    /// By the name as the scene writes it.
+    found: HashMap<String, AssetFile>,
+    /// The canonical paths of `files`.
+    known: HashSet<PathBuf>,
+    images: HashMap<PathBuf, Layers>,
     texels: u64,
     triangles: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Kind {
-    Mesh,
-    Texture,
+#[derive(Clone)]
+pub(super) struct AssetFile {
+    /// For reading, and for messages.
+    pub path: PathBuf,
+    /// The same under any of the file's names.
+    pub canonical: PathBuf,
 }
 
-impl<'a> Assets<'a> {
-    pub fn new(scene: &'a Path) -> Self {
-        Self {
-            scene,
-            meshes: Vec::new(),
-            mesh_extents: Vec::new(),
-            textures: Vec::new(),
-            files: Vec::new(),
-            notices: Vec::new(),
-            indices: HashMap::new(),
-            textures_by_content: HashMap::new(),
-            texels: 0,
-            triangles: 0,
+impl Assets {
+    pub fn new(scene: &Path) -> Self {
+        Self { scene: scene.to_owned(), ..Self::default() }
+    }
+
+    /// The first candidate that exists. The error lists them, for a message.
+    pub fn find(&mut self, mut candidates: Vec<PathBuf>) -> Result<AssetFile, String> {
+        candidates.dedup();
+        let Some(path) = files::first_existing(&candidates) else {
+            let tried: Vec<_> =
+                candidates.iter().map(|path| excerpt(&path.to_string_lossy())).collect();
+            self.files.extend(candidates);
+            return Err(format!("looked for {}", tried.join(", ")));
+        };
+        let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if self.known.insert(canonical.clone()) {
+            self.files.push(path.clone());
+        }
+        Ok(AssetFile { path, canonical })
+    }
+
+    /// The file that the scene names. `what` and `hint` are for the error.
+    pub fn named(&mut self, name: &Node, what: &str, hint: &str) -> Result<AssetFile, SceneError> {
+        let written = name.text()?;
+        if let Some(file) = self.found.get(written) {
+            return Ok(file.clone());
+        }
+        let file = self.find(files::asset_candidates(&self.scene, written)).map_err(|tried| {
+            name.error(format!("cannot find the {what} \"{}\"; {tried}{hint}", excerpt(written)))
+        })?;
+        self.found.insert(written.to_owned(), file.clone());
+        Ok(file)
+    }
+
+    pub fn image(&mut self, file: AssetFile) -> Result<Layers, SceneError> {
+        if let Some(layers) = self.images.get(&file.canonical) {
+            return Ok(layers.clone());
+        }
+        let layers = Layers::load(&file.path)?;
+        self.images.insert(file.canonical, layers.clone());
+        Ok(layers)
+    }
+
+    pub fn named_image(&mut self, name: &Node) -> Result<Layers, SceneError> {
+        let file = self.named(name, "texture", NO_TEXTURES_HINT)?;
+        self.image(file).map_err(|error| name.error(error.to_string()))
+    }
+
+    /// Checks that there is room for more texels.
+    pub fn check_texels(&self, more: u64) -> Result<(), String> {
+        match (self.texels.saturating_add(more), limits::TEXELS) {
+            (texels, limit) if texels > limit => {
+                Err(format!("the textures come to {texels} texels, past the limit of {limit}"))
+            }
+            _ => Ok(()),
         }
     }
 
-    pub fn mesh(&mut self, name: &Node) -> Result<usize, SceneError> {
-        self.index_of(Kind::Mesh, name, |assets, path| {
-            let mesh = obj::load(path, limits::TRIANGLES - assets.triangles, &mut assets.notices)
-                .map_err(|error| name.error(error.to_string()))?;
-            assets.triangles += mesh.triangles.len();
-            assets.mesh_extents.push(Extent::of_mesh(&mesh));
-            assets.meshes.push(Arc::new(mesh));
-            Ok(assets.meshes.len() - 1)
-        })
-    }
-
-    pub fn texture(&mut self, name: &Node) -> Result<usize, SceneError> {
-        self.index_of(Kind::Texture, name, |assets, path| {
-            let texture = Texture::load(path).map_err(|error| name.error(error.to_string()))?;
-            assets.add_texture(texture, name)
-        })
-    }
-
-    pub fn pattern(&mut self, pattern: Pattern, node: &Node) -> Result<usize, SceneError> {
-        self.add_texture(Texture::from_pattern(pattern), node)
-    }
-
-    fn add_texture(&mut self, texture: Texture, node: &Node) -> Result<usize, SceneError> {
+    pub fn add_texture(&mut self, texture: Texture) -> Result<usize, String> {
         if let Some(&index) = self.textures_by_content.get(&texture.content_hash()) {
             return Ok(index);
         }
         let (width, height) = texture.size();
-        self.texels += u64::from(width) * u64::from(height);
-        if self.texels > limits::TEXELS {
-            let (texels, limit) = (self.texels, limits::TEXELS);
-            return Err(node.error(format!(
-                "the textures come to {texels} texels, past the limit of {limit}"
-            )));
-        }
+        let texels = u64::from(width) * u64::from(height);
+        self.check_texels(texels)?;
+        self.texels += texels;
         self.textures_by_content.insert(texture.content_hash(), self.textures.len());
         self.textures.push(texture);
         Ok(self.textures.len() - 1)
     }
 
-    fn index_of(
-        &mut self,
-        kind: Kind,
-        name: &Node,
-        load: impl FnOnce(&mut Self, &Path) -> Result<usize, SceneError>,
-    ) -> Result<usize, SceneError> {
-        let written = name.text()?;
-        let by_name = (kind, PathBuf::from(written));
-        if let Some(&index) = self.indices.get(&by_name) {
-            return Ok(index);
+    /// How many more triangles the limit allows.
+    pub fn spare_triangles(&self) -> usize {
+        limits::TRIANGLES - self.triangles
+    }
+
+    pub fn add_mesh(&mut self, mesh: Mesh) -> Shape {
+        self.triangles += mesh.triangles.len();
+        self.mesh_extents.push(Extent::of_mesh(&mesh));
+        self.meshes.push(Arc::new(mesh));
+        Shape::Mesh(self.meshes.len() - 1)
+    }
+
+    /// Gives a shape a material, and a mesh the tangents that its normal map needs.
+    pub fn primitive(&mut self, shape: Shape, material: Material) -> Primitive {
+        if let (Shape::Mesh(mesh), Some(_)) = (shape, material.maps.normal)
+            && self.meshes[mesh].lacks_tangents()
+        {
+            Arc::make_mut(&mut self.meshes[mesh]).add_tangents(UvSet::First, Affine2::IDENTITY);
         }
-        let candidates = files::asset_candidates(self.scene, written);
-        let Some(path) = files::first_existing(&candidates) else {
-            let (what, hint) = match kind {
-                Kind::Mesh => ("mesh", ""),
-                Kind::Texture => ("texture", " (--no-textures renders without it)"),
-            };
-            let tried: Vec<_> =
-                candidates.iter().map(|path| excerpt(&path.to_string_lossy())).collect();
-            let (written, tried) = (excerpt(written), tried.join(", "));
-            self.files.extend(candidates);
-            return Err(name
-                .error(format!("cannot find the {what} \"{written}\"; looked for {tried}{hint}")));
-        };
-        let by_file = (kind, path.canonicalize().unwrap_or_else(|_| path.clone()));
-        let index = match self.indices.get(&by_file) {
-            Some(&index) => index,
-            None => {
-                self.files.push(path.clone());
-                load(self, &path)?
+        let index = self.material_indices.entry(hash::material_words(&material));
+        let material = *index.or_insert_with(|| {
+            self.materials.push(material);
+            self.materials.len() - 1
+        });
+        Primitive { shape, material }
+    }
+
+    pub fn extent(&self, primitive: &Primitive) -> Extent {
+        let (parts, extent) = match primitive.shape {
+            Shape::Mesh(index) => {
+                (self.meshes[index].triangles.len() as u64, self.mesh_extents[index])
             }
+            _ => (1, Extent::of_solid()),
         };
-        self.indices.extend([(by_name, index), (by_file, index)]);
-        Ok(index)
+        let emits = self.materials[primitive.material].emissive != Vec3::ZERO;
+        Extent { emitters: if emits { parts } else { 0 }, ..extent }
     }
 }
+
+pub(super) const NO_TEXTURES_HINT: &str = " (--no-textures renders without it)";

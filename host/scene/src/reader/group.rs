@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 
 use super::extent::Extent;
 use super::{ANY, Reader, keys, unit};
 use crate::error::excerpt;
 use crate::json::Node;
-use crate::{Child, Group, Primitive, SceneError, Shape};
+use crate::{Child, Group, SceneError};
 
 #[derive(Default)]
 pub(super) struct Templates {
@@ -20,7 +20,7 @@ pub(super) struct Templates {
     names: HashSet<String>,
 }
 
-impl Reader<'_> {
+impl Reader {
     pub(super) fn template_groups(&mut self, list: &Node) -> Result<(), SceneError> {
         let name_of = |node: &Node| {
             let _is_object = node.entries()?;
@@ -43,7 +43,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn root_group(&mut self, node: &Node) -> Result<Group, SceneError> {
+    pub(super) fn root_group(&mut self, node: &Node) -> Result<(Group, Extent), SceneError> {
         let mut root = Group::default();
         let mut extent = Extent::default();
         if let Some(list) = node.get("groups") {
@@ -55,16 +55,12 @@ impl Reader<'_> {
         } else if self.left_out_light && extent.lights + extent.emitters == 0 {
             self.notice(node, "no light is left, so the shapes may be black".to_owned());
         }
-        Ok(root)
+        Ok((root, extent))
     }
 
     fn group(&mut self, node: &Node) -> Result<(Group, Extent), SceneError> {
         self.check_keys(node, keys::GROUP)?;
-        let mut group = self.group_without_children(node)?;
-        let mut extent = Extent { lights: group.lights.len() as u64, ..Extent::default() };
-        for primitive in &group.primitives {
-            extent.include(&self.primitive_extent(primitive));
-        }
+        let (mut group, mut extent) = self.group_without_children(node)?;
         if let Some(list) = node.get("groups") {
             self.children(&list, &mut group, &mut extent)?;
         }
@@ -75,7 +71,7 @@ impl Reader<'_> {
 
     /// Kept out of line so that the recursion through groups has small stack frames.
     #[inline(never)]
-    fn group_without_children(&mut self, node: &Node) -> Result<Group, SceneError> {
+    fn group_without_children(&mut self, node: &Node) -> Result<(Group, Extent), SceneError> {
         let mut group = Group {
             transform: transform(node)?,
             motion: node.optional("motion", Node::vector)?.unwrap_or_default(),
@@ -87,24 +83,14 @@ impl Reader<'_> {
                 group.lights.extend(self.light(&light)?);
             }
         }
+        let mut extent = Extent { lights: group.lights.len() as u64, ..Extent::default() };
         if let Some(list) = node.get("primitives") {
             group.primitives.reserve_exact(list.items()?.len());
             for primitive in list.items()? {
-                group.primitives.extend(self.primitive(&primitive)?);
+                self.primitive(&primitive, &mut group, &mut extent)?;
             }
         }
-        Ok(group)
-    }
-
-    fn primitive_extent(&self, primitive: &Primitive) -> Extent {
-        let (parts, extent) = match primitive.shape {
-            Shape::Mesh(index) => {
-                (self.assets.meshes[index].triangles.len() as u64, self.assets.mesh_extents[index])
-            }
-            _ => (1, Extent::of_solid()),
-        };
-        let emits = self.materials[primitive.material].emissive != Vec3::ZERO;
-        Extent { emitters: if emits { parts } else { 0 }, ..extent }
+        Ok((group, extent))
     }
 
     fn children(

@@ -26,7 +26,7 @@ struct Keyframes<'a> {
     interpolation: Interpolation,
 }
 
-impl Reader<'_> {
+impl Reader {
     /// `root` is the whole scene, whose still camera is `camera`.
     pub(super) fn animation(
         &mut self,
@@ -34,8 +34,9 @@ impl Reader<'_> {
         camera: &Camera,
     ) -> Result<Animation, SceneError> {
         let frame_rate = root.optional("frameRate", |rate| rate.number(1.0..=1000.0))?;
-        let node = root.require("cameraData")?;
-        let keyframes = self.keyframes(&node, keys::CAMERA_KEYFRAME)?;
+        let node = root.get("cameraData");
+        let keyframes = node.as_ref().map(|node| self.keyframes(node, keys::CAMERA_KEYFRAME));
+        let keyframes = keyframes.transpose()?.flatten();
         Ok(Animation {
             frame_rate: frame_rate.unwrap_or(Animation::default().frame_rate),
             camera: keyframes.map(|keyframes| keyframes.camera(camera)).transpose()?,

@@ -69,5 +69,21 @@ pub const PRIMITIVE: &[&str] = &[
     "metallic",
     "roughness",
     "abbe",
+    "baseColorMap",
+    "metallicRoughnessMap",
+    "normalMap",
+    "emissiveMap",
+    "occlusionMap",
+    "alphaMap",
+    "alpha",
+    "alphaMode",
+    "alphaCutoff",
+    "unlit",
 ];
+pub const MAP: &[&str] = &["file", "pattern", "repeats", "offset", "wrap", "strength"];
 pub const PATTERN: &[&str] = &["type", "colors", "size", "count", "width"];
+
+/// Whether a primitive's key is part of its material.
+pub fn is_of_material(key: &str) -> bool {
+    PRIMITIVE.contains(&key) && !["type", "meshFile"].contains(&key) && !key.starts_with("bumpMap")
+}

@@ -17,7 +17,7 @@ pub(crate) const TYPES: &[(&str, LightType)] = &[
     ("spot", LightType::Spot),
 ];
 
-impl Reader<'_> {
+impl Reader {
     pub(super) fn light(&mut self, node: &Node) -> Result<Option<Light>, SceneError> {
         let Some(light_type) = self.type_of(node, TYPES)? else {
             self.left_out_light = true;

@@ -2,26 +2,31 @@
 
 mod assets;
 mod extent;
+mod gltf;
 mod group;
 mod keyframes;
 mod keys;
 mod light;
+mod material;
+mod mtl;
 mod primitive;
+mod root;
 mod schema;
 mod setting;
+mod staging;
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use assets::Assets;
 use glam::{DVec3, Vec3};
 use group::Templates;
+use primitive::MeshFiles;
 pub use schema::SCENE_SCHEMA;
 
 use crate::error::excerpt;
 use crate::json::{self, Node};
-use crate::{Integrator, Material, Notice, Scene, SceneError, hash, key_hint, limits};
+use crate::{Notice, Scene, SceneError, files, key_hint, limits};
 
 /// How to read a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,87 +46,45 @@ impl Default for LoadOptions {
 }
 
 impl Scene {
-    /// Reads a scene file and its assets.
+    /// Reads a scene file and its assets, or a glTF or OBJ file as a scene by itself.
     pub fn load(path: &Path, options: &LoadOptions) -> Result<Self, SceneError> {
-        Self::parse(&crate::read_text(path)?, path, options)
+        if !gltf::is_named_so(path) && !files::has_extension(path, "obj") {
+            return Self::parse(&crate::read_text(path)?, path, options);
+        }
+        let mut reader = Reader::new(path, options);
+        let result = reader.model_alone();
+        reader.finish(result)
     }
 
-    /// Reads `text` as if it were the file at `path`, which need not exist.
+    /// Reads `text` as if it were the scene file at `path`, which need not exist.
     pub fn parse(text: &str, path: &Path, options: &LoadOptions) -> Result<Self, SceneError> {
         let tree = json::parse(text, path)?;
-        let mut reader = Reader {
-            options: *options,
-            assets: Assets::new(path),
-            templates: Templates::default(),
-            materials: Vec::new(),
-            material_indices: HashMap::new(),
-            notices: Vec::new(),
-            left_out_light: false,
-        };
-        reader
-            .scene(&Node::root(&tree, path, text))
-            .map_err(|error| SceneError { assets: reader.assets.files, ..error })
+        let mut reader = Reader::new(path, options);
+        let result = reader.scene_file(&Node::root(&tree, path, text));
+        reader.finish(result)
     }
 }
 
-struct Reader<'a> {
+#[derive(Default)]
+struct Reader {
     options: LoadOptions,
-    assets: Assets<'a>,
+    assets: Assets,
+    mesh_files: MeshFiles,
     templates: Templates,
-    materials: Vec<Material>,
-    material_indices: HashMap<hash::MaterialWords, usize>,
     notices: Vec<Notice>,
     left_out_light: bool,
 }
 
 const IGNORE_HINT: &str = "--ignore-unknown renders without it";
 
-impl Reader<'_> {
-    fn scene(&mut self, node: &Node) -> Result<Scene, SceneError> {
-        use std::mem::take;
-        if node.entries().is_ok() && node.get("globalData").or(node.get("cameraData")).is_none() {
-            return Err(node.error("this is not a scene: it has no globalData and no cameraData"));
-        }
-        self.check_keys(node, keys::ROOT)?;
-        let (coefficients, sky, fog) = self.global_data(&node.require("globalData")?)?;
-        let camera = self.camera(&node.require("cameraData")?)?;
-        let integrators = [
-            ("whitted", Integrator::Whitted),
-            ("path", Integrator::Path),
-            ("direct", Integrator::Direct),
-        ];
-        let integrator = node.optional("integrator", |value| value.choice(&integrators))?;
-        let depth = node.optional("depth", |value| value.whole_number(0..=limits::DEPTH))?;
-        node.optional("templateGroups", |list| self.template_groups(list))?;
-        let root = self.root_group(node)?;
-        let description = node.optional("description", Node::text)?;
-        let mut scene = Scene {
-            description: description.unwrap_or_default().to_owned(),
-            coefficients,
-            camera,
-            root,
-            templates: take(&mut self.templates.groups),
-            materials: take(&mut self.materials),
-            meshes: take(&mut self.assets.meshes),
-            textures: take(&mut self.assets.textures),
-            integrator: integrator.unwrap_or_default(),
-            depth,
-            sky,
-            fog,
-            animation: self.animation(node, &camera)?,
-            content_hash: [0; 32],
-            files: vec![self.assets.scene.to_owned()],
-            notices: take(&mut self.notices),
-        };
-        scene.files.append(&mut self.assets.files);
-        scene.notices.append(&mut self.assets.notices);
-        scene.content_hash = hash::of_scene(&scene);
-        Ok(scene)
+impl Reader {
+    fn new(path: &Path, options: &LoadOptions) -> Self {
+        Self { options: *options, assets: Assets::new(path), ..Self::default() }
     }
 
     /// Checks that `node` is an object with known keys only.
     fn check_keys(&mut self, node: &Node, known: &[&str]) -> Result<(), SceneError> {
-        let mut seen = 0_u32;
+        let mut seen = 0_u64;
         for (key, value) in node.entries()? {
             match known.iter().position(|&name| name == key) {
                 Some(index) if seen & 1 << index == 0 => seen |= 1 << index,

@@ -1,11 +1,14 @@
-//! Primitives and their materials.
+//! Primitives, and the mesh files that they name.
 
-use glam::{Vec2, Vec3};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use super::{NOT_NEGATIVE, RADIANCE, Reader, SHARE, SIGNED_COLOUR, keys};
+use super::assets::AssetFile;
+use super::extent::Extent;
+use super::{Reader, gltf, keys, mtl};
 use crate::json::Node;
-use crate::pattern::{self, Pattern};
-use crate::{Material, Primitive, Principled, SceneError, Shape, TextureUse, hash, limits};
+use crate::obj::{self, Detail};
+use crate::{Child, Group, Material, Primitive, SceneError, Shape, hash};
 
 /// A mesh has no shape until its file is read.
 pub(crate) const TYPES: &[(&str, Option<Shape>)] = &[
@@ -16,106 +19,117 @@ pub(crate) const TYPES: &[(&str, Option<Shape>)] = &[
     ("mesh", None),
 ];
 
-impl Reader<'_> {
-    pub(super) fn primitive(&mut self, node: &Node) -> Result<Option<Primitive>, SceneError> {
-        let Some(shape) = self.type_of(node, TYPES)? else { return Ok(None) };
-        self.check_keys(node, keys::PRIMITIVE)?;
-        let shape = match shape {
-            Some(shape) => shape,
-            None => Shape::Mesh(self.assets.mesh(&node.require("meshFile")?)?),
-        };
-        let material = self.material(node)?;
-        if let (Shape::Mesh(mesh), Some(_)) = (shape, material.texture)
-            && self.assets.meshes[mesh].uvs.is_empty()
-        {
-            self.notice(node, "the mesh has a texture but no texture coordinates".to_owned());
-        }
-        let index = self.material_indices.entry(hash::material_words(&material));
-        let material = *index.or_insert_with(|| {
-            self.materials.push(material);
-            self.materials.len() - 1
-        });
-        Ok(Some(Primitive { shape, material }))
-    }
+/// The mesh files that have been read, by their canonical paths.
+#[derive(Default)]
+pub(super) struct MeshFiles {
+    /// Each part's shape, with its material from the MTL.
+    objs: HashMap<(PathBuf, Detail), Vec<(Shape, Material)>>,
+    /// Also by the material that replaces the model's own. Each is a template.
+    models: HashMap<(PathBuf, Option<hash::MaterialWords>), (usize, Extent)>,
+}
 
-    fn material(&mut self, node: &Node) -> Result<Material, SceneError> {
-        let colour = |key| node.colour_at(key, SIGNED_COLOUR);
-        let diffuse = colour("diffuse")?.unwrap_or(Vec3::ONE);
-        let texture = self.texture_use(node)?;
-        let default_blend = if node.get("texturePattern").is_some() { 1.0 } else { 0.0 };
-        let blend = node.number_at("blend", SIGNED_COLOUR)?.unwrap_or(default_blend);
-        if texture.is_some() && blend == 0.0 {
-            self.notice(node, "the texture does not show, because blend is 0".to_owned());
-        }
-        Ok(Material {
-            ambient: colour("ambient")?.unwrap_or_default(),
-            diffuse,
-            specular: colour("specular")?.unwrap_or_default(),
-            reflective: colour("reflective")?.unwrap_or_default(),
-            transparent: colour("transparent")?.unwrap_or_default(),
-            shininess: node.number_at("shininess", NOT_NEGATIVE)?.unwrap_or(0.0),
-            ior: node.number_at("ior", 0.0..=1000.0)?.unwrap_or(0.0),
-            blend: if texture.is_some() { blend } else { 0.0 },
-            texture,
-            emissive: node.colour_at("emissive", RADIANCE)?.unwrap_or_default(),
-            principled: principled(node, diffuse)?,
-            abbe: node.number_at("abbe", 1.0..=1000.0)?,
-            ..Material::default()
-        })
-    }
-
-    fn texture_use(&mut self, node: &Node) -> Result<Option<TextureUse>, SceneError> {
-        let index = match (node.get("textureFile"), node.get("texturePattern")) {
-            (Some(_), Some(pattern)) => {
-                return Err(pattern.error("give textureFile or texturePattern, not both"));
-            }
-            _ if !self.options.textures => return Ok(None),
-            (Some(file), None) if !file.text()?.trim().is_empty() => self.assets.texture(&file)?,
-            (None, Some(value)) => {
-                let pattern = self.pattern(&value)?;
-                self.assets.pattern(pattern, &value)?
-            }
-            _ => return Ok(None),
-        };
-        let repeats = |key| node.number_at(key, SIGNED_COLOUR).map(|value| value.unwrap_or(1.0));
-        Ok(Some(TextureUse {
-            index,
-            repeats: Vec2::new(repeats("textureU")?, repeats("textureV")?),
-        }))
-    }
-
-    fn pattern(&mut self, node: &Node) -> Result<Pattern, SceneError> {
-        self.check_keys(node, keys::PATTERN)?;
-        let figure = node.require("type")?.choice(pattern::FIGURES)?;
-        let colours = node.optional("colors", |list| {
-            let colours = list.items()?;
-            if !(2..=pattern::MOST_COLOURS).contains(&colours.len()) {
-                return Err(list.expected(&format!("2 to {} colours", pattern::MOST_COLOURS)));
-            }
-            colours.map(|colour| colour.colour(SHARE)).collect()
-        })?;
-        let size = node.optional("size", |value| value.whole_number(8..=limits::PATTERN_SIDE))?;
-        let size = size.unwrap_or(256);
-        let largest_count = figure.largest_count(size);
-        let count = node.optional("count", |value| value.whole_number(1..=largest_count))?;
-        Ok(Pattern::new(
-            figure,
-            colours.unwrap_or_else(|| vec![Vec3::ZERO, Vec3::ONE]),
-            size,
-            count.unwrap_or(largest_count.min(8)),
-            node.number_at("width", 0.01..=1.0)?,
-        ))
+impl MeshFiles {
+    pub fn has_gltf(&self) -> bool {
+        !self.models.is_empty()
     }
 }
 
-fn principled(node: &Node, diffuse: Vec3) -> Result<Option<Principled>, SceneError> {
-    let base_colour = node.colour_at("baseColor", SHARE)?;
-    let metallic = node.number_at("metallic", SHARE)?;
-    let roughness = node.number_at("roughness", SHARE)?;
-    let is_principled = base_colour.is_some() || metallic.is_some() || roughness.is_some();
-    Ok(is_principled.then(|| Principled {
-        base_colour: base_colour.unwrap_or(diffuse.clamp(Vec3::ZERO, Vec3::ONE)),
-        metallic: metallic.unwrap_or(0.0),
-        roughness: roughness.unwrap_or(0.5),
-    }))
+impl Reader {
+    /// Adds a primitive of the scene file to `group`, which for a mesh file may be many.
+    pub(super) fn primitive(
+        &mut self,
+        node: &Node,
+        group: &mut Group,
+        extent: &mut Extent,
+    ) -> Result<(), SceneError> {
+        let Some(shape) = self.type_of(node, TYPES)? else { return Ok(()) };
+        self.check_keys(node, keys::PRIMITIVE)?;
+        let primitives = match shape {
+            Some(shape) => {
+                let material = self.material(node)?;
+                vec![self.assets.primitive(shape, material)]
+            }
+            None => {
+                let name = node.require("meshFile")?;
+                let file = self.assets.named(&name, "mesh", "")?;
+                let has_material = node.entries()?.any(|(key, _)| keys::is_of_material(key));
+                let material = has_material.then(|| self.material(node)).transpose()?;
+                let at_name = |error: SceneError| name.error(error.to_string());
+                if gltf::is_named_so(&file.path) {
+                    let (template, model) = self.model(file, material).map_err(at_name)?;
+                    if !model.is_empty() {
+                        group.children.push(Child::Template(template));
+                        extent.include(&model);
+                    }
+                    return Ok(());
+                }
+                let primitives = self.obj(file, material).map_err(at_name)?;
+                if primitives.iter().any(|primitive| self.lacks_uvs(primitive)) {
+                    let text = "the mesh has a texture but no texture coordinates";
+                    self.notice(node, text.to_owned());
+                }
+                primitives
+            }
+        };
+        primitives.iter().for_each(|primitive| extent.include(&self.assets.extent(primitive)));
+        group.primitives.extend(primitives);
+        Ok(())
+    }
+
+    fn lacks_uvs(&self, primitive: &Primitive) -> bool {
+        let Material { texture, maps, .. } = self.assets.materials[primitive.material];
+        let Shape::Mesh(mesh) = primitive.shape else { return false };
+        (texture.is_some() || !maps.is_empty()) && self.assets.meshes[mesh].uvs.is_empty()
+    }
+
+    /// The parts of an OBJ file, with `material` or else their own.
+    pub(super) fn obj(
+        &mut self,
+        AssetFile { path, canonical }: AssetFile,
+        material: Option<Material>,
+    ) -> Result<Vec<Primitive>, SceneError> {
+        let detail = match material {
+            _ if self.options.course_meshes => Detail::Flat,
+            Some(_) => Detail::Normals,
+            None => Detail::Materials,
+        };
+        let key = (canonical, detail);
+        if !self.mesh_files.objs.contains_key(&key) {
+            let parts = self.obj_parts(&path, detail)?;
+            self.mesh_files.objs.insert(key.clone(), parts);
+        }
+        let parts = self.mesh_files.objs[&key].iter();
+        Ok(parts
+            .map(|&(shape, own)| self.assets.primitive(shape, material.unwrap_or(own)))
+            .collect())
+    }
+
+    fn obj_parts(
+        &mut self,
+        path: &Path,
+        detail: Detail,
+    ) -> Result<Vec<(Shape, Material)>, SceneError> {
+        let assets = &mut self.assets;
+        let obj = obj::load(path, detail, assets.spare_triangles(), &mut assets.notices)?;
+        let materials = mtl::materials(&obj, path, assets, self.options.textures);
+        Ok(obj.parts.into_iter().map(|(_, mesh)| assets.add_mesh(mesh)).zip(materials).collect())
+    }
+
+    /// A glTF file as a template, with `material` or else its own.
+    fn model(
+        &mut self,
+        AssetFile { path, canonical }: AssetFile,
+        material: Option<Material>,
+    ) -> Result<(usize, Extent), SceneError> {
+        let key = (canonical, material.as_ref().map(hash::material_words));
+        if let Some(&template) = self.mesh_files.models.get(&key) {
+            return Ok(template);
+        }
+        let options = gltf::Options { textures: self.options.textures, material, camera: false };
+        let model = gltf::load(&path, &mut self.assets, options)?;
+        let template = (self.templates.groups.len(), model.extent);
+        self.templates.groups.push(model.root);
+        self.mesh_files.models.insert(key, template);
+        Ok(template)
+    }
 }

@@ -9,12 +9,12 @@ mod tests {
 
     use serde_json::{Value, json};
 
-    use super::super::{keys, light, primitive};
+    use super::super::{keys, light, material, primitive};
     use super::SCENE_SCHEMA;
     use crate::{LoadOptions, Scene, pattern};
 
     /// Each kind of object: its place in the schema, its place in [`full_scene`], and its keys.
-    const OBJECTS: [(&str, &str, &[&str]); 11] = [
+    const OBJECTS: [(&str, &str, &[&str]); 12] = [
         ("", "", keys::ROOT),
         ("/$defs/globalData", "/globalData", keys::GLOBAL_DATA),
         ("/$defs/sky", "/globalData/sky", keys::SKY),
@@ -26,6 +26,7 @@ mod tests {
         ("/$defs/light", "/groups/0/lights/0", keys::LIGHT),
         ("/$defs/primitive", "/groups/0/primitives/0", keys::PRIMITIVE),
         ("/$defs/texturePattern", "/groups/0/primitives/0/texturePattern", keys::PATTERN),
+        ("/$defs/mapObject", "/groups/0/primitives/0/normalMap", keys::MAP),
     ];
 
     fn full_scene() -> Value {
@@ -39,6 +40,7 @@ mod tests {
                 "lights": [{"type": "spot", "color": [1, 1, 1], "direction": [0, -1, 0],
                     "attenuationCoeff": [1, 0, 0], "angle": 30, "penumbra": 10}],
                 "primitives": [{"type": "cube", "baseColor": [1, 1, 1],
+                    "normalMap": {"pattern": {"type": "dots"}},
                     "texturePattern": {"type": "dots", "size": 4096}}]
             }]
         })
@@ -77,6 +79,9 @@ mod tests {
         assert_eq!(listed("/$defs/light"), names(light::TYPES));
         assert_eq!(listed("/$defs/primitive"), names(primitive::TYPES));
         assert_eq!(listed("/$defs/texturePattern"), names(pattern::FIGURES));
+        let words = |definition, key: &str| properties(&schema, definition)[key]["enum"].clone();
+        assert_eq!(words("/$defs/primitive", "alphaMode"), names(material::ALPHA_MODES));
+        assert_eq!(words("/$defs/mapObject", "wrap"), names(material::WRAPS));
     }
 
     #[test]
@@ -87,6 +92,7 @@ mod tests {
             // The full scene's camera has `look`, and its light is a spot.
             let lists = [
                 &object["required"],
+                &object["else"]["required"],
                 &object["oneOf"][0]["required"],
                 &object["allOf"][2]["then"]["required"],
             ];

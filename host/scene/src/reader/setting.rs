@@ -8,7 +8,7 @@ use crate::{Camera, Coefficients, Fog, SceneError, Sky};
 
 pub(super) const HEIGHT_ANGLE: std::ops::RangeInclusive<f64> = 1e-6..=179.999;
 
-impl Reader<'_> {
+impl Reader {
     pub(super) fn global_data(
         &mut self,
         node: &Node,

@@ -2,11 +2,14 @@
 
 mod configs;
 mod course;
+mod gltf;
 mod hints;
 mod image_kinds;
 mod images;
 mod limits;
+mod maps;
 mod meshes;
+mod mtl;
 mod mutations;
 mod patterns;
 mod scenes;

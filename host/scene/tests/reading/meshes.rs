@@ -1,4 +1,4 @@
-use aalab_scene::{Mesh, SceneError};
+use aalab_scene::{LoadOptions, Mesh, Scene, SceneError};
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::{Folder, lines, saved_forms, scene_with_primitive};
@@ -6,9 +6,12 @@ use crate::{Folder, lines, saved_forms, scene_with_primitive};
 pub const SQUARE: &str = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n\
     f 1/1 2/2 3/3\nf 1/1 3/3 4/4\n";
 
+/// As the course reads it, without normals or materials.
 pub fn load(folder: &Folder, contents: impl AsRef<[u8]>) -> Result<Mesh, SceneError> {
     folder.write("mesh.obj", contents);
-    let scene = folder.load(scene_with_primitive(r#""type": "mesh", "meshFile": "mesh.obj""#))?;
+    let text = scene_with_primitive(r#""type": "mesh", "meshFile": "mesh.obj""#);
+    let options = LoadOptions { course_meshes: true, ..LoadOptions::default() };
+    let scene = Scene::load(&folder.write("scenes/scene.json", text), &options)?;
     Ok(Mesh::clone(&scene.meshes[0]))
 }
 

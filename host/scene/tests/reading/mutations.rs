@@ -2,11 +2,14 @@
 //!
 //! `AALAB_FUZZ_ROUNDS=1000000 cargo test --release -p aalab-scene mutations` runs for longer.
 
+use std::path::Path;
+
 use aalab_scene::{Config, Image, LoadOptions, Scene};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use serde_json::{Value, json};
 
-use crate::{Folder, configs, images, meshes, scenes};
+use crate::{Folder, configs, gltf, images, meshes, mtl, scenes};
 
 const NUMBERS: &[&str] = &[
     "0",
@@ -107,6 +110,115 @@ fn meshes() {
         );
         assert!(mesh.uvs.is_empty() || mesh.uvs.len() == mesh.positions.len());
     }
+}
+
+/// Checks what the renderer takes on trust.
+fn assert_sound(scene: &Scene) {
+    let numbers = format!("{:?}", (scene.camera, &scene.root, &scene.materials, &scene.meshes));
+    assert!(!numbers.contains("NaN") && !numbers.contains("inf"), "{numbers}");
+    for mesh in &scene.meshes {
+        let count = mesh.positions.len();
+        assert!(mesh.triangles.as_flattened().iter().all(|&at| (at as usize) < count));
+        let lengths = [
+            mesh.uvs.len(),
+            mesh.second_uvs.len(),
+            mesh.normals.len(),
+            mesh.tangents.len(),
+            mesh.colours.len(),
+        ];
+        assert!(lengths.iter().all(|length| [0, count].contains(length)));
+        assert!(mesh.normals.iter().all(|normal| normal.is_normalized()));
+        assert!(
+            mesh.tangents
+                .iter()
+                .all(|tangent| tangent.truncate().is_normalized() && tangent.w.abs() == 1.0)
+        );
+    }
+    let mut maps = scene.materials.iter().flat_map(|material| material.maps.slots()).flatten();
+    assert!(maps.all(|map| map.texture < scene.textures.len()));
+}
+
+/// Loads `model` after each change to the file `name`, and returns how many were accepted.
+fn sound_mutants(
+    folder: &Folder,
+    model: &Path,
+    name: &str,
+    original: &[u8],
+    share: usize,
+) -> usize {
+    let load = |bytes| {
+        folder.write(name, bytes);
+        Scene::load(model, &LoadOptions::default()).ok()
+    };
+    let accepted = mutants(original, share).filter_map(load).inspect(assert_sound).count();
+    folder.write(name, original);
+    accepted
+}
+
+#[test]
+fn gltf_files() {
+    let (folder, file) = (Folder::new(), gltf::everything());
+    let text = file.with_buffer_at("model.bin").to_string();
+    let (model, binary) =
+        (folder.write("model.gltf", &text), folder.write("model.glb", file.glb()));
+    folder.write("model.bin", &file.bytes);
+    assert_sound(&Scene::load(&model, &LoadOptions::default()).unwrap());
+    assert!(sound_mutants(&folder, &model, "model.gltf", text.as_bytes(), 4) > 50);
+    assert!(sound_mutants(&folder, &model, "model.bin", &file.bytes, 20) > 10);
+    sound_mutants(&folder, &binary, "model.glb", &file.glb(), 20);
+}
+
+/// Changes one value at a time, so that every variant gets past the syntax.
+#[test]
+fn gltf_values() {
+    fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
+        match value {
+            Value::Object(entries) => {
+                entries.iter().for_each(|(key, value)| pointers(value, format!("{at}/{key}"), all))
+            }
+            Value::Array(items) => items
+                .iter()
+                .enumerate()
+                .for_each(|(index, value)| pointers(value, format!("{at}/{index}"), all)),
+            _ => {}
+        }
+        all.push(at);
+    }
+    let (folder, file, mut all) = (Folder::new(), gltf::everything(), Vec::new());
+    let original = file.with_buffer_at("model.bin");
+    folder.write("model.bin", &file.bytes);
+    pointers(&original, String::new(), &mut all);
+    let values = [
+        json!(0),
+        json!(1),
+        json!(2),
+        json!(-1),
+        json!(99),
+        json!(1e39),
+        json!(u64::MAX),
+        json!(null),
+        json!([]),
+    ];
+    for (pointer, value) in
+        all.iter().flat_map(|pointer| values.iter().map(move |value| (pointer, value)))
+    {
+        let mut changed = original.clone();
+        *changed.pointer_mut(pointer).unwrap() = value.clone();
+        match Scene::load(&folder.write("model.gltf", changed.to_string()), &LoadOptions::default())
+        {
+            Ok(scene) => assert_sound(&scene),
+            Err(error) => assert!(error.place.is_some(), "{pointer}: {error}"),
+        }
+    }
+}
+
+#[test]
+fn objs_with_materials() {
+    let folder = Folder::new();
+    let model = mtl::write_all(&folder);
+    let rounds = sound_mutants(&folder, &model, "model.mtl", mtl::LIBRARY.as_bytes(), 20);
+    assert_eq!(rounds, mutants(mtl::LIBRARY.as_bytes(), 20).count(), "an MTL is never an error");
+    assert!(sound_mutants(&folder, &model, "model.obj", mtl::MODEL.as_bytes(), 20) > 50);
 }
 
 #[test]
