@@ -13,7 +13,7 @@ pub const IDS: [(&str, &str); 4] = [
     (
         "sampler",
         "grid random stratified rotated-grid jitter-table multi-jitter poisson halton hammersley \
-         r2 sobol zsobol pmj02 quincunx adaptive-variance adaptive-recursive",
+         r2 sobol zsobol pmj02 msaa quincunx adaptive-variance adaptive-recursive",
     ),
     (
         "filter",
