@@ -3,6 +3,8 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 
+use crate::pixel_deflate;
+
 /// The least error of each colour of a diff image, in 255ths and in the worst channel. The steps are
 /// half octaves, so that one scale serves every scene and a cell's diff depends on no other cell.
 pub const ERROR_STEPS: [u8; 16] = [0, 1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64, 91, 128, 181];
@@ -20,15 +22,49 @@ pub fn render_png(width: u32, height: u32, rgb: &[u8]) -> Vec<u8> {
     encode(width, height, rgb, |encoder| encoder.set_color(png::ColorType::Rgb))
 }
 
-/// The same, a quarter smaller for a few milliseconds more: a report holds over a thousand.
+/// The same, a third smaller for a millisecond more: a report holds thousands.
 pub fn compact_png(width: u32, height: u32, rgb: &[u8]) -> Vec<u8> {
-    // Patterns repeat whole colours, which filtering would hide from the search for matches.
-    let matched = encode(width, height, rgb, |encoder| {
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
-        encoder.set_filter(png::Filter::NoFilter);
+    assert_eq!(rgb.len(), 3 * width as usize * height as usize, "the data has the stated size");
+    let (length, rows) = (3 * width as usize, 0..height as usize);
+    // Neighbours predict shading and noise, but would hide the repeated colours of a pattern. So
+    // both ways are tried on a tenth of the rows, in bands.
+    let bands = rows.clone().filter(|row| (row + 60) % 100 < 10 || height < 50);
+    let [plain, averaged] = [false, true].map(|averages| {
+        pixel_deflate::estimate(&filtered(rgb, length, bands.clone(), averages), length + 1)
     });
-    std::cmp::min_by_key(matched, render_png(width, height, rgb), Vec::len)
+    let stream =
+        pixel_deflate::compress(&filtered(rgb, length, rows, averaged < plain), length + 1);
+    let mut file = Vec::with_capacity(stream.len() + 64);
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    let written =
+        encoder.write_header().and_then(|mut writer| writer.write_chunk(png::chunk::IDAT, &stream));
+    written.expect("the size is above zero");
+    file
+}
+
+/// Rows of `length` bytes as a PNG holds them, under its filter "None" or "Average".
+fn filtered(
+    rgb: &[u8],
+    length: usize,
+    rows: impl Iterator<Item = usize>,
+    averages: bool,
+) -> Vec<u8> {
+    let (mut bytes, blank) =
+        (Vec::with_capacity(rows.size_hint().0 * (length + 1)), vec![0; length]);
+    for y in rows {
+        let row = &rgb[y * length..][..length];
+        bytes.push(if averages { 3 } else { 0 });
+        if averages {
+            let above = if y == 0 { &blank } else { &rgb[(y - 1) * length..][..length] };
+            bytes.extend(row[..3].iter().zip(above).map(|(own, up)| own.wrapping_sub(up / 2)));
+            let rest = row[3..].iter().zip(row.iter().zip(&above[3..]));
+            bytes.extend(rest.map(|(own, (left, up))| own.wrapping_sub(left.midpoint(*up))));
+        } else {
+            bytes.extend(row);
+        }
+    }
+    bytes
 }
 
 /// The error of each pixel on the scale of [`ERROR_STEPS`].

@@ -12,6 +12,7 @@ mod image_files;
 pub mod images;
 mod measurement;
 mod metric;
+mod pixel_deflate;
 mod plugin;
 mod run;
 mod verdict;
