@@ -1,14 +1,10 @@
 //! Separable filtering, one output row at a time so that the work stays in the first-level cache.
 
-use aalab_simd::{Level, dispatch};
 use fearless_simd::{f32x16, prelude::*};
 
-/// Values filtered in one step. Rows are padded to a multiple of it.
-const BLOCK: usize = 64;
-/// Values in a vector, and in a cache line.
+/// Values in a vector, and in a cache line. Each row has this many spare on both sides.
 const LANES: usize = 16;
 const MAX_RADIUS: usize = 10;
-const MAX_TAPS: usize = 2 * MAX_RADIUS + 1;
 
 /// One channel of an image.
 #[derive(Default)]
@@ -30,11 +26,12 @@ impl Plane {
 
     /// Changes the size, leaving the values unspecified.
     pub fn resize(&mut self, width: usize, height: usize) {
-        // The extra cache line keeps the rows of a 512-wide image out of each other's cache sets.
-        self.stride = width.next_multiple_of(BLOCK) + LANES;
+        // An odd number of cache lines keeps the rows out of each other's cache sets.
+        self.stride = ((width.div_ceil(LANES) + 2) | 1) * LANES;
         (self.width, self.height) = (width, height);
-        self.values.resize(self.stride * height + LANES, 0.0);
-        self.start = (self.values.as_ptr().addr() / size_of::<f32>()).wrapping_neg() % LANES;
+        self.values.resize(self.stride * height + 2 * LANES, 0.0);
+        let address = self.values.as_ptr().addr() / size_of::<f32>();
+        self.start = address.wrapping_neg() % LANES + LANES;
     }
 
     #[inline(always)]
@@ -47,6 +44,7 @@ impl Plane {
         &mut self.values[self.start + y * self.stride..][..self.width]
     }
 
+    #[inline(always)]
     pub fn first_rows_mut<const COUNT: usize>(&mut self) -> [&mut [f32]; COUNT] {
         let mut rows = self.values[self.start..].chunks_exact_mut(self.stride);
         std::array::from_fn(|_| &mut rows.next().expect("enough rows")[..self.width])
@@ -61,28 +59,24 @@ impl Plane {
     }
 }
 
-/// The weights of a one-dimensional filter, from `-radius` to `radius`.
-pub struct Taps(Vec<f32>);
+/// The weights of a filter that is even or odd about its centre, from there outwards.
+pub struct Taps([f32; MAX_RADIUS + 1]);
 
 impl Taps {
     /// Samples `weight`, then scales the positive weights to sum to 1 and the negative ones to -1.
     pub fn normalised(radius: usize, weight: impl Fn(f64) -> f64) -> Self {
         assert!(radius <= MAX_RADIUS);
-        let weights: Vec<f64> =
-            (0..=2 * radius).map(|tap| weight(tap as f64 - radius as f64)).collect();
-        let positive: f64 = weights.iter().map(|weight| weight.max(0.0)).sum();
-        let negative: f64 = weights.iter().map(|weight| -weight.min(0.0)).sum();
-        let scaled =
-            |&weight: &f64| (weight / if weight < 0.0 { negative } else { positive }) as f32;
-        Self(weights.iter().map(scaled).collect())
+        let all = (0..=2 * radius).map(|tap| weight(tap as f64 - radius as f64));
+        let positive: f64 = all.clone().map(|weight| weight.max(0.0)).sum();
+        let negative: f64 = all.map(|weight| -weight.min(0.0)).sum();
+        let scaled = |weight: f64| (weight / if weight < 0.0 { negative } else { positive }) as f32;
+        Self(std::array::from_fn(
+            |tap| if tap <= radius { scaled(weight(tap as f64)) } else { 0.0 },
+        ))
     }
 
     pub fn gaussian(radius: usize, sigma: f64) -> Self {
         Self::normalised(radius, |x| gaussian(x, sigma))
-    }
-
-    pub fn radius(&self) -> usize {
-        self.0.len() / 2
     }
 }
 
@@ -90,57 +84,92 @@ pub fn gaussian(x: f64, sigma: f64) -> f64 {
     (-x * x / (2.0 * sigma * sigma)).exp()
 }
 
-/// Filters down the columns of a plane, then along the resulting row. Edges repeat their pixel.
-pub struct RowFilter {
-    level: Level,
-    width: usize,
-    columns: Vec<f32>,
-}
+/// `COUNT` filters of one input, which share their loads. The last `ODD` of them are odd.
+pub struct Filters<const RADIUS: usize, const COUNT: usize = 1, const ODD: usize = 0>(
+    pub [Taps; COUNT],
+);
 
-impl RowFilter {
-    pub fn new(width: usize) -> Self {
-        let columns = vec![0.0; width.next_multiple_of(BLOCK) + 2 * MAX_RADIUS];
-        Self { level: aalab_simd::level(), width, columns }
-    }
-
-    /// A buffer for [`Self::across`]; only its first `width` values have a meaning.
-    pub fn output_row(&self) -> Vec<f32> {
-        vec![0.0; self.width.next_multiple_of(BLOCK)]
-    }
-
-    pub fn down(&mut self, plane: &Plane, y: usize, taps: &Taps) -> &Self {
-        let sources: [&[f32]; MAX_TAPS] = std::array::from_fn(|tap| {
-            let row = (y + tap).saturating_sub(taps.radius()).min(plane.height - 1);
-            &plane.values[plane.start + row * plane.stride..]
-        });
-        let output = &mut self.columns[MAX_RADIUS..][..self.width.next_multiple_of(BLOCK)];
-        dispatch!(self.level, simd => weighted_sum(simd, &sources, &taps.0, output));
-        let (first, last) = (output[0], output[self.width - 1]);
-        self.columns[..MAX_RADIUS].fill(first);
-        self.columns[MAX_RADIUS + self.width..].fill(last);
-        self
-    }
-
-    pub fn across(&self, taps: &Taps, output: &mut [f32]) {
-        let sources: [&[f32]; MAX_TAPS] =
-            std::array::from_fn(|tap| &self.columns[MAX_RADIUS - taps.radius() + tap..]);
-        dispatch!(self.level, simd => weighted_sum(simd, &sources, &taps.0, output));
-    }
-}
-
-#[inline(always)]
-fn weighted_sum<S: Simd>(simd: S, sources: &[&[f32]], weights: &[f32], output: &mut [f32]) {
-    for (index, block) in output.chunks_exact_mut(BLOCK).enumerate() {
-        // Four independent sums hide the latency of each addition.
-        let mut sums = [f32x16::splat(simd, 0.0); BLOCK / LANES];
-        for (source, &weight) in sources.iter().zip(weights) {
-            let values = &source[index * BLOCK..(index + 1) * BLOCK];
-            for (sum, values) in sums.iter_mut().zip(values.chunks_exact(LANES)) {
-                *sum += f32x16::from_slice(simd, values) * weight;
-            }
+impl<const RADIUS: usize, const COUNT: usize, const ODD: usize> Filters<RADIUS, COUNT, ODD> {
+    /// Filters down the columns around row `y` of an image of `height` rows, into the rows of
+    /// `output` from `first`. Edges repeat their pixel.
+    ///
+    /// `input` holds the whole image, or else its latest rows, each at its number modulo a height
+    /// that is a power of two.
+    #[inline(always)]
+    pub fn down<S: Simd>(
+        &self,
+        simd: S,
+        input: &Plane,
+        (y, height): (usize, usize),
+        (output, first): (&mut Plane, usize),
+    ) {
+        let mask = if input.height < height { input.height - 1 } else { usize::MAX };
+        let mut starts = [[0; 2]; MAX_RADIUS + 1];
+        for (tap, starts) in starts[..=RADIUS].iter_mut().enumerate() {
+            let (above, below) = (y.saturating_sub(tap) & mask, (y + tap).min(height - 1) & mask);
+            *starts = [input.start + above * input.stride, input.start + below * input.stride];
         }
-        for (sum, output) in sums.iter().zip(block.chunks_exact_mut(LANES)) {
-            sum.store_slice(output);
+        self.apply(simd, &input.values, &starts, (output, first));
+        for row in first..first + COUNT {
+            let start = output.start + row * output.stride;
+            let end = start + output.width;
+            let (left, right) = (output.values[start], output.values[end - 1]);
+            output.values[start - LANES..][..LANES].fill(left);
+            output.values[end..][..LANES].fill(right);
+        }
+    }
+
+    /// Filters along a row that [`Self::down`] wrote, into the rows of `output` from `first`.
+    #[inline(always)]
+    pub fn across<S: Simd>(&self, simd: S, input: (&Plane, usize), output: (&mut Plane, usize)) {
+        let mut starts = [[0; 2]; MAX_RADIUS + 1];
+        for (tap, starts) in starts[..=RADIUS].iter_mut().enumerate() {
+            *starts = [LANES - tap, LANES + tap];
+        }
+        let (plane, row) = input;
+        self.apply(
+            simd,
+            &plane.values[plane.start + row * plane.stride - LANES..],
+            &starts,
+            output,
+        );
+    }
+
+    /// `starts` holds, for each distance from the centre, where the two rows start in `values`.
+    #[inline(always)]
+    fn apply<S: Simd>(
+        &self,
+        simd: S,
+        values: &[f32],
+        starts: &[[usize; 2]; MAX_RADIUS + 1],
+        (output, first): (&mut Plane, usize),
+    ) {
+        let length = output.width.next_multiple_of(LANES);
+        for [before, after] in &starts[..=RADIUS] {
+            assert!(before.max(after) + length <= values.len());
+        }
+        let rows = &mut output.values[output.start + first * output.stride..];
+        for x in (0..length).step_by(LANES) {
+            let mut sums = [f32x16::splat(simd, 0.0); COUNT];
+            for tap in (0..RADIUS + 1).rev() {
+                let [before, after] = [starts[tap][0] + x, starts[tap][1] + x];
+                // SAFETY: `x + LANES <= length`, and each start was checked above. A check for
+                // each load would take as long as the sums.
+                let (before, after) = unsafe {
+                    (
+                        f32x16::from_slice(simd, values.get_unchecked(before..before + LANES)),
+                        f32x16::from_slice(simd, values.get_unchecked(after..after + LANES)),
+                    )
+                };
+                let even = if tap == 0 { after } else { after + before };
+                for (index, sum) in sums.iter_mut().enumerate() {
+                    let pair = if index + ODD < COUNT { even } else { after - before };
+                    *sum += pair * self.0[index].0[tap];
+                }
+            }
+            for (index, sum) in sums.iter().enumerate() {
+                sum.store_slice(&mut rows[index * output.stride + x..][..LANES]);
+            }
         }
     }
 }

@@ -7,9 +7,10 @@ use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use aalab_simd::dispatch;
+use fearless_simd::Simd;
 use image::RgbImage;
 
-use crate::convolution::{Plane, RowFilter, Taps, gaussian};
+use crate::convolution::{Filters, Plane, Taps, gaussian};
 use crate::elementary::{cube_root, power};
 use crate::pixel_rows;
 
@@ -34,15 +35,23 @@ const FROM_XYZ: [[f32; 3]; 3] = [
 /// A pixel's lightness, Hunt-adjusted a* and b*, edge strength and point strength.
 const PERCEPTS: usize = 5;
 
+/// Three standard deviations of the widest colour filter, and of the feature detectors.
+const COLOUR_RADIUS: usize = 10;
+const FEATURE_RADIUS: usize = 9;
+/// The other two colour filters are narrow: their weights beyond this are under 2e-7.
+const NARROW_RADIUS: usize = 5;
+
 struct Model {
     linear: [f32; 256],
-    achromatic: Taps,
-    red_green: Taps,
-    /// The blue-yellow sensitivity is a sum of two Gaussians; each with its share.
-    blue_yellow: [(Taps, f32); 2],
-    smooth: Taps,
-    edge: Taps,
-    point: Taps,
+    achromatic: Filters<NARROW_RADIUS>,
+    red_green: Filters<NARROW_RADIUS>,
+    /// The blue-yellow sensitivity is a sum of two Gaussians.
+    blue_yellow: Filters<COLOUR_RADIUS, 2>,
+    /// Each of those two alone, with its share.
+    lobes: [(Filters<COLOUR_RADIUS>, f32); 2],
+    smooth_point_edge: Filters<FEATURE_RADIUS, 3, 1>,
+    point_edge: Filters<FEATURE_RADIUS, 2, 1>,
+    smooth: Filters<FEATURE_RADIUS>,
     /// The compressed distance from green to blue, the largest that there is.
     largest_distance: f32,
 }
@@ -50,29 +59,31 @@ struct Model {
 static MODEL: LazyLock<Model> = LazyLock::new(|| {
     // Contrast sensitivity is a * sqrt(pi / b) * exp(-pi^2 r^2 / b), with r in degrees.
     let sigma = |b: f64| (b / 2.0).sqrt() / PI * PIXELS_PER_DEGREE;
-    let radius = (3.0 * sigma(0.04)).ceil() as usize;
+    let lobe = |b: f64| Taps::gaussian(COLOUR_RADIUS, sigma(b));
     let lobes = [(34.1, 0.04), (13.5, 0.025)].map(|(a, b)| {
-        let sum: f64 =
-            (0..=2 * radius).map(|tap| gaussian(tap as f64 - radius as f64, sigma(b))).sum();
-        (Taps::gaussian(radius, sigma(b)), a * (PI / b).sqrt() * sum * sum)
+        let offsets = (0..=2 * COLOUR_RADIUS).map(|tap| tap as f64 - COLOUR_RADIUS as f64);
+        let sum: f64 = offsets.map(|offset| gaussian(offset, sigma(b))).sum();
+        (b, a * (PI / b).sqrt() * sum * sum)
     });
     let total = lobes[0].1 + lobes[1].1;
     let feature_sigma = 0.5 * 0.082 * PIXELS_PER_DEGREE;
-    let feature_radius = (3.0 * feature_sigma).ceil() as usize;
+    let detector = |shape: fn(f64) -> f64| {
+        Taps::normalised(FEATURE_RADIUS, |x| shape(x / feature_sigma) * gaussian(x, feature_sigma))
+    };
+    let smooth = || detector(|_| 1.0);
+    let (point, edge) = (|| detector(|x| x * x - 1.0), || detector(|x| -x));
     let decode = |value: f64| {
         if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
     };
     Model {
         linear: std::array::from_fn(|byte| decode(byte as f64 / 255.0) as f32),
-        // These two are narrow: their weights beyond 5 pixels are under 2e-7.
-        achromatic: Taps::gaussian(5, sigma(0.0047)),
-        red_green: Taps::gaussian(5, sigma(0.0053)),
-        blue_yellow: lobes.map(|(taps, weight)| (taps, (weight / total) as f32)),
-        smooth: Taps::gaussian(feature_radius, feature_sigma),
-        edge: Taps::normalised(feature_radius, |x| -x * gaussian(x, feature_sigma)),
-        point: Taps::normalised(feature_radius, |x| {
-            ((x / feature_sigma).powi(2) - 1.0) * gaussian(x, feature_sigma)
-        }),
+        achromatic: Filters([Taps::gaussian(NARROW_RADIUS, sigma(0.0047))]),
+        red_green: Filters([Taps::gaussian(NARROW_RADIUS, sigma(0.0053))]),
+        blue_yellow: Filters(lobes.map(|(b, _)| lobe(b))),
+        lobes: lobes.map(|(b, weight)| (Filters([lobe(b)]), (weight / total) as f32)),
+        smooth_point_edge: Filters([smooth(), point(), edge()]),
+        point_edge: Filters([point(), edge()]),
+        smooth: Filters([smooth()]),
         largest_distance: colour_distance(hunt_lab([0.0, 1.0, 0.0]), hunt_lab([0.0, 0.0, 1.0])),
     }
 });
@@ -82,10 +93,10 @@ static MODEL: LazyLock<Model> = LazyLock::new(|| {
 pub struct Prepared([Plane; PERCEPTS]);
 
 impl Prepared {
-    pub fn new(image: &RgbImage, planes: &mut [Plane; 3]) -> Self {
-        let mut prepared = Self::default();
-        opponent_planes(image, planes);
-        prepared.fill(planes);
+    pub fn new(image: &RgbImage) -> Self {
+        let (mut prepared, mut planes) = (Self::default(), Default::default());
+        opponent_planes(image, &mut planes);
+        prepared.fill(&planes);
         prepared
     }
 
@@ -98,61 +109,78 @@ impl Prepared {
             }
         });
     }
+}
 
-    /// Mean FLIP. `map` receives it for each pixel.
-    pub fn compare(&self, test: &RgbImage, planes: &mut [Plane; 3], map: &mut Plane) -> f64 {
-        opponent_planes(test, planes);
-        self.fill_map(planes, map);
-        map.mean()
-    }
-
-    /// Each pixel's FLIP, for a test image as the planes that [`opponent_row`] gives.
-    pub fn fill_map(&self, opponents: &[Plane; 3], map: &mut Plane) {
-        map.resize(opponents[0].width, opponents[0].height);
-        let (level, largest_distance) = (aalab_simd::level(), MODEL.largest_distance);
-        perceive(opponents, |y, rows| {
-            let reference = self.0.each_ref().map(|plane| plane.row(y));
-            let test = std::array::from_fn(|percept| rows.row(percept));
+/// Each pixel's FLIP against each reference, for a test image as the planes that [`opponent_row`]
+/// gives.
+pub fn fill_maps(references: &[&Prepared], opponents: &[Plane; 3], maps: &mut [Plane]) {
+    maps.iter_mut().for_each(|map| map.resize(opponents[0].width, opponents[0].height));
+    let (level, largest_distance) = (aalab_simd::level(), MODEL.largest_distance);
+    perceive(opponents, |y, rows| {
+        let test = std::array::from_fn(|percept| rows.row(percept));
+        for (reference, map) in references.iter().zip(&mut *maps) {
+            let reference = reference.0.each_ref().map(|plane| plane.row(y));
             dispatch!(level, _ => error_row(reference, test, largest_distance, map.row_mut(y)));
-        });
-    }
+        }
+    });
 }
 
 /// Calls `visit` for each row of an image, with a plane that has one row per percept.
 fn perceive(opponents: &[Plane; 3], mut visit: impl FnMut(usize, &Plane)) {
-    let (model, level) = (&*MODEL, aalab_simd::level());
-    let [luminance, red_green, blue_yellow] = opponents;
-    let (width, height) = (luminance.width, luminance.height);
-    let mut filter = RowFilter::new(width);
-    let mut colour = [(); 4].map(|()| filter.output_row());
-    let mut features = [(); 4].map(|()| filter.output_row());
+    let (width, height) = (opponents[0].width, opponents[0].height);
+    let mut scratch = [7, 8].map(|rows| Plane::new(width, rows));
     let mut percepts = Plane::new(width, PERCEPTS);
-    let shares = model.blue_yellow.each_ref().map(|lobe| lobe.1);
     for y in 0..height {
-        let blurs = [
-            (luminance, &model.achromatic),
-            (red_green, &model.red_green),
-            (blue_yellow, &model.blue_yellow[0].0),
-            (blue_yellow, &model.blue_yellow[1].0),
-        ];
-        for ((plane, taps), row) in blurs.into_iter().zip(&mut colour) {
-            filter.down(plane, y, taps).across(taps, row);
-        }
-        filter.down(luminance, y, &model.smooth).across(&model.edge, &mut features[0]);
-        filter.across(&model.point, &mut features[2]);
-        filter.down(luminance, y, &model.edge).across(&model.smooth, &mut features[1]);
-        filter.down(luminance, y, &model.point).across(&model.smooth, &mut features[3]);
-        let [lightness, a, b, edges, points] = percepts.first_rows_mut();
-        dispatch!(level, _ => {
-            lab_row(&colour, shares, lightness, a, b);
-            magnitude_row(&features[0], &features[1], edges);
-            magnitude_row(&features[2], &features[3], points);
-        });
+        perceive_row(opponents, y, &mut scratch, &mut percepts);
         visit(y, &percepts);
     }
 }
 
-fn opponent_planes(image: &RgbImage, planes: &mut [Plane; 3]) {
+fn perceive_row(opponents: &[Plane; 3], y: usize, scratch: &mut [Plane; 2], percepts: &mut Plane) {
+    let (model, [columns, blurred]) = (&*MODEL, scratch);
+    dispatch!(simd => blur_row(simd, model, opponents, y, columns, blurred));
+    let [lightness, a, b, edges, points] = percepts.first_rows_mut();
+    let rows: [&[f32]; 8] = std::array::from_fn(|row| blurred.row(row));
+    let shares = [model.lobes[0].1, model.lobes[1].1];
+    dispatch!(_ => {
+        lab_row([rows[0], rows[1], rows[2], rows[3]], shares, lightness, a, b);
+        magnitude_row(rows[4], rows[6], points);
+        magnitude_row(rows[5], rows[7], edges);
+    });
+}
+
+/// Fills `blurred` with the four colour filters' rows, then those of the point and edge detectors
+/// across, and then down.
+#[inline(always)]
+fn blur_row<S: Simd>(
+    simd: S,
+    model: &Model,
+    [luminance, red_green, blue_yellow]: &[Plane; 3],
+    y: usize,
+    columns: &mut Plane,
+    blurred: &mut Plane,
+) {
+    let place = (y, luminance.height);
+    for (row, (plane, filter)) in
+        [(luminance, &model.achromatic), (red_green, &model.red_green)].into_iter().enumerate()
+    {
+        filter.down(simd, plane, place, (columns, row));
+    }
+    model.blue_yellow.down(simd, blue_yellow, place, (columns, 2));
+    model.smooth_point_edge.down(simd, luminance, place, (columns, 4));
+    for (row, filter) in [&model.achromatic, &model.red_green].into_iter().enumerate() {
+        filter.across(simd, (columns, row), (blurred, row));
+    }
+    for (lobe, (filter, _)) in model.lobes.iter().enumerate() {
+        filter.across(simd, (columns, 2 + lobe), (blurred, 2 + lobe));
+    }
+    model.point_edge.across(simd, (columns, 4), (blurred, 4));
+    for detector in 0..2 {
+        model.smooth.across(simd, (columns, 5 + detector), (blurred, 6 + detector));
+    }
+}
+
+pub fn opponent_planes(image: &RgbImage, planes: &mut [Plane; 3]) {
     let (linear, level) = (&MODEL.linear, aalab_simd::level());
     for plane in planes.iter_mut() {
         plane.resize(image.width() as usize, image.height() as usize);
@@ -180,13 +208,13 @@ pub fn opponent_row(first: &mut [f32], second: &mut [f32], third: &mut [f32]) {
 
 #[inline(always)]
 fn lab_row(
-    blurred: &[Vec<f32>; 4],
+    blurred: [&[f32]; 4],
     shares: [f32; 2],
     lightness: &mut [f32],
     a: &mut [f32],
     b: &mut [f32],
 ) {
-    let opponents = blurred[0].iter().zip(&blurred[1]).zip(blurred[2].iter().zip(&blurred[3]));
+    let opponents = blurred[0].iter().zip(blurred[1]).zip(blurred[2].iter().zip(blurred[3]));
     let outputs = lightness.iter_mut().zip(a).zip(b);
     for (((&y, red_green), (wide, narrow)), ((lightness, a), b)) in opponents.zip(outputs) {
         let blue_yellow = wide * shares[0] + narrow * shares[1];

@@ -27,7 +27,7 @@ pub fn compare(
         expose(reference, gain, planes);
         prepared.fill(planes);
         expose(test, gain, planes);
-        prepared.fill_map(planes, &mut errors);
+        flip::fill_maps(&[&prepared], planes, std::slice::from_mut(&mut errors));
         for (y, errors) in errors.rows().enumerate() {
             for (largest, error) in map.row_mut(y).iter_mut().zip(errors) {
                 *largest = largest.max(*error);

@@ -5,6 +5,7 @@
 //! SIMD level and chosen at run time; none fuses a multiply with an add, so every level gives the
 //! same bits.
 
+mod block_ssim;
 mod convolution;
 mod elementary;
 mod flip;
@@ -17,7 +18,8 @@ mod ssim;
 
 pub use aalab_results::Scores;
 use convolution::Plane;
-use image::{GrayImage, Rgb32FImage, RgbImage};
+use image::{Rgb32FImage, RgbImage};
+pub use loss_maps::LossMaps;
 pub use maps::{Legend, MapKind, palette, palette_png};
 pub use pixel_error::{PixelErrors, float_rmse, pixel_errors};
 
@@ -41,7 +43,7 @@ pub struct FloatScores {
 /// An image with everything that does not depend on the test image worked out.
 pub struct Reference {
     image: RgbImage,
-    luma: GrayImage,
+    luma: Vec<u8>,
     ssim: ssim::Prepared,
     flip: flip::Prepared,
 }
@@ -52,11 +54,10 @@ impl Reference {
         if image.is_empty() {
             return Err(MetricError::Empty);
         }
-        let mut planes = <[Plane; 3]>::default();
         Ok(Self {
-            luma: luma(&image),
-            ssim: ssim::Prepared::new(&image, &mut planes),
-            flip: flip::Prepared::new(&image, &mut planes),
+            luma: block_ssim::luma(&image),
+            ssim: ssim::Prepared::new(&image),
+            flip: flip::Prepared::new(&image),
             image,
         })
     }
@@ -72,29 +73,29 @@ impl Reference {
 pub struct Scorer {
     planes: [Plane; 3],
     error_map: Plane,
-    ssim_map: Plane,
-    flip_map: Plane,
+    /// Against the reference, and against a second one.
+    ssim_maps: [Plane; 2],
+    flip_maps: [Plane; 2],
     hdr_flip_map: Plane,
 }
 
 impl Scorer {
     /// Compares `test` with `reference`, and keeps the per-pixel values for [`Self::map_png`].
     pub fn score(&mut self, reference: &Reference, test: &RgbImage) -> Result<Scores, MetricError> {
-        let PixelErrors { rmse, psnr, max_error, within2 } = pixel_errors(&reference.image, test)?;
+        pixel_error::check_sizes(&reference.image, test)?;
         pixel_error::fill_map(&reference.image, test, &mut self.error_map);
-        let algorithm = image_compare::Algorithm::MSSIMSimple;
-        let blocks =
-            image_compare::gray_similarity_structure(&algorithm, &reference.luma, &luma(test))
-                .expect("the sizes were checked");
+        self.fill_maps(&[reference], test);
+        self.scores(reference, test)
+    }
+
+    /// Follows `fill_maps`.
+    fn scores(&self, reference: &Reference, test: &RgbImage) -> Result<Scores, MetricError> {
+        let PixelErrors { rmse, psnr, max_error, within2 } = pixel_errors(&reference.image, test)?;
+        let luma = block_ssim::luma(test);
         Ok(Scores {
-            ssim: reference.ssim.compare(
-                &reference.image,
-                test,
-                &mut self.planes,
-                &mut self.ssim_map,
-            ),
-            flip: reference.flip.compare(test, &mut self.planes, &mut self.flip_map),
-            image_compare: blocks.score,
+            ssim: ssim::mean(&self.ssim_maps[0]),
+            flip: self.flip_maps[0].mean(),
+            image_compare: block_ssim::compare(&reference.luma, &luma, test.width() as usize),
             psnr,
             rmse,
             max_error,
@@ -122,7 +123,7 @@ impl Scorer {
             max_error: scores.max_error,
             within2: scores.within2,
         } = floats::pixel_errors(reference, test, &mut self.error_map);
-        scores.ssim = floats::ssim(reference, test, &mut self.ssim_map);
+        scores.ssim = floats::ssim(reference, test, &mut self.ssim_maps[0]);
         Ok(FloatScores {
             relmse: floats::relmse(reference, test),
             hdr_flip: hdr_flip::compare(
@@ -145,8 +146,8 @@ impl Scorer {
     fn map(&self, kind: MapKind) -> &Plane {
         match kind {
             MapKind::Error => &self.error_map,
-            MapKind::Ssim => &self.ssim_map,
-            MapKind::Flip => &self.flip_map,
+            MapKind::Ssim => &self.ssim_maps[0],
+            MapKind::Flip => &self.flip_maps[0],
             MapKind::HdrFlip => &self.hdr_flip_map,
         }
     }
@@ -156,15 +157,6 @@ impl Scorer {
 pub fn compare(reference: &RgbImage, test: &RgbImage) -> Result<Scores, MetricError> {
     pixel_error::check_sizes(reference, test)?;
     Scorer::default().score(&Reference::new(reference.clone())?, test)
-}
-
-/// Rec. 709 luma, with weights in 256ths.
-fn luma(image: &RgbImage) -> GrayImage {
-    let weigh = |&[red, green, blue]: &[u8; 3]| {
-        ((54 * u16::from(red) + 183 * u16::from(green) + 19 * u16::from(blue) + 128) >> 8) as u8
-    };
-    let values = pixels(image).iter().map(weigh).collect();
-    GrayImage::from_raw(image.width(), image.height(), values).expect("one value a pixel")
 }
 
 fn pixels(image: &RgbImage) -> &[[u8; 3]] {

@@ -2,18 +2,50 @@
 
 use image::RgbImage;
 
-use crate::{Reference, Scorer};
+use crate::convolution::Plane;
+use crate::{MetricError, Reference, Scorer, Scores, flip, pixel_error, ssim};
+
+/// 1 - SSIM and FLIP, of one picture against one reference.
+pub struct LossMaps<'a>([&'a Plane; 2]);
+
+impl<'a> LossMaps<'a> {
+    /// The rows of each.
+    pub fn rows(&self) -> [impl Iterator<Item = &'a [f32]> + use<'a>; 2] {
+        self.0.map(Plane::rows)
+    }
+}
 
 impl Scorer {
-    /// The rows of 1 - SSIM and of FLIP, for an image of the reference's size.
-    pub fn loss_maps(
+    /// For an image of the reference's size.
+    pub fn loss_maps(&mut self, reference: &Reference, test: &RgbImage) -> LossMaps<'_> {
+        assert_eq!(reference.image.dimensions(), test.dimensions(), "the sizes are the same");
+        self.fill_maps(&[reference], test);
+        LossMaps([&self.ssim_maps[0], &self.flip_maps[0]])
+    }
+
+    /// [`Self::score`] against `reference` and [`Self::loss_maps`] against `other`, for little more
+    /// than the cost of one: most of the work depends on `test` alone.
+    pub fn score_with_loss_maps(
         &mut self,
         reference: &Reference,
+        other: &Reference,
         test: &RgbImage,
-    ) -> [impl Iterator<Item = &[f32]> + use<'_>; 2] {
-        assert_eq!(reference.image.dimensions(), test.dimensions(), "the sizes are the same");
-        reference.ssim.compare(&reference.image, test, &mut self.planes, &mut self.ssim_map);
-        reference.flip.compare(test, &mut self.planes, &mut self.flip_map);
-        [self.ssim_map.rows(), self.flip_map.rows()]
+    ) -> Result<(Scores, LossMaps<'_>), MetricError> {
+        pixel_error::check_sizes(&reference.image, test)?;
+        pixel_error::check_sizes(&other.image, test)?;
+        let last = usize::from(reference.image != other.image);
+        self.fill_maps(&[reference, other][..=last], test);
+        Ok((
+            self.scores(reference, test)?,
+            LossMaps([&self.ssim_maps[last], &self.flip_maps[last]]),
+        ))
+    }
+
+    pub(crate) fn fill_maps(&mut self, references: &[&Reference], test: &RgbImage) {
+        let moments: Vec<_> = references.iter().map(|each| (&each.image, &each.ssim)).collect();
+        ssim::fill_maps(&moments, test, &mut self.ssim_maps[..references.len()]);
+        let percepts: Vec<_> = references.iter().map(|each| &each.flip).collect();
+        flip::opponent_planes(test, &mut self.planes);
+        flip::fill_maps(&percepts, &self.planes, &mut self.flip_maps[..references.len()]);
     }
 }

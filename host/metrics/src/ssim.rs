@@ -6,8 +6,8 @@
 use aalab_simd::dispatch;
 use image::RgbImage;
 
-use crate::convolution::{Plane, RowFilter, Taps, row_sum};
-use crate::pixel_rows;
+use crate::convolution::{Filters, Plane, Taps, row_sum};
+use crate::pixels;
 
 const RADIUS: usize = 5;
 pub const SIGMA: f64 = 1.5;
@@ -17,6 +17,8 @@ const C1: f32 = (K1 as f32 * 255.0) * (K1 as f32 * 255.0);
 const C2: f32 = (K2 as f32 * 255.0) * (K2 as f32 * 255.0);
 /// Taken off every value before it is squared, to keep digits in the variances.
 const CENTRE: f32 = 128.0;
+/// A power of two above the window's height.
+const KEPT_ROWS: usize = 16;
 
 /// The window's radius along a side of `size` pixels.
 pub fn radius(size: usize) -> usize {
@@ -24,110 +26,129 @@ pub fn radius(size: usize) -> usize {
 }
 
 /// The reference's local mean (less `CENTRE`) and variance, per channel.
-pub struct Prepared {
-    across: Taps,
-    down: Taps,
-    moments: [[Plane; 2]; 3],
-}
+pub struct Prepared([[Plane; 2]; 3]);
 
 impl Prepared {
-    pub fn new(image: &RgbImage, planes: &mut [Plane; 3]) -> Self {
+    pub fn new(image: &RgbImage) -> Self {
         let (width, height) = (image.width() as usize, image.height() as usize);
-        let [across, down] = [width, height].map(|size| Taps::gaussian(radius(size), SIGMA));
-        let mut filter = RowFilter::new(width);
-        let (mut means, mut squares) = (filter.output_row(), filter.output_row());
-        let moments = [0, 1, 2].map(|channel| {
-            split(image, image, channel, planes);
-            let (mut mean, mut variance) = (Plane::new(width, height), Plane::new(width, height));
-            for y in 0..height {
-                filter.down(&planes[0], y, &down).across(&across, &mut means);
-                filter.down(&planes[1], y, &down).across(&across, &mut squares);
-                mean.row_mut(y).copy_from_slice(&means[..width]);
-                for ((variance, mean), square) in
-                    variance.row_mut(y).iter_mut().zip(&means).zip(&squares)
-                {
-                    *variance = square - mean * mean;
-                }
+        let mut moments = [(); 3].map(|()| [(); 2].map(|()| Plane::new(width, height)));
+        for_local_means(image, &[], |y, channel, local| {
+            let ([mean, variance], means) = (&mut moments[channel], local.row(0));
+            mean.row_mut(y).copy_from_slice(means);
+            let outputs = variance.row_mut(y).iter_mut();
+            for ((variance, mean), square) in outputs.zip(means).zip(local.row(1)) {
+                *variance = square - mean * mean;
             }
-            [mean, variance]
         });
-        Self { across, down, moments }
-    }
-
-    /// Mean SSIM. `map` receives 1 - SSIM for each pixel.
-    pub fn compare(
-        &self,
-        reference: &RgbImage,
-        test: &RgbImage,
-        planes: &mut [Plane; 3],
-        map: &mut Plane,
-    ) -> f64 {
-        let (width, height) = (test.width() as usize, test.height() as usize);
-        let level = aalab_simd::level();
-        let mut filter = RowFilter::new(width);
-        let mut filtered = [(); 3].map(|()| filter.output_row());
-        map.resize(width, height);
-        for (channel, [mean, variance]) in self.moments.iter().enumerate() {
-            split(reference, test, channel, planes);
-            for y in 0..height {
-                for (plane, row) in planes.iter().zip(&mut filtered) {
-                    filter.down(plane, y, &self.down).across(&self.across, row);
-                }
-                let output = map.row_mut(y);
-                if channel == 0 {
-                    output.fill(0.0);
-                }
-                dispatch!(level, _ => add_dissimilarity(mean.row(y), variance.row(y), &filtered, output));
-            }
-        }
-        let columns = self.across.radius()..width - self.across.radius();
-        let rows = self.down.radius()..height - self.down.radius();
-        let count = columns.len() * rows.len();
-        1.0 - rows.map(|y| row_sum(&map.row(y)[columns.clone()])).sum::<f64>() / count as f64
+        Self(moments)
     }
 }
 
-/// Fills `planes` with one channel of `test`, its square, and its squared difference.
-fn split(reference: &RgbImage, test: &RgbImage, channel: usize, planes: &mut [Plane; 3]) {
-    for plane in planes.iter_mut() {
-        plane.resize(test.width() as usize, test.height() as usize);
+/// Each pixel's 1 - SSIM against each reference.
+pub fn fill_maps(references: &[(&RgbImage, &Prepared)], test: &RgbImage, maps: &mut [Plane]) {
+    maps.iter_mut().for_each(|map| map.resize(test.width() as usize, test.height() as usize));
+    let images: Vec<&RgbImage> = references.iter().map(|reference| reference.0).collect();
+    for_local_means(test, &images, |y, channel, local| {
+        for (index, ((_, prepared), map)) in references.iter().zip(&mut *maps).enumerate() {
+            let ([mean, variance], output) = (&prepared.0[channel], map.row_mut(y));
+            if channel == 0 {
+                output.fill(0.0);
+            }
+            let test = [local.row(0), local.row(1), local.row(2 + index)];
+            dispatch!(_ => add_dissimilarity(mean.row(y), variance.row(y), test, output));
+        }
+    });
+}
+
+/// Mean SSIM, from a map of 1 - SSIM.
+pub fn mean(map: &Plane) -> f64 {
+    let [columns, rows] = [map.width, map.height].map(|size| radius(size)..size - radius(size));
+    let count = columns.len() * rows.len();
+    1.0 - rows.map(|y| row_sum(&map.row(y)[columns.clone()])).sum::<f64>() / count as f64
+}
+
+/// Calls `visit` for each row and channel, with rows that hold the windowed means of `image`, of
+/// its square, and of its squared difference from each of `others`.
+fn for_local_means(
+    image: &RgbImage,
+    others: &[&RgbImage],
+    mut visit: impl FnMut(usize, usize, &Plane),
+) {
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let window = [width, height].map(|size| Filters([Taps::gaussian(radius(size), SIGMA)]));
+    let terms = 2 + others.len();
+    let mut latest: [Vec<Plane>; 3] =
+        [(); 3].map(|()| (0..terms).map(|_| Plane::new(width, KEPT_ROWS)).collect());
+    let mut scratch = [(); 2].map(|()| Plane::new(width, terms));
+    for newest in 0..height + RADIUS {
+        if newest < height {
+            add_row(image, others, newest, &mut latest);
+        }
+        let Some(y) = newest.checked_sub(RADIUS) else { continue };
+        for (channel, planes) in latest.iter().enumerate() {
+            filter_row(&window, planes, (y, height), &mut scratch);
+            visit(y, channel, &scratch[1]);
+        }
     }
-    let level = aalab_simd::level();
-    let [values, squares, differences] = planes;
-    for (y, (reference, test)) in pixel_rows(reference).zip(pixel_rows(test)).enumerate() {
-        let (values, squares, differences) =
-            (values.row_mut(y), squares.row_mut(y), differences.row_mut(y));
-        dispatch!(level, _ => match channel {
-            0 => split_row::<0>(reference, test, values, squares, differences),
-            1 => split_row::<1>(reference, test, values, squares, differences),
-            _ => split_row::<2>(reference, test, values, squares, differences),
+}
+
+/// Puts row `y` of each term of each channel among the latest rows.
+fn add_row(image: &RgbImage, others: &[&RgbImage], y: usize, latest: &mut [Vec<Plane>; 3]) {
+    let (span, slot) =
+        (y * image.width() as usize..(y + 1) * image.width() as usize, y % KEPT_ROWS);
+    let own = &pixels(image)[span.clone()];
+    let [red, green, blue] = latest.each_mut().map(|planes| planes[0].row_mut(slot));
+    dispatch!(_ => split_row(own, red, green, blue));
+    for (index, other) in others.iter().enumerate() {
+        let [red, green, blue] = latest.each_mut().map(|planes| planes[2 + index].row_mut(slot));
+        let theirs = &pixels(other)[span.clone()];
+        dispatch!(_ => split_row(theirs, red, green, blue));
+    }
+    for planes in latest {
+        let [values, squares, differences @ ..] = &mut planes[..] else { unreachable!() };
+        let (values, squares) = (values.row(slot), squares.row_mut(slot));
+        dispatch!(_ => {
+            for (square, value) in squares.iter_mut().zip(values) {
+                *square = value * value;
+            }
+            for plane in differences {
+                for (other, value) in plane.row_mut(slot).iter_mut().zip(values) {
+                    *other = (value - *other) * (value - *other);
+                }
+            }
         });
     }
 }
 
 #[inline(always)]
-fn split_row<const CHANNEL: usize>(
-    reference: &[[u8; 3]],
-    test: &[[u8; 3]],
-    values: &mut [f32],
-    squares: &mut [f32],
-    differences: &mut [f32],
-) {
-    let outputs = values.iter_mut().zip(squares).zip(differences);
-    for ((reference, test), ((value, square), squared_difference)) in
-        reference.iter().zip(test).zip(outputs)
-    {
-        let difference = f32::from(test[CHANNEL]) - f32::from(reference[CHANNEL]);
-        *value = f32::from(test[CHANNEL]) - CENTRE;
-        *square = *value * *value;
-        *squared_difference = difference * difference;
+fn split_row(pixels: &[[u8; 3]], red: &mut [f32], green: &mut [f32], blue: &mut [f32]) {
+    for (pixel, ((red, green), blue)) in pixels.iter().zip(red.iter_mut().zip(green).zip(blue)) {
+        *red = f32::from(pixel[0]) - CENTRE;
+        *green = f32::from(pixel[1]) - CENTRE;
+        *blue = f32::from(pixel[2]) - CENTRE;
     }
+}
+
+fn filter_row(
+    [across, down]: &[Filters<RADIUS>; 2],
+    planes: &[Plane],
+    place: (usize, usize),
+    [columns, means]: &mut [Plane; 2],
+) {
+    dispatch!(simd => {
+        for (row, plane) in planes.iter().enumerate() {
+            down.down(simd, plane, place, (columns, row));
+        }
+        for row in 0..planes.len() {
+            across.across(simd, (columns, row), (means, row));
+        }
+    });
 }
 
 /// Twice the covariance is the sum of the variances less the variance of the difference. Written
 /// so, single precision loses nothing where the images agree, and equal images score exactly 1.
 #[inline(always)]
-fn add_dissimilarity(means: &[f32], variances: &[f32], test: &[Vec<f32>; 3], output: &mut [f32]) {
+fn add_dissimilarity(means: &[f32], variances: &[f32], test: [&[f32]; 3], output: &mut [f32]) {
     let width = output.len();
     let (means, variances) = (&means[..width], &variances[..width]);
     let (test_means, squares, differences) =

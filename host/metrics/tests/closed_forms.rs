@@ -1,6 +1,8 @@
 //! The metrics against values worked out by hand, and against the definition of SSIM.
 
-use aalab_metrics::{MapKind, MetricError, Reference, Scorer, compare, float_rmse, palette};
+use aalab_metrics::{
+    LossMaps, MapKind, MetricError, Reference, Scorer, compare, float_rmse, palette,
+};
 use image::{Rgb, RgbImage, imageops};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -124,4 +126,18 @@ fn float_rmse_honours_its_mask() {
     assert_eq!(float_rmse(&reference, &test, None), Some(0.125_f64.sqrt()));
     assert_eq!(float_rmse(&reference, &test, Some(&[true, false])), Some(0.5));
     assert_eq!(float_rmse(&reference, &test, Some(&[false, false])), None);
+}
+
+#[test]
+fn scoring_against_two_references_is_scoring_against_each() {
+    let test = noise(37, 40, 5);
+    let [truth, ideal] = [6, 7].map(|seed| Reference::new(noise(37, 40, seed)).unwrap());
+    let values = |maps: LossMaps| maps.rows().map(|rows| rows.collect::<Vec<_>>().concat());
+    let mut scorer = Scorer::default();
+    for other in [&ideal, &truth] {
+        let apart = (scorer.score(&truth, &test).unwrap(), values(scorer.loss_maps(other, &test)));
+        let mut fresh = Scorer::default();
+        let (scores, maps) = fresh.score_with_loss_maps(&truth, other, &test).unwrap();
+        assert_eq!((scores, values(maps)), apart);
+    }
 }
