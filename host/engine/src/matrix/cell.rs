@@ -1,8 +1,6 @@
 //! One cell's job. It renders, scores and encodes in the worker, so no pixels pass between processes.
 
-use std::cell::RefCell;
-
-use aalab_metrics::{Reference, Scorer};
+use aalab_metrics::Reference;
 use aalab_render::{Extras, Settings};
 use aalab_results::{AccuracyMeter, Machine, Measured, RayMap, Reading, TimeSplit, images};
 use aalab_store::{Cache, Digest, OutputFolder};
@@ -46,7 +44,6 @@ struct ScoringTruth {
     display: Vec<[f32; 3]>,
     minified: Vec<bool>,
     reference: Reference,
-    scorer: RefCell<Scorer>,
     machine: Machine,
 }
 
@@ -62,7 +59,6 @@ impl RenderCell {
             display: truth.picture.display(),
             reference: Reference::new(picture_file::to_rgb(&truth.picture))?,
             minified: truth.minified,
-            scorer: RefCell::default(),
             machine: host::machine(),
         })
     }
@@ -125,7 +121,9 @@ fn score(
 ) -> Result<CellRecord> {
     let (rgb, truth) = (picture_file::to_rgb(&frame.picture), scoring_truth.reference.image());
     let (width, height) = rgb.dimensions();
-    let scores = scoring_truth.scorer.borrow_mut().score(&scoring_truth.reference, &rgb)?;
+    let display = frame.picture.display();
+    let (scores, reading) =
+        target.score_with_truth(Pixels::Unmagnified, &display, &rgb, &scoring_truth.reference)?;
     let cache = Cache::shared()?;
     let ray_map = frame.ray_counts.as_ref().filter(|_| facts.own_weights).map(|counts| {
         let (png, max) = images::ray_map_png(width, height, counts);
@@ -143,7 +141,7 @@ fn score(
             ..Measured::default()
         },
         machine: scoring_truth.machine.clone(),
-        reading: target.score(Pixels::Unmagnified, &frame.picture.display(), &rgb),
+        reading,
         image: cache.put_file(IMAGES, "png", &images::compact_png(width, height, &rgb))?,
         diff: cache.put_file(IMAGES, "png", &images::diff_png(width, height, &rgb, truth))?,
         ray_map: ray_map.transpose()?,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use aalab_aliasing::{Errors, Mask, Pixel, Size, Transform};
-use aalab_metrics::{Reference, Scorer};
+use aalab_metrics::{LossMaps, Reference, Scorer, Scores};
 use aalab_render::{Picture, Settings};
 use aalab_results::{EntryOnScene, Figures, MOSTLY_MAGNIFIED, RankBy, Reading, Split, images};
 use aalab_store::Digest;
@@ -109,6 +109,21 @@ impl Target {
         self.reading(pixels, &errors, None, rgb)
     }
 
+    /// As [`Self::score`], with the picture's scores against `truth` too, which share most of the work.
+    pub fn score_with_truth(
+        &self,
+        pixels: Pixels,
+        display: &[Pixel],
+        rgb: &RgbImage,
+        truth: &Reference,
+    ) -> Result<(Scores, Reading)> {
+        let mut errors = Errors::new(self.mask(pixels));
+        errors.add(display, &self.values);
+        let mut scorer = self.scorer.borrow_mut();
+        let (scores, losses) = scorer.score_with_loss_maps(truth, &self.reference, rgb)?;
+        Ok((scores, self.reading_of(pixels, &errors, None, &losses)))
+    }
+
     /// `squares` splits `errors`. SSIM and FLIP are taken from `rgb`, the unshifted picture.
     pub fn reading(
         &self,
@@ -118,8 +133,17 @@ impl Target {
         rgb: &RgbImage,
     ) -> Reading {
         let mut scorer = self.scorer.borrow_mut();
-        let [ssim, flip] =
-            scorer.loss_maps(&self.reference, rgb).map(|map| self.mask(pixels).mean(map));
+        self.reading_of(pixels, errors, squares, &scorer.loss_maps(&self.reference, rgb))
+    }
+
+    fn reading_of(
+        &self,
+        pixels: Pixels,
+        errors: &Errors,
+        squares: Option<[f64; 3]>,
+        losses: &LossMaps,
+    ) -> Reading {
+        let [ssim, flip] = losses.rows().map(|map| self.mask(pixels).mean(map));
         let (visible, plain) = (errors.visible(), errors.plain());
         let error = plain.total().sqrt();
         let figures = Figures {
