@@ -27,6 +27,13 @@ pub struct SamplerAnalysis {
     /// `[samples, L2-star discrepancy]`, averaged over pixels.
     pub discrepancy: Vec<[f64; 2]>,
     pub convergence: Vec<Convergence>,
+    /// One pixel's points in each leading dimension that the sampler serves, in 1024ths.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dimensions: Vec<Vec<u16>>,
+    /// Of the error of one integral from pixel to pixel, over its own mean. There is none if every
+    /// pixel has the same error.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error_spectrum: Option<Spectrum>,
     /// Anything that a reader needs in order to interpret the figures.
     pub note: String,
 }
@@ -42,7 +49,7 @@ pub struct Pattern {
     pub points: Vec<[f32; 2]>,
 }
 
-/// The expected periodogram of one pixel's points. White noise has power 1.
+/// The expected periodogram of one pixel's points, or of the pixels' errors. White noise has power 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spectrum {
     pub samples: u32,
@@ -61,6 +68,20 @@ pub struct Convergence {
     pub points: Vec<[f64; 2]>,
     /// Of the least-squares line through log RMSE against log samples.
     pub slope: Option<f64>,
+}
+
+/// The slope of the least-squares line through the logarithms of `[cost, error]`. Costs that span
+/// less than a doubling give none.
+pub fn fitted_slope(points: &[[f64; 2]]) -> Option<f64> {
+    let positive = points.iter().filter(|point| point[0] > 0.0 && point[1] > 0.0);
+    let logs: Vec<[f64; 2]> = positive.map(|point| point.map(f64::log2)).collect();
+    let least = logs.iter().map(|point| point[0]).fold(f64::INFINITY, f64::min);
+    if !logs.iter().any(|point| point[0] - least >= 1.0 - 1e-9) {
+        return None;
+    }
+    let middle = logs.iter().map(|point| point[0]).sum::<f64>() / logs.len() as f64;
+    let moment = |axis: usize| logs.iter().map(|p| (p[0] - middle) * p[axis]).sum::<f64>();
+    Some(moment(1) / moment(0))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -96,4 +117,12 @@ pub struct FilterCost {
     pub memory_bytes: Option<u64>,
     /// The [`crate::Machine::id`] on which the times were taken.
     pub machine: String,
+}
+
+#[test]
+fn the_slope_of_a_power_law_is_its_exponent() {
+    let points = [16.0, 64.0, 4096.0].map(|count: f64| [count, 3.0 * count.powf(-0.75)]);
+    assert!((fitted_slope(&points).unwrap() + 0.75).abs() < 1e-12);
+    assert_eq!(fitted_slope(&points[..1]), None);
+    assert_eq!(fitted_slope(&[[2.0, 0.1], [2.1, 0.3]]), None);
 }

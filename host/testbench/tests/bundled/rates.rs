@@ -73,3 +73,47 @@ fn region_samplers_are_counted_by_their_rays() {
         assert!(slopes(name).iter().all(|&slope| slope < -0.6), "{name}: {:?}", slopes(name));
     }
 }
+
+#[test]
+fn random_points_have_their_closed_forms_in_4_and_8_dimensions() {
+    use std::f64::consts::PI;
+    // The integrals of exp(-x^2) and of its square from 0 to 1.
+    let gaussian = |d: i32| 0.598_144_006_7_f64.powi(d) - 0.746_824_132_8_f64.powi(2 * d);
+    let ball = |share: f64| share * (1.0 - share);
+    let variances = [gaussian(4), ball(PI.powi(2) / 32.0), gaussian(8), ball(PI.powi(4) / 6144.0)];
+    let curves = analysis("random").convergence;
+    assert_eq!(curves.len(), 6);
+    for (curve, variance) in curves[2..].iter().zip(variances) {
+        assert_eq!(curve.points.len(), 4);
+        for [count, error] in &curve.points {
+            let ratio = error / (variance / count).sqrt();
+            assert!((ratio - 1.0).abs() < 0.25, "{} at {count}: {ratio}", curve.integrand);
+        }
+    }
+}
+
+#[test]
+fn dimensions_that_are_not_served_are_random() {
+    let grid = analysis("grid");
+    assert_eq!(grid.dimensions.len(), 2);
+    assert!(grid.convergence[2..].iter().all(|curve| (curve.slope.unwrap() + 0.5).abs() < 0.12));
+    assert_eq!(grid.error_spectrum, None);
+}
+
+#[test]
+fn each_pair_of_sobols_dimensions_is_a_net() {
+    let dimensions = analysis("sobol").dimensions;
+    assert_eq!(dimensions.len(), 12);
+    for [x, y] in dimensions.as_chunks().0 {
+        let cells = x.iter().zip(y).map(|(x, y)| (x / 64, y / 64));
+        assert_eq!(cells.collect::<std::collections::BTreeSet<_>>().len(), 256);
+    }
+}
+
+#[test]
+fn independent_pixels_have_white_error_and_morton_order_makes_it_blue() {
+    let radial = |name| analysis(name).error_spectrum.unwrap().radial;
+    assert!(radial("random").iter().all(|[_, power]| (power - 1.0).abs() < 0.25));
+    let blue = radial("zsobol");
+    assert!(blue[0][1] < 0.2 && blue[15][1] > 1.0, "{blue:?}");
+}

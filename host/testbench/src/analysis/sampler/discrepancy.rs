@@ -1,18 +1,43 @@
 //! How unevenly points fill the unit square.
 
+use aalab_simd::dispatch;
+
 /// The RMS, over all boxes with a corner at the origin, of the share of points inside less the
 /// box's area. This closed form is Warnock's.
-pub fn l2_star(points: &[[f32; 2]]) -> f64 {
-    let (x, y): (Vec<f64>, Vec<f64>) =
-        points.iter().map(|p| (f64::from(p[0]), f64::from(p[1]))).unzip();
-    let (mut singles, mut pairs) = (0.0, 0.0);
-    for i in 0..points.len() {
-        singles += (1.0 - x[i] * x[i]) * (1.0 - y[i] * y[i]);
-        let beyond = |(&u, &v): (&f64, &f64)| (1.0 - x[i].max(u)) * (1.0 - y[i].max(v));
-        pairs += beyond((&x[i], &y[i])) + 2.0 * x[..i].iter().zip(&y[..i]).map(beyond).sum::<f64>();
-    }
-    let count = points.len() as f64;
+pub fn l2_star(x: &[f32], y: &[f32]) -> f64 {
+    let count = x.len() as f64;
+    let single = |(&x, &y): (&f32, &f32)| (1.0 - f64::from(x).powi(2)) * (1.0 - f64::from(y).powi(2));
+    let singles: f64 = x.iter().zip(y).map(single).sum();
+    // The padding is of points in the far corner, which add nothing.
+    let [x, y] = [x, y].map(|along| {
+        let mut room: Vec<f64> = along.iter().map(|&value| 1.0 - f64::from(value)).collect();
+        room.resize(along.len().next_multiple_of(LANES), 0.0);
+        room
+    });
+    let pairs = dispatch!(_ => shared_areas(&x, &y));
     (1.0 / 9.0 - singles / (2.0 * count) + pairs / (count * count)).max(0.0).sqrt()
+}
+
+const LANES: usize = 16;
+
+/// The sum, over ordered pairs of points, of the area beyond both. A point is given by the room
+/// beyond it.
+#[inline(always)]
+fn shared_areas(x: &[f64], y: &[f64]) -> f64 {
+    let (xs, ys) = (x.as_chunks::<LANES>().0, y.as_chunks::<LANES>().0);
+    let least = |a: f64, b: f64| if a < b { a } else { b };
+    let mut sums = [0.0; LANES];
+    for (index, (&x, &y)) in x.iter().zip(y).enumerate() {
+        let own = index / LANES;
+        for (block, (xs, ys)) in xs[..=own].iter().zip(ys).enumerate() {
+            // A pair of two blocks is met once, and stands for both of its orders.
+            let orders = if block == own { 1.0 } else { 2.0 };
+            for lane in 0..LANES {
+                sums[lane] += orders * least(x, xs[lane]) * least(y, ys[lane]);
+            }
+        }
+    }
+    sums.iter().sum()
 }
 
 #[cfg(test)]
@@ -28,6 +53,6 @@ mod tests {
             (inside as f64 / 3.0 - f64::from(x * y)).powi(2)
         };
         let mean = (0..steps * steps).map(squared_excess).sum::<f64>() / f64::from(steps * steps);
-        assert!((super::l2_star(&points) - mean.sqrt()).abs() < 1e-4);
+        assert!((super::l2_star(&points.map(|p| p[0]), &points.map(|p| p[1])) - mean.sqrt()).abs() < 1e-4);
     }
 }

@@ -1,7 +1,8 @@
-//! A sampler's pattern, spectrum, discrepancy and convergence.
+//! A sampler's patterns, spectra, discrepancy and convergence.
 
 mod convergence;
 mod discrepancy;
+mod error_spectrum;
 mod point;
 mod region;
 mod spectrum;

@@ -36,14 +36,15 @@ pub fn analyse(plugin: PluginUnderTest) -> Result<SamplerAnalysis, Fault> {
                 let tiled = |position: [f32; 2]| integrand.value(position.map(mirrored));
                 let Some(resolved) = run(plugin, spp, seed, tiled)? else { continue };
                 let rays = resolved.positions.len() as f64 / f64::from(SIDE * SIDE);
-                resolved.pixels.iter().for_each(|&estimate| trials.add(integrand, estimate, rays));
+                let errors = resolved.pixels.iter().map(|pixel| pixel - integrand.integral());
+                errors.for_each(|error| trials.add(error, rays));
             }
         }
-        analysis.convergence.push(curve(integrand, trials.into_iter()));
+        analysis.convergence.push(curve(integrand, 1, trials.into_iter()));
     }
     analysis.note = format!(
-        "This scheme shares samples or adapts to the picture, so it has no spectrum or \
-         discrepancy of its own. The patterns show where it sends rays around a white disc. For \
+        "This scheme shares samples or adapts to the picture, and places film positions only, so it has \
+         no spectra, discrepancy or further dimensions. The patterns show where it sends rays around a white disc. For \
          convergence, each of {SIDE} x {SIDE} pixels holds the integrand, mirrored from one to \
          the next, and the count is the rays really traced."
     );
