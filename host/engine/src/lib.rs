@@ -25,6 +25,7 @@ mod plugin_set;
 mod plugin_trials;
 pub mod points;
 mod progress;
+pub mod rank;
 pub mod render;
 pub mod resampling;
 mod scene_list;

@@ -22,6 +22,10 @@ pub fn refuse_in(input: &Path, folder: &Path, is_output: impl Fn(&str) -> bool) 
     }
 }
 
+pub fn is_inside(input: &Path, folder: &Path) -> bool {
+    resolved(input).starts_with(resolved(folder))
+}
+
 /// Where `path` will lead once its missing folders have been made, as writers make them.
 fn resolved(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aalab_results::{Board, Cell, METRICS, Method, PluginKind, Results, Verdict, images};
+use aalab_results::{
+    Board, Cell, METRICS, Method, PictureRanking, PluginKind, Results, Verdict, images,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -21,6 +23,8 @@ pub struct Contents<'a> {
     pub scenes: Vec<SceneContents<'a>>,
     /// In the order of the rankings' boards.
     pub boards: Vec<BoardContents<'a>>,
+    /// What `aalab rank` shows in place of all that.
+    pub ranked: Option<&'a PictureRanking>,
 }
 
 #[derive(Serialize)]
@@ -51,7 +55,7 @@ impl<'a> Contents<'a> {
             SceneContents { focus, cells }
         };
         let scenes = results.scenes.iter().map(|record| scene(&record.name)).collect();
-        let mut contents = Self { results, rankings, scenes, boards: Vec::new() };
+        let mut contents = Self { results, rankings, scenes, boards: Vec::new(), ranked: None };
         let board = |standings: &'a Standings| {
             let board = &standings.board;
             let focuses = (0..board.scenes.len()).map(|at| contents.board_focus(board, at));
@@ -101,6 +105,7 @@ impl<'a> Contents<'a> {
             "error_steps": images::ERROR_STEPS,
             "step_colours": images::heat_palette(images::ERROR_STEPS.len()),
             "pixel_scripts": pixel_scripts,
+            "ranked": self.ranked.map(crate::ranked::outline),
         })
     }
 

@@ -10,6 +10,7 @@ mod failures;
 mod focus;
 mod page;
 mod pictures;
+pub mod ranked;
 pub mod ranking;
 mod showcase;
 mod single;

@@ -5,7 +5,7 @@ use askama::Template;
 use serde_json::Value;
 
 use crate::contents::Contents;
-use crate::{assets, pictures, terminal_summary};
+use crate::{assets, pictures, ranked, terminal_summary};
 
 /// The most bytes of pictures whose values the folder holds a second time, as scripts. A page on
 /// `file://` can read the rest only once the reader has handed it the folder.
@@ -22,7 +22,10 @@ struct Index<'a> {
 }
 
 pub fn index(contents: &Contents, pixel_scripts: &[&str], embedded: Option<&Value>) -> String {
-    let (outline, summary) = (contents.outline(pixel_scripts), terminal_summary(contents.results));
+    let outline = contents.outline(pixel_scripts);
+    let summary = contents
+        .ranked
+        .map_or_else(|| terminal_summary(contents.results), ranked::terminal_summary);
     Index { outline, embedded, summary }.render().expect("formatting into a string cannot fail")
 }
 
@@ -37,7 +40,8 @@ pub fn folder(
         .filter_map(|picture| Some((picture.path, read_image(picture.path)?)))
         .take_while(|(_, png)| {
             bytes += png.len();
-            bytes <= PIXEL_SCRIPT_BYTES
+            // The exposure of a ranking needs the values of all.
+            bytes <= PIXEL_SCRIPT_BYTES || contents.ranked.is_some()
         })
         .map(|(path, png)| (path, (format!("pixels/{path}.js"), pixel_script(&png))))
         .unzip();

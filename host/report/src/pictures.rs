@@ -19,21 +19,27 @@ pub struct Picture<'a> {
     pub is_showcased: bool,
     /// Whether the pages read its values, as they do a render's and not a map's.
     pub is_measured: bool,
+    /// Whether it is from `float_png`.
+    pub holds_floats: bool,
 }
 
 impl<'a> Picture<'a> {
-    fn render(path: &'a str, focus: Option<Focus>) -> Self {
-        Self { path, focus, is_showcased: false, is_measured: true }
+    pub fn render(path: &'a str, focus: Option<Focus>) -> Self {
+        Self { path, focus, is_showcased: false, is_measured: true, holds_floats: false }
     }
 
-    fn map(path: &'a str, focus: Option<Focus>) -> Self {
+    pub fn floats(path: &'a str, focus: Option<Focus>) -> Self {
+        Self { holds_floats: true, ..Self::render(path, focus) }
+    }
+
+    pub fn map(path: &'a str, focus: Option<Focus>) -> Self {
         Self { is_measured: false, ..Self::render(path, focus) }
     }
 }
 
 /// Each picture once.
 pub fn by_importance<'a>(contents: &'a Contents) -> Vec<Picture<'a>> {
-    let Contents { results, rankings, scenes, boards } = contents;
+    let Contents { results, rankings, scenes, boards, .. } = contents;
     let checks = |has_failed: bool| {
         let all = results.plugins.iter().flat_map(|plugin| &plugin.checks);
         all.filter(move |check| (check.verdict == Verdict::Fail) == has_failed).flat_map(of_check)
@@ -67,7 +73,8 @@ pub fn by_importance<'a>(contents: &'a Contents) -> Vec<Picture<'a>> {
         .chain(in_turns(first_screen))
         .chain(references(Reference::Truth))
         .chain(in_turns(switched))
-        .chain(in_turns(ranked.chain(cells)));
+        .chain(in_turns(ranked.chain(cells)))
+        .chain(contents.ranked.into_iter().flat_map(crate::ranked::pictures));
     let mut seen = BTreeSet::new();
     all.filter(|picture| seen.insert(picture.path)).collect()
 }

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use crate::contents::Contents;
 use crate::focus::Focus;
 use crate::pictures::{Picture, by_importance};
-use crate::{page, summary};
+use crate::{page, ranked, summary};
 
 /// What a single file may take, unless its figures alone are more.
 pub const SINGLE_FILE_BYTES: usize = 10_000_000;
@@ -72,8 +72,10 @@ pub fn file(
     most_bytes: usize,
     read_image: impl Fn(&str) -> Result<Vec<u8>>,
 ) -> Result<String> {
-    let decode = |path: &str| {
-        Rgb::from_png(&read_image(path)?).with_context(|| format!("{path} is damaged"))
+    let decode = |Picture { path, holds_floats, .. }| {
+        let image = Rgb::from_png(&read_image(path)?);
+        let image = if holds_floats { image.and_then(Rgb::of_floats) } else { image };
+        image.with_context(|| format!("{path} is damaged"))
     };
     let data = contents.data().into_iter().map(|(name, value)| (name, packed(value)));
     let mut embedded = json!({
@@ -82,20 +84,24 @@ pub fn file(
         "crop": CROPS[0],
         "pictures": {},
     });
+    if let Some(ranking) = contents.ranked {
+        embedded["summary"] = ranked::markdown(ranking).into();
+        embedded["table"] = String::from_utf8_lossy(&ranked::csv(ranking)).into();
+    }
     let mut room = most_bytes.saturating_sub(page::index(contents, &[], Some(&embedded)).len());
 
     let pictures = by_importance(contents);
     let mut samples = Vec::new();
     for &picture in &pictures {
         let Some(focus) = picture.focus else { continue };
-        let (corner, image) = decode(picture.path)?.crop_around(focus, CROPS[0]);
+        let (corner, image) = decode(picture)?.crop_around(focus, CROPS[0]);
         samples.push(Sample { picture, focus, corner, image });
     }
     let (size, mut kept) = crops(&samples, (CROP_SHARE * room as f64) as usize);
     room -= kept.values().map(|crop| crop.bytes).sum::<usize>();
 
-    for Picture { path, .. } in pictures {
-        let whole = Kept::new(path, &decode(path)?, None);
+    for picture @ Picture { path, .. } in pictures {
+        let whole = Kept::new(path, &decode(picture)?, None);
         let freed = kept.get(path).map_or(0, |crop| crop.bytes);
         let Some(left) = (room + freed).checked_sub(whole.bytes) else { break };
         room = left;

@@ -67,6 +67,21 @@ fn filtered(
     bytes
 }
 
+/// The rows of a [`float_png`] that hold one row of its picture.
+pub const FLOAT_ROWS: u32 = 4;
+
+/// Interleaved RGB floats, exactly, as an 8-bit PNG that a page can read as it does any other. Each
+/// row becomes four, one for each byte of its floats, the most significant first.
+pub fn float_png(width: u32, height: u32, values: &[f32]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(4 * values.len());
+    for row in values.chunks(3 * width as usize) {
+        for shift in [24, 16, 8, 0] {
+            bytes.extend(row.iter().map(|value| (value.to_bits() >> shift) as u8));
+        }
+    }
+    compact_png(width, FLOAT_ROWS * height, &bytes)
+}
+
 /// The error of each pixel on the scale of [`ERROR_STEPS`].
 pub fn diff_png(width: u32, height: u32, rgb: &[u8], truth: &[u8]) -> Vec<u8> {
     let step_of: [u8; 256] = std::array::from_fn(|error| {
@@ -135,6 +150,8 @@ pub fn read_error_tiles(text: &str) -> Option<Vec<f64>> {
 /// A picture that was read back from a report's folder.
 pub struct Rgb {
     size: [u32; 2],
+    /// The rows of `bytes` that hold one row of the picture.
+    layers: u32,
     bytes: Vec<u8>,
 }
 
@@ -150,7 +167,14 @@ impl Rgb {
         let frame = reader.next_frame(&mut bytes).ok()?;
         let is_rgb =
             (frame.color_type, frame.bit_depth) == (png::ColorType::Rgb, png::BitDepth::Eight);
-        is_rgb.then_some(Self { size: [frame.width, frame.height], bytes })
+        is_rgb.then_some(Self { size: [frame.width, frame.height], layers: 1, bytes })
+    }
+
+    /// Takes it for a [`float_png`], so that crops count its picture's rows.
+    pub fn of_floats(self) -> Option<Self> {
+        let [width, rows] = self.size;
+        let size = [width, rows / FLOAT_ROWS];
+        rows.is_multiple_of(FLOAT_ROWS).then_some(Self { size, layers: FLOAT_ROWS, ..self })
     }
 
     /// At most `size` pixels, as near to centred on `centre` as the edges allow, and their corner.
@@ -160,16 +184,17 @@ impl Rgb {
             centre[axis].saturating_sub(size[axis] / 2).min(self.size[axis] - size[axis])
         });
         let columns = 3 * corner[0] as usize..3 * (corner[0] + size[0]) as usize;
-        let rows = self.bytes.chunks(3 * self.size[0] as usize).skip(corner[1] as usize);
-        let parts = rows.take(size[1] as usize).map(|row| &row[columns.clone()]);
-        (corner, Self { size, bytes: parts.collect::<Vec<_>>().concat() })
+        let rows =
+            self.bytes.chunks(3 * self.size[0] as usize).skip((self.layers * corner[1]) as usize);
+        let parts = rows.take((self.layers * size[1]) as usize).map(|row| &row[columns.clone()]);
+        (corner, Self { size, layers: self.layers, bytes: parts.collect::<Vec<_>>().concat() })
     }
 
     /// As a lossless PNG, for where size matters more than time.
     pub fn smallest_png(&self) -> Vec<u8> {
         // Neighbours predict blur, but not noise or a pattern of whole colours.
         let [predicted, plain] = [png::Filter::Adaptive, png::Filter::NoFilter].map(|filter| {
-            encode(self.size[0], self.size[1], &self.bytes, |encoder| {
+            encode(self.size[0], self.layers * self.size[1], &self.bytes, |encoder| {
                 encoder.set_color(png::ColorType::Rgb);
                 encoder.set_deflate_compression(png::DeflateCompression::Level(7));
                 encoder.set_filter(filter);

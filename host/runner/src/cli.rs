@@ -60,6 +60,7 @@ subcommands! {
     Run => run,
     Render => render,
     Compare => compare,
+    Rank => rank,
     Grade => grade,
     Autograder => autograder,
     Report => report,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use aalab_grade::export;
-use aalab_results::{Grades, Results, Submission, Verdict};
+use aalab_results::{Grades, PictureRanking, Results, Submission, Verdict};
 use aalab_worker::platform;
 use anstream::println;
 
@@ -13,6 +13,10 @@ use crate::terminal::printable;
 
 pub fn of_run(results: &Results) {
     println!("{}\n", aalab_report::terminal_summary(results).trim_end());
+}
+
+pub fn of_ranking(ranking: &PictureRanking) {
+    println!("{}\n", aalab_report::ranked::terminal_summary(ranking).trim_end());
 }
 
 /// Prints the class's table, says where its page is, and tells whether any case failed.

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use aalab_results::{Plugin, Results, Verdict};
-use aalab_store::{Digest, OutputFolder};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::publish;
 use crate::shard;
@@ -24,7 +23,7 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {
 
     let output = publish::open(out)?;
     for part in &parts {
-        copy_files(&part.content, part.folder, &output)?;
+        publish::copy_files(part.content.files(), part.folder, &output)?;
     }
     let mut parts = parts.into_iter().map(|part| part.content);
     let mut results = parts.next().context("there is nothing to merge")?;
@@ -61,14 +60,12 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {
 
 /// Makes the pages of the run in `folder` anew, there or in a whole copy in `out`.
 pub fn rebuild(results: &Results, folder: &Path, out: &Path) -> Result<()> {
-    if out.canonicalize().ok() == Some(folder.canonicalize().context("cannot find the folder")?) {
-        let mut output = OutputFolder::open(out, "report")?;
-        output.keep_previous();
+    if let Some(output) = publish::open_in_place(folder, out)? {
         let pages = aalab_report::files(results, |path| shard::read_named_file(folder, path).ok());
         return publish::write_pages(pages, output);
     }
     let output = publish::open(out)?;
-    copy_files(results, folder, &output)?;
+    publish::copy_files(results.files(), folder, &output)?;
     publish::write(results, output)
 }
 
@@ -80,17 +77,4 @@ fn absorb(plugin: &mut Plugin, mut other: Plugin) {
     plugin.sampler_analysis = plugin.sampler_analysis.take().or(other.sampler_analysis);
     plugin.filter_analysis = plugin.filter_analysis.take().or(other.filter_analysis);
     plugin.analysis_failure = plugin.analysis_failure.take().or(other.analysis_failure);
-}
-
-/// Brings the images that `results` names from `folder` into `output`.
-fn copy_files(results: &Results, folder: &Path, output: &OutputFolder) -> Result<()> {
-    for name in results.files() {
-        let bytes = shard::read_named_file(folder, name)?;
-        let digest = Digest::of_bytes(&bytes);
-        let is_whole =
-            publish::hash_in_name(name).is_none_or(|hash| digest.to_string().starts_with(hash));
-        ensure!(is_whole, "{} is damaged", folder.join(name).display());
-        output.write_hashed(name, &bytes, digest)?;
-    }
-    Ok(())
 }

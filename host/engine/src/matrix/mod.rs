@@ -10,7 +10,7 @@ mod merge;
 mod plan;
 mod plugin_analysis;
 mod plugin_verdicts;
-mod publish;
+pub(crate) mod publish;
 mod spec;
 mod target;
 

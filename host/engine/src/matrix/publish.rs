@@ -1,30 +1,48 @@
 //! From results to the report's folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use aalab_results::{Cell, PluginKind, Results, Status, Verdict};
 use aalab_store::{Cache, Digest, OutputFolder};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+use crate::shard;
 use crate::truth::IMAGES;
 
 pub const CACHE_VANISHED: &str = "the cache was removed or damaged during the run; run again";
 pub const RESULTS: &str = "results.json";
+pub const PAGES: [&str; 4] = [RESULTS, "index.html", "cells.csv", "summary.md"];
 
 /// Opens the folder, and refuses at once if another's file has the name of one of the report's.
 pub fn open(folder: &Path) -> Result<OutputFolder> {
     let output = OutputFolder::open(folder, "report")?;
-    for name in [RESULTS, "index.html", "cells.csv", "summary.md"] {
+    for name in PAGES {
         output.check(name)?;
     }
     Ok(output)
 }
 
-/// Reads a `results.json`, or the one in a folder.
-pub fn read(path: &Path) -> Result<Results> {
+/// Opens `out` to have its pages made anew, if it is the report's own `folder`.
+pub fn open_in_place(folder: &Path, out: &Path) -> Result<Option<OutputFolder>> {
+    if out.canonicalize().ok() != Some(folder.canonicalize().context("cannot find the folder")?) {
+        return Ok(None);
+    }
+    let mut output = OutputFolder::open(out, "report")?;
+    output.keep_previous();
+    Ok(Some(output))
+}
+
+/// The path and the text of a `results.json`, or of the one in a folder.
+pub fn read_text(path: &Path) -> Result<(PathBuf, String)> {
     let file = if path.is_dir() { path.join(RESULTS) } else { path.to_owned() };
     let bytes = std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-    Results::from_json(&encoding_rs::UTF_8.decode(&bytes).0)
+    Ok((file, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+}
+
+/// Reads a `results.json`, or the one in a folder.
+pub fn read(path: &Path) -> Result<Results> {
+    let (file, text) = read_text(path)?;
+    Results::from_json(&text)
         .with_context(|| format!("{} is not the results of a run", file.display()))
 }
 
@@ -42,15 +60,19 @@ pub fn file_stem(parts: &[&str]) -> String {
     parts.join("_")
 }
 
+/// It holds the content's hash, so no run changes a file that the previous report shows.
+pub fn image_path(stem: &str, extension: &str, digest: Digest) -> String {
+    format!("images/{stem}_{digest:.10}.{extension}")
+}
+
 /// Copies a file from the cache into the report and gives its path, or `None` if it is lost.
-/// The path holds the content's hash, so no run changes a file that the previous report shows.
 pub fn copy_image(
     output: &OutputFolder,
     stem: &str,
     extension: &str,
     digest: Digest,
 ) -> Result<Option<String>> {
-    let path = format!("images/{stem}_{digest:.10}.{extension}");
+    let path = image_path(stem, extension, digest);
     if !output.adopt(&path, digest) {
         let Some(bytes) = Cache::shared()?.get_file(IMAGES, extension, digest) else {
             return Ok(None);
@@ -64,6 +86,22 @@ pub fn copy_image(
 pub fn hash_in_name(path: &str) -> Option<&str> {
     let (_, hash) = path.strip_prefix("images/")?.rsplit_once('.')?.0.rsplit_once('_')?;
     (hash.len() == 10 && hash.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(hash)
+}
+
+/// Brings these images from `folder` into `output`.
+pub fn copy_files<'a>(
+    names: impl IntoIterator<Item = &'a str>,
+    folder: &Path,
+    output: &OutputFolder,
+) -> Result<()> {
+    for name in names {
+        let bytes = shard::read_named_file(folder, name)?;
+        let digest = Digest::of_bytes(&bytes);
+        let is_whole = hash_in_name(name).is_none_or(|hash| digest.to_string().starts_with(hash));
+        ensure!(is_whole, "{} is damaged", folder.join(name).display());
+        output.write_hashed(name, &bytes, digest)?;
+    }
+    Ok(())
 }
 
 /// Puts everything in its fixed order, and gives each cell the verdict of its sampler and filter.

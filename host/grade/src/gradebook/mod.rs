@@ -3,7 +3,7 @@
 mod canvas;
 mod decisions;
 mod roster;
-mod sheet;
+pub mod sheet;
 
 use aalab_results::{Decision, Grades, Points, Submission, Undecided, Verdict};
 pub use canvas::Canvas;

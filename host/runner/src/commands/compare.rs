@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use aalab_engine::compare::{FloatScores, compare};
-use aalab_results::{METRICS, Source, Unit};
+use aalab_engine::compare::{compare, maps_of};
+use aalab_results::{Shown, Unit};
 use anstream::println;
 use serde::Serializer;
 
@@ -32,26 +32,16 @@ pub struct Arguments {
 
 pub fn run(Arguments { reference, test, json, maps }: Arguments) -> anyhow::Result<Outcome> {
     let comparison = compare(&reference, &test, maps.as_deref())?;
-    let row = |metric: &aalab_results::Metric| match (metric.source, metric.shown?) {
-        (Source::Scores { json_key, read }, shown) => {
-            Some((json_key, shown.label, shown.unit, read(&comparison.scores)))
-        }
-        (Source::Cell(_), _) => None,
-    };
-    let mut rows: Vec<_> = METRICS.iter().filter_map(row).collect();
-    if let Some(FloatScores { relmse, hdr_flip }) = comparison.float_scores {
-        rows.push(("relmse", "relMSE", Unit::Mean, Some(relmse)));
-        rows.push(("hdr_flip", "HDR-FLIP", Unit::Mean, Some(hdr_flip)));
-    }
+    let rows = comparison.metrics();
     if json {
         let mut text = Vec::new();
         serde_json::Serializer::new(&mut text)
-            .collect_map(rows.into_iter().map(|(key, _, _, value)| (key, value)))?;
+            .collect_map(rows.into_iter().map(|(shown, value)| (shown.key, value)))?;
         println!("{}", String::from_utf8_lossy(&text));
         return Ok(Outcome::Passed);
     }
-    let is_of_floats = comparison.float_scores.is_some();
-    for (key, label, unit, value) in rows {
+    let is_of_floats = comparison.hdr_flip.is_some();
+    for (Shown { key, label, unit, .. }, value) in rows {
         let unit = if is_of_floats && unit == Unit::Level { Unit::Mean } else { unit };
         let is_clipped = is_of_floats && matches!(key, "flip" | "block_ssim_luma");
         let remark = if is_clipped { " (clipped to 8 bits)" } else { "" };
@@ -59,7 +49,7 @@ pub fn run(Arguments { reference, test, json, maps }: Arguments) -> anyhow::Resu
         let value = value.map_or(missing.into(), |value| in_words(value, unit));
         println!("{label:14} {value}{remark}");
     }
-    for (name, kind) in comparison.maps().filter(|_| maps.is_some()) {
+    for (name, kind) in maps_of(&comparison).filter(|_| maps.is_some()) {
         let legend = kind.legend();
         println!("{name}: {}, from black to yellow: {}", legend.title, legend.labels.join(", "));
     }

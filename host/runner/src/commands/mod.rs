@@ -14,6 +14,7 @@ pub mod mipmap;
 pub mod new_plugin;
 pub mod plugins;
 pub mod points;
+pub mod rank;
 pub mod render;
 pub mod report;
 pub mod resize;

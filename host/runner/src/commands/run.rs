@@ -208,7 +208,7 @@ fn cell_command(key: &CellKey, scene: &str, flags: &[String]) -> String {
 }
 
 /// This process's command line without what differs between the shards of a run.
-fn own_command() -> String {
+pub fn own_command() -> String {
     let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut kept = Vec::new();
     while let Some(word) = words.next() {

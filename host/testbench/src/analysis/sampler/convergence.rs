@@ -86,7 +86,9 @@ impl Values {
 
 #[inline(always)]
 fn add_pair(x: &[f32], y: &[f32], radii_squared: &mut [f64], gaussians: &mut [f64]) {
-    for ((&x, &y), (total, gaussian)) in x.iter().zip(y).zip(radii_squared.iter_mut().zip(gaussians)) {
+    for ((&x, &y), (total, gaussian)) in
+        x.iter().zip(y).zip(radii_squared.iter_mut().zip(gaussians))
+    {
         let radius_squared = f64::from(x) * f64::from(x) + f64::from(y) * f64::from(y);
         *total += radius_squared;
         *gaussian *= falloff(radius_squared);
@@ -135,7 +137,11 @@ impl Trials {
 }
 
 /// One point for each count that differs from the one before.
-pub fn curve(integrand: Integrand, pairs: usize, counts: impl Iterator<Item = Trials>) -> Convergence {
+pub fn curve(
+    integrand: Integrand,
+    pairs: usize,
+    counts: impl Iterator<Item = Trials>,
+) -> Convergence {
     let (name, factor) = integrand.shown_as(pairs);
     let point = |count: Trials| {
         let error = factor * (count.squared_error / count.trials).sqrt();

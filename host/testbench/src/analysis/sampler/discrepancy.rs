@@ -6,7 +6,8 @@ use aalab_simd::dispatch;
 /// box's area. This closed form is Warnock's.
 pub fn l2_star(x: &[f32], y: &[f32]) -> f64 {
     let count = x.len() as f64;
-    let single = |(&x, &y): (&f32, &f32)| (1.0 - f64::from(x).powi(2)) * (1.0 - f64::from(y).powi(2));
+    let single =
+        |(&x, &y): (&f32, &f32)| (1.0 - f64::from(x).powi(2)) * (1.0 - f64::from(y).powi(2));
     let singles: f64 = x.iter().zip(y).map(single).sum();
     // The padding is of points in the far corner, which add nothing.
     let [x, y] = [x, y].map(|along| {
@@ -53,6 +54,9 @@ mod tests {
             (inside as f64 / 3.0 - f64::from(x * y)).powi(2)
         };
         let mean = (0..steps * steps).map(squared_excess).sum::<f64>() / f64::from(steps * steps);
-        assert!((super::l2_star(&points.map(|p| p[0]), &points.map(|p| p[1])) - mean.sqrt()).abs() < 1e-4);
+        assert!(
+            (super::l2_star(&points.map(|p| p[0]), &points.map(|p| p[1])) - mean.sqrt()).abs()
+                < 1e-4
+        );
     }
 }

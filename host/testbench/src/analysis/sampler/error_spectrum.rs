@@ -28,7 +28,8 @@ pub fn error_spectrum(images: &[Vec<f64>], side: usize, samples: u32) -> Option<
         let mean = errors.iter().sum::<f64>() / errors.len() as f64;
         for corner in 0..(side / TILE).pow(2) {
             let [left, top] = [corner % (side / TILE), corner / (side / TILE)].map(|at| at * TILE);
-            let tile = from_fn(|y| from_fn(|x| (errors[(top + y) * side + left + x] - mean) as f32));
+            let tile =
+                from_fn(|y| from_fn(|x| (errors[(top + y) * side + left + x] - mean) as f32));
             let rows = transform(&turns, &[tile, [[0.0; TILE]; TILE]]);
             let [real, imaginary] = transform(&turns, &rows);
             let values = real.as_flattened().iter().zip(imaginary.as_flattened());

@@ -163,7 +163,10 @@ pub fn analyse(plugin: PluginUnderTest) -> Result<SamplerAnalysis, Fault> {
 }
 
 /// Also adds the pattern of that count.
-fn add_error_spectrum(plugin: PluginUnderTest, analysis: &mut SamplerAnalysis) -> Result<(), Fault> {
+fn add_error_spectrum(
+    plugin: PluginUnderTest,
+    analysis: &mut SamplerAnalysis,
+) -> Result<(), Fault> {
     let (mut images, mut samples) = (Vec::new(), 0);
     for_seeds(plugin, ERROR_SPECTRUM_COUNT, |seed, sampler| {
         if seed == 0 {

@@ -47,7 +47,11 @@ type Harmonics = [[f32; LANES]; 2];
 
 /// Four sums of products give the power at a frequency and at its mirror image.
 #[inline(always)]
-fn add_periodogram(across: &[Harmonics], down: &[Harmonics], power: &mut [[f32; SIDE]; HIGHEST + 1]) {
+fn add_periodogram(
+    across: &[Harmonics],
+    down: &[Harmonics],
+    power: &mut [[f32; SIDE]; HIGHEST + 1],
+) {
     for (frequency, row) in power.iter_mut().enumerate() {
         let mut sums = [[0.0; 2 * LANES]; 2];
         for (across, down) in across.iter().zip(down) {
