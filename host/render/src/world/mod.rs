@@ -20,6 +20,7 @@ pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, Vast};
 use glam::{DAffine3, DVec3, Vec3};
 pub(crate) use lamps::Lamp;
 pub(crate) use meshes::{Leaf, PlacedGroup, PlacedGroups, TriangleMesh, long_normal};
+pub(crate) use pose::Travel;
 pub(crate) use transform::Transform;
 
 use crate::lanes::{Simd, Vector};
