@@ -52,7 +52,8 @@ impl Assets {
 
     /// The first candidate that exists. The error lists them, for a message.
     pub fn find(&mut self, mut candidates: Vec<PathBuf>) -> Result<AssetFile, String> {
-        candidates.dedup();
+        let mut seen = HashSet::new();
+        candidates.retain(|path| seen.insert(path.clone()));
         let Some(path) = files::first_existing(&candidates) else {
             let tried: Vec<_> =
                 candidates.iter().map(|path| excerpt(&path.to_string_lossy())).collect();

@@ -47,7 +47,7 @@ pub(super) fn camera(root: &Group, templates: &[Group], meshes: &[Arc<Mesh>]) ->
     let is_thin = size
         .cmplt(DVec3::splat(0.1 * (size.element_sum() - size.max_element() - size.min_element())));
     let back = match <[bool; 3]>::from(is_thin) {
-        [true, ..] => DVec3::new(1.0, 0.3, 0.45),
+        [true, ..] => DVec3::new(1.0, 0.3, -0.45),
         [_, true, _] => DVec3::new(0.35, 0.9, 1.0),
         _ => DVec3::new(0.45, 0.3, 1.0),
     };

@@ -114,9 +114,7 @@ impl Document<'_> {
         let (count, components, most) =
             (accessor.count.0, self.components(index), 3 * limits::TRIANGLES);
         if components != N {
-            return Err(refuse(format!(
-                "its elements have {components} numbers where {N} are needed"
-            )));
+            return Err(refuse(format!("its elements have a length of {components}, not {N}")));
         } else if count > most as u64 {
             return Err(refuse(format!("it has {count} elements, past the limit of {most}")));
         } else if count < least as u64 {
