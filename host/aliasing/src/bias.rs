@@ -1,11 +1,6 @@
 //! The steady error of a path-traced picture.
 
-use aalab_results::BATCHES;
-
 use crate::{Batches, Pixel};
-
-/// A bias counts only if it is this many standard errors from none. Fireflies make its estimate wild.
-const LEAST_SIGNIFICANCE: f64 = 2.0;
 
 /// Finds bias in linear light, before any clamp.
 ///
@@ -33,11 +28,8 @@ impl BiasMeter<'_> {
         let mut products = Batches::default();
         let rows = first.chunks_exact(3 * self.width).zip(second.chunks_exact(3 * self.width));
         rows.enumerate().for_each(|(y, (first, second))| products.add_products(y, first, second));
-        let (products, batches) = (products.over(first.len()), BATCHES as f64);
-        let spread: f64 =
-            products.0.iter().map(|part| (part - products.total() / batches).powi(2)).sum();
-        let standard_error = (spread * batches / (batches - 1.0)).sqrt();
-        let bias = products.total() - self.truth_noise.powi(2);
-        if bias > LEAST_SIGNIFICANCE * standard_error { bias } else { 0.0 }
+        let (products, floor) = (products.over(first.len()), self.truth_noise.powi(2));
+        // Fireflies make the estimate wild.
+        if products.is_above(floor) { products.total() - floor } else { 0.0 }
     }
 }

@@ -2,10 +2,13 @@
 //!
 //! Aliasing is the part of a picture that does not move with the scene. So a method is rendered
 //! under several shifts of the pixel grid, and each error is shifted back: what they then share is
-//! blur. `docs/ranking.md` states the method. The crate knows only pixels, and nothing of scenes.
+//! blur. `docs/ranking.md` states the method, and `docs/motion.md` that for sequences. The crate knows
+//! only pixels, and nothing of scenes.
 
 mod band_limit;
 mod bias;
+mod fit;
+mod flicker;
 mod meter;
 mod spectrum;
 mod supersampled;
@@ -13,6 +16,7 @@ mod visible;
 
 pub use band_limit::{band_limit, shifted};
 pub use bias::BiasMeter;
+pub use flicker::{FrameErrors, SequenceErrors, SequenceMeter};
 pub use meter::{Batches, Errors, Mask, SHIFTS, SplitMeter};
 pub use spectrum::Transform;
 pub use supersampled::{SUPERSAMPLING, Taps, WHOLE_SHIFTS};

@@ -14,7 +14,10 @@ pub const SHIFTS: [[f32; 2]; 6] =
     [[0.0, 0.0], [-0.329, -0.186], [-0.476, -0.277], [-0.2, -0.5], [0.46, -0.123], [0.432, 0.468]];
 
 /// Pixels are dealt to the batches in squares of this side, which the eye's filter hardly crosses.
-const BLOCK: usize = 8;
+pub(crate) const BLOCK: usize = 8;
+
+/// A mean counts only if it is this many standard errors from none.
+const LEAST_SIGNIFICANCE: f64 = 2.0;
 
 /// The pixels on which an error is taken.
 pub struct Mask {
@@ -99,6 +102,17 @@ impl Batches {
             let rest: f32 = first_rest.iter().zip(second_rest).map(|(a, b)| a * b).sum();
             self.add_block(x, y, (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]) + rest);
         }
+    }
+
+    pub(crate) fn add_scaled(&mut self, other: &Self, weight: f64) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += weight * other);
+    }
+
+    /// Whether the total is above `floor` by more than the spread of the batches leaves in doubt.
+    pub(crate) fn is_above(&self, floor: f64) -> bool {
+        let batches = BATCHES as f64;
+        let spread: f64 = self.0.iter().map(|part| (part - self.total() / batches).powi(2)).sum();
+        self.total() - floor > LEAST_SIGNIFICANCE * (spread * batches / (batches - 1.0)).sqrt()
     }
 
     pub(crate) fn over(self, count: usize) -> Self {
