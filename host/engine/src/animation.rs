@@ -28,6 +28,11 @@ impl Pose<'_> {
 }
 
 impl LoadedScene {
+    /// The scene as a still picture shows it.
+    pub fn still(&self) -> Moment<'_> {
+        Moment { world: &self.world, camera: &self.scene.camera }
+    }
+
     /// The scene in a frame of its sequence. For jobs only.
     pub fn pose(&self, frame: u32) -> JobResult<Pose<'_>> {
         let Self { scene, world, .. } = self;
@@ -45,23 +50,27 @@ impl PluginSet {
     /// Renders some frames of the scene's sequence, and hands each to `each`. For jobs only.
     ///
     /// A temporal method always starts at frame 0, so that no frame depends on the range asked for.
+    /// Before that it sees `warm_up` frames, which play the move backwards into frame 0.
     pub fn render_frames(
         &self,
         loaded: &LoadedScene,
         settings: &Settings,
         extras: Extras,
         frames: Range<u32>,
+        warm_up: u32,
         mut each: impl FnMut(u32, &Pose, Rendered) -> JobResult<()>,
     ) -> JobResult<()> {
         let mut renderer = FrameRenderer::new(self, loaded, settings, extras)?;
-        let first = if self.temporal.is_some() { 0 } else { frames.start };
+        let (first, warm_up) =
+            if self.temporal.is_some() { (0, warm_up) } else { (frames.start, 0) };
         let mut previous = first.checked_sub(1).map(|frame| loaded.pose(frame)).transpose()?;
-        for frame in first..frames.end {
+        for number in first..warm_up + frames.end {
+            let frame = number.abs_diff(warm_up);
             let pose = loaded.pose(frame)?;
             let rendered =
-                renderer.render(frame, pose.moment(), previous.as_ref().map(Pose::moment))?;
+                renderer.render(number, pose.moment(), previous.as_ref().map(Pose::moment))?;
             aalab_worker::progress();
-            if frames.contains(&frame) {
+            if number >= warm_up && frames.contains(&frame) {
                 each(frame, &pose, rendered)?;
             }
             previous = Some(pose);

@@ -4,7 +4,7 @@ use aalab_scene::{Camera, Scene};
 
 use crate::methods::{Fault, Kernel};
 use crate::truth::converge;
-use crate::{Picture, Settings, Shift, World};
+use crate::{Moment, Picture, Settings, Shift};
 
 /// Seeds these renders apart from the two halves of the truth.
 const KEY: u32 = 0x6964_6561;
@@ -26,22 +26,21 @@ pub struct Supersampling {
 
 /// The picture of `settings` in fine pixels, with textures read as the truth reads them.
 pub fn supersampled(
-    world: &World,
+    Moment { world, camera }: Moment,
     scene: &Scene,
     settings: &Settings,
     fine: Supersampling,
 ) -> Picture {
     let [width, height] = [settings.width, settings.height].map(|side| side + 2 * fine.margin);
     let growth = f64::from(height) / f64::from(settings.height);
-    let height_angle = 2.0 * ((scene.camera.height_angle / 2.0).tan() * growth).atan();
+    let height_angle = 2.0 * ((camera.height_angle / 2.0).tan() * growth).atan();
     let settings = Settings {
         width: fine.factor * width,
         height: fine.factor * height,
         shift: Shift(settings.shift.0.map(|pixels| pixels * fine.factor as f32)),
         ..*settings
     };
-    let (camera, kernel) =
-        (Camera { height_angle, ..scene.camera }, &QuadraticSpline as &dyn Kernel);
+    let (camera, kernel) = (Camera { height_angle, ..*camera }, &QuadraticSpline as &dyn Kernel);
     converge(
         world,
         &camera,

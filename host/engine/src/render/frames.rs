@@ -21,6 +21,8 @@ pub const MOST_FRAMES: u32 = 10_000;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FrameFiles {
     pub frames: Range<u32>,
+    /// The frames that a temporal method sees before frame 0.
+    pub warm_up: u32,
     pub folder: PathBuf,
     /// It names the format.
     pub extension: String,
@@ -64,6 +66,7 @@ impl Job for RenderFrames {
             settings,
             Extras::default(),
             frames,
+            self.files.warm_up,
             |frame, _, rendered| {
                 tally.add(&rendered);
                 let (path, picture) = (self.files.path(frame), &rendered.frame.picture);

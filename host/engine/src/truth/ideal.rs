@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::path::PathBuf;
 
-use aalab_render::{Picture, Settings, Supersampling, Truth};
+use aalab_render::{Moment, Picture, Settings, Supersampling, Truth};
 use aalab_results::images;
 use aalab_store::{Cache, Digest};
 use aalab_worker::{Job, Worker};
@@ -135,11 +135,21 @@ impl Ideal {
 
 /// Renders an ideal picture on this worker's threads, in two halves as the truth is.
 pub(crate) fn render(loaded: &LoadedScene, settings: &Settings, spp: u32) -> Truth {
+    render_at(loaded, loaded.still(), settings, spp)
+}
+
+/// The same, of a moment in the scene's move.
+pub(crate) fn render_at(
+    loaded: &LoadedScene,
+    moment: Moment,
+    settings: &Settings,
+    spp: u32,
+) -> Truth {
     let each = spp.div_ceil(2 * FACTOR * FACTOR);
     let half = |seed| {
         let cut =
             Supersampling { factor: FACTOR, margin: MARGIN, spp: each, is_smooth: true, seed };
-        let fine = aalab_render::supersampled(&loaded.world, &loaded.scene, settings, cut);
+        let fine = aalab_render::supersampled(moment, &loaded.scene, settings, cut);
         let size = [fine.width as usize, fine.height as usize];
         let whole =
             aalab_aliasing::band_limit(&fine.pixels, size, FACTOR as usize, spline_response);

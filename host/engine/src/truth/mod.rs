@@ -8,7 +8,7 @@ mod unfilterable;
 use std::path::PathBuf;
 
 use aalab_render::methods::Kernel;
-use aalab_render::{Footprints, Picture, Settings, Truth};
+use aalab_render::{Footprints, Moment, Picture, Settings, Truth};
 use aalab_results::images;
 use aalab_store::{Cache, Digest};
 use aalab_worker::{Job, Limits, Worker};
@@ -24,6 +24,7 @@ use crate::{failure, host};
 pub const LEAST_SPP: u32 = 1024;
 /// The cache's kind for every file that a report shows.
 pub const IMAGES: &str = "images";
+pub const CACHE_VANISHED: &str = "the cache was removed or damaged during the run; run again";
 const TRUTH: &str = "truth";
 
 /// The settings as far as they bear on ground truth, which has its own seed and no footprints.
@@ -148,20 +149,23 @@ pub(crate) fn render(
     kernel: Option<&PluginRef>,
     spp: u32,
 ) -> JobResult<Truth> {
+    render_at(loaded, loaded.still(), settings, kernel, spp)
+}
+
+/// The same, of a moment in the scene's move.
+pub(crate) fn render_at(
+    loaded: &LoadedScene,
+    Moment { world, camera }: Moment,
+    settings: &Settings,
+    kernel: Option<&PluginRef>,
+    spp: u32,
+) -> JobResult<Truth> {
     let kernel = kernel.map(|kernel| kernel.load()?.kernel(&kernel.spec)).transpose()?;
     let watchdog = Watchdog::default();
     let kernel = kernel.as_ref().map(|kernel| watchdog.over(kernel as &dyn Kernel));
     let kernel = kernel.as_ref().map(|kernel| kernel as &dyn Kernel);
-    Ok(watchdog.during(|| {
-        aalab_render::truth(
-            &loaded.world,
-            &loaded.scene.camera,
-            &loaded.scene,
-            settings,
-            kernel,
-            spp,
-        )
-    })?)
+    Ok(watchdog
+        .during(|| aalab_render::truth(world, camera, &loaded.scene, settings, kernel, spp))?)
 }
 
 impl GroundTruth {

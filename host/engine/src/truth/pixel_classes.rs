@@ -67,6 +67,11 @@ impl Job for ClassifyPixels {
     }
 }
 
+/// The pixels at each end of a side that count for nothing.
+pub fn border(side: usize) -> usize {
+    BORDER.min(side / 8)
+}
+
 pub fn of(loaded: &LoadedScene, settings: &Settings) -> Vec<PixelClass> {
     let LoadedScene { scene, world } = loaded;
     let (width, height) = (settings.width as usize, settings.height as usize);
@@ -77,8 +82,7 @@ pub fn of(loaded: &LoadedScene, settings: &Settings) -> Vec<PixelClass> {
     };
     let class = |pixel: usize| {
         let (x, y) = (pixel % width, pixel / width);
-        let is_framed =
-            |place: usize, side: usize| place.min(side - 1 - place) >= BORDER.min(side / 8);
+        let is_framed = |place: usize, side: usize| place.min(side - 1 - place) >= border(side);
         if !is_framed(x, width) || !is_framed(y, height) {
             return PixelClass::Border;
         }

@@ -69,6 +69,10 @@ pub struct Arguments {
     /// The first frame to write; a temporal method still gathers those before it [default: 0]
     #[arg(long, value_name = "N", help_heading = "Sequences", requires = "frames")]
     first_frame: Option<u32>,
+    /// Let the temporal method first see this many frames, played backwards into frame 0 [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Sequences", requires = "temporal")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_FRAMES)))]
+    warm_up: Option<u32>,
     /// A method that gathers samples from frame to frame
     #[arg(long, value_name = "P", help_heading = "Sequences", requires = "frames")]
     temporal: Option<String>,
@@ -133,6 +137,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
             let stem = spec.input.file_stem().unwrap_or_default().to_string_lossy();
             let files = FrameFiles {
                 frames: first..first.saturating_add(count),
+                warm_up: arguments.warm_up.unwrap_or(0),
                 folder: out.unwrap_or_else(|| format!("{stem}-frames").into()),
                 extension: arguments.frame_format.map_or("png".into(), |name| name.to_lowercase()),
             };

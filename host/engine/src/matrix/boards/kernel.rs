@@ -60,8 +60,13 @@ impl Job for MeasureKernel {
             let factor = SUPERSAMPLING as u32;
             let cut = Supersampling { factor, margin: 0, spp: FINE_SPP, is_smooth: false, seed: 2 };
             Ok::<_, anyhow::Error>(Converged {
-                fine: aalab_render::supersampled(&loaded.world, &loaded.scene, &self.settings, cut)
-                    .pixels,
+                fine: aalab_render::supersampled(
+                    loaded.still(),
+                    &loaded.scene,
+                    &self.settings,
+                    cut,
+                )
+                .pixels,
                 ideals: WHOLE_SHIFTS.map(|shift| target.shifted(in_pixels(shift))),
             })
         };
