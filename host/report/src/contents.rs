@@ -101,6 +101,7 @@ impl<'a> Contents<'a> {
             "error_steps": images::ERROR_STEPS,
             "step_colours": images::heat_palette(images::ERROR_STEPS.len()),
             "pixel_scripts": pixel_scripts,
+            "middle_frames": self.results.motion.as_ref().map(crate::frames::middle_references),
         })
     }
 
@@ -113,7 +114,8 @@ impl<'a> Contents<'a> {
             let entries = board.entries.iter().chain(&board.over_budget).map(|entry| &entry.method);
             entries.chain(board.unranked.iter().map(|entry| &entry.method))
         });
-        let mut names = BTreeMap::from([Sampler, Filter, Kernel, Post].map(|kind| (kind, vec![])));
+        let mut names =
+            BTreeMap::from([Sampler, Filter, Kernel, Post, Temporal].map(|kind| (kind, vec![])));
         let mut seen = BTreeSet::new();
         for (kind, name) in described.chain(rendered).chain(ranked.flat_map(Method::plugins)) {
             names.entry(kind).or_default().extend(seen.insert((kind, name)).then_some(name));
@@ -140,6 +142,7 @@ impl<'a> Contents<'a> {
         let boards = Boards { boards: &self.boards, headline_spp: *headline_spp, pareto };
         let named = [
             ("boards", trimmed(&boards)),
+            ("motion", trimmed(&self.results.motion)),
             ("plugins", trimmed(&plugins)),
             ("samplers", trimmed(&samplers)),
             ("filters", trimmed(&filters)),

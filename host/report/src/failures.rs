@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aalab_results::{Cell, Plugin, Results, Verdict};
+use aalab_results::{Cell, Plugin, Results, Sequence, Verdict};
 
 use crate::text::count;
 
@@ -30,7 +30,7 @@ pub fn failures(results: &Results) -> Vec<Failure<'_>> {
         command: &library.command,
         ..Failure::default()
     });
-    let spoiled: Vec<Failure> = spoiled_cells(results).collect();
+    let spoiled: Vec<Failure> = spoiled_cells(results).chain(spoiled_sequences(results)).collect();
     // A plugin that was never checked has failed by its spoiled cells, which are listed already.
     let is_listed = |plugin: &Plugin| {
         plugin.checks.is_empty() && spoiled.iter().any(|failure| failure.subject == plugin.name)
@@ -69,6 +69,22 @@ fn spoiled_cells(results: &Results) -> impl Iterator<Item = Failure<'_>> {
         command: &cells[0].command,
         cell: Some(cells[0]),
         plugin: None,
+    })
+}
+
+fn spoiled_sequences(results: &Results) -> impl Iterator<Item = Failure<'_>> {
+    let mut by_cause = BTreeMap::<(String, &str), Vec<&Sequence>>::new();
+    for sequence in results.sequences().iter().filter(|sequence| sequence.status.is_fault()) {
+        let subject = sequence.blamed.clone().unwrap_or_else(|| sequence.key.method.to_string());
+        by_cause.entry((subject, sequence.status.as_str())).or_default().push(sequence);
+    }
+    by_cause.into_iter().map(|((subject, status), sequences)| Failure {
+        subject,
+        outcome: format!("{status} in {}", count(sequences.len(), "sequence")),
+        reason: sequences[0].reason.as_deref().unwrap_or_default(),
+        log: sequences[0].log.as_deref().unwrap_or_default(),
+        command: &sequences[0].command,
+        ..Failure::default()
     })
 }
 

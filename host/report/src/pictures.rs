@@ -9,6 +9,7 @@ use aalab_results::{Check, RankBy, Reference, SceneRecord, Verdict};
 
 use crate::contents::{BoardContents, Contents};
 use crate::focus::Focus;
+use crate::frames;
 
 #[derive(Clone, Copy)]
 pub struct Picture<'a> {
@@ -63,11 +64,19 @@ pub fn by_importance<'a>(contents: &'a Contents) -> Vec<Picture<'a>> {
             .chain(maps.map(|map| Picture::map(&map.image, focus)))
             .collect()
     });
+    // A single file keeps the middle frames of the references, and the flicker maps.
+    let in_motion = |is_reference: bool| {
+        let stills =
+            frames::stills(contents).filter(move |still| still.is_reference == is_reference);
+        stills.map(|still| Picture::map(still.path, Some(still.focus)))
+    };
     let all = (checks(true).chain(references(Reference::Ideal)).chain(checks(false)))
         .chain(in_turns(first_screen))
+        .chain(in_motion(true))
         .chain(references(Reference::Truth))
         .chain(in_turns(switched))
-        .chain(in_turns(ranked.chain(cells)));
+        .chain(in_turns(ranked.chain(cells)))
+        .chain(in_motion(false));
     let mut seen = BTreeSet::new();
     all.filter(|picture| seen.insert(picture.path)).collect()
 }

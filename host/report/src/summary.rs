@@ -110,8 +110,17 @@ fn headings(board: &Board) -> Vec<&'static str> {
         RankBy::Rmse => None,
         other => Some(wording::measure(other)),
     };
-    let costs = ["rays/px", "time"].into_iter().filter(|_| board.budget.is_some());
-    ranked_by.into_iter().chain(["error", "blur", "aliasing", "noise"]).chain(costs).collect()
+    let parts = match board.id {
+        BoardId::Motion => ["blur", "flicker", "ghosting"],
+        _ => ["blur", "aliasing", "noise"],
+    };
+    let costs = ["rays/px", "time"].into_iter().filter(|_| has_costs(board));
+    ranked_by.into_iter().chain(["error"]).chain(parts).chain(costs).collect()
+}
+
+/// Kernels are all applied to one shared render.
+fn has_costs(board: &Board) -> bool {
+    board.id != BoardId::PixelKernels
 }
 
 /// The ranked entries, then those over budget, then those with no figures.
@@ -130,7 +139,10 @@ fn rows(board: &Board) -> Vec<Row> {
 fn row(board: &Board, entry: &Entry) -> Row {
     let Entry { figures, .. } = entry;
     let ranked_by = figures.get(board.rank_by).filter(|_| board.rank_by != RankBy::Rmse);
-    let split = figures.split.map(|split| [split.blur, split.aliasing, split.noise]);
+    let split = figures.split.map(|split| match figures.in_motion {
+        Some(in_motion) => [split.blur, in_motion.flicker, in_motion.ghosting],
+        None => [split.blur, split.aliasing, split.noise],
+    });
     let part = |part: f64| if part == 0.0 { "0".to_owned() } else { format!("{part:.4}") };
     let costs = [figure(entry.rays_per_pixel), duration(entry.render_s)];
     let spp = entry.scenes[0].spp;
@@ -146,7 +158,7 @@ fn row(board: &Board, entry: &Entry) -> Row {
         figures: (ranked_by.map(|value| wording::value(board.rank_by, value)).into_iter())
             .chain([part(figures.error)])
             .chain(split.map(|split| split.map(part)).unwrap_or_default())
-            .chain(costs.into_iter().filter(|_| board.budget.is_some()))
+            .chain(costs.into_iter().filter(|_| has_costs(board)))
             .collect(),
         notes: notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
     }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::PluginKind;
+use crate::{InMotion, PluginKind};
 
 /// The question that a board answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,6 +18,7 @@ pub enum BoardId {
     PathSamplers,
     PixelKernels,
     Pairs,
+    Motion,
 }
 
 /// What entries can be ranked by.
@@ -61,7 +62,7 @@ pub struct Board {
     /// What `rank` and the order of `entries` follow.
     pub rank_by: RankBy,
     pub cost: Cost,
-    /// What an entry may spend, in rays per pixel or seconds. Converged pictures have none.
+    /// What an entry may spend, in rays per pixel or seconds. Converged pictures and sequences have none.
     pub budget: Option<f64>,
     pub scenes: Vec<String>,
     /// Best first.
@@ -86,13 +87,15 @@ pub struct Method {
     pub kernel: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub post: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temporal: Option<String>,
 }
 
 impl Method {
     pub fn plugins(&self) -> impl Iterator<Item = (PluginKind, &str)> {
         use PluginKind::*;
-        let names = [&self.sampler, &self.filter, &self.kernel, &self.post];
-        let slots = [Sampler, Filter, Kernel, Post].into_iter().zip(names);
+        let names = [&self.sampler, &self.filter, &self.kernel, &self.post, &self.temporal];
+        let slots = [Sampler, Filter, Kernel, Post, Temporal].into_iter().zip(names);
         slots.filter_map(|(kind, name)| Some((kind, name.as_deref()?)))
     }
 }
@@ -122,7 +125,7 @@ pub struct Entry {
     pub interpolated: bool,
     /// Whether one of its plugins has the verdict `fail`.
     pub failed: bool,
-    /// Whether no other entry has both less blur, and less aliasing and noise.
+    /// Whether no other entry has both less blur, and less aliasing and noise or, in motion, less flicker.
     pub on_front: bool,
     /// In the order of the board's scenes.
     pub scenes: Vec<EntryOnScene>,
@@ -150,6 +153,8 @@ pub struct Figures {
     pub flip: f64,
     #[serde(flatten)]
     pub split: Option<Split>,
+    #[serde(flatten)]
+    pub in_motion: Option<InMotion>,
 }
 
 impl Figures {

@@ -52,7 +52,7 @@ impl CellKey {
     /// Its plugins, as the board of pairs names them.
     pub fn method(&self) -> Method {
         let (sampler, filter) = (Some(self.sampler.clone()), Some(self.filter.clone()));
-        Method { sampler, filter, kernel: None, post: self.post.clone() }
+        Method { sampler, filter, post: self.post.clone(), ..Method::default() }
     }
 
     /// The cell's plugins, each with its place in the render.

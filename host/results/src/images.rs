@@ -33,13 +33,24 @@ pub fn compact_png(width: u32, height: u32, rgb: &[u8]) -> Vec<u8> {
 
 /// The error of each pixel on the scale of [`ERROR_STEPS`].
 pub fn diff_png(width: u32, height: u32, rgb: &[u8], truth: &[u8]) -> Vec<u8> {
-    let step_of: [u8; 256] = std::array::from_fn(|error| {
-        ERROR_STEPS.partition_point(|&step| usize::from(step) <= error) as u8 - 1
-    });
+    let step_of = steps_by_error();
     let errors: Vec<u8> = rgb.iter().zip(truth).map(|(a, b)| a.abs_diff(*b)).collect();
     let worst = errors.as_chunks().0.iter().map(|&[red, green, blue]| red.max(green).max(blue));
     let steps: Vec<u8> = worst.map(|error| step_of[usize::from(error)]).collect();
     heat_png(width, height, &steps)
+}
+
+/// The flicker of each pixel on the same steps, in tenths of a level.
+pub fn flicker_png(width: u32, height: u32, flicker: &[f32]) -> Vec<u8> {
+    let step_of = steps_by_error();
+    let steps = flicker.iter().map(|value| step_of[usize::from((2550.0 * value) as u8)]);
+    heat_png(width, height, &steps.collect::<Vec<u8>>())
+}
+
+fn steps_by_error() -> [u8; 256] {
+    std::array::from_fn(|error| {
+        ERROR_STEPS.partition_point(|&step| usize::from(step) <= error) as u8 - 1
+    })
 }
 
 /// Rays per pixel on a linear scale from zero, with the count at the top of that scale.

@@ -60,6 +60,13 @@ impl Reading {
         if has_own_weights { rays_per_pixel } else { real_spp.into() }
     }
 
+    /// The variance of the logarithm of the ratio of two losses, from how their batches differ.
+    pub fn paired_variance(&self, other: &Self, rank_by: RankBy) -> Option<f64> {
+        let shares = self.batches.get(&rank_by)?.iter().zip(other.batches.get(&rank_by)?);
+        let squares: f64 = shares.map(|(own, other)| f64::from(own - other).powi(2)).sum();
+        Some(squares * BATCHES as f64 / (BATCHES - 1) as f64)
+    }
+
     pub fn is_within(&self, rays_per_pixel: u32) -> bool {
         self.spent <= RAY_SLACK * f64::from(rays_per_pixel)
     }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Board, BrokenLibrary, Cell, ImageFiles, Measurements, Plugin, PluginKind, RankBy, Status,
-    Verdict,
+    Board, BrokenLibrary, Cell, ImageFiles, Measurements, Motion, Plugin, PluginKind, RankBy,
+    Status, Verdict,
 };
 
 /// The revision of `results.json` that this release writes, and the newest that it reads.
@@ -27,6 +27,9 @@ pub struct Results {
     /// A shard's part of the boards.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub measurements: Option<Measurements>,
+    /// The sequences of a run with `--frames`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub motion: Option<Motion>,
 }
 
 /// The settings of a run.
@@ -154,6 +157,7 @@ impl Default for Results {
             cells: Vec::new(),
             boards: Vec::new(),
             measurements: None,
+            motion: None,
         }
     }
 }
@@ -182,12 +186,17 @@ impl Results {
         serde_json::to_string(self).expect("results have only string keys") + "\n"
     }
 
-    /// Whether a verdict failed, a library was broken or a cell regressed.
+    /// Whether a verdict failed, a library was broken, a sequence failed or something regressed.
     pub fn has_failed(&self) -> bool {
         self.cells.iter().any(|cell| cell.verdict == Verdict::Fail)
             || self.plugins.iter().any(|plugin| plugin.verdict == Verdict::Fail)
+            || self.sequences().iter().any(|sequence| sequence.status.is_fault())
             || !self.broken_libraries.is_empty()
             || !self.regressions.is_empty()
+    }
+
+    pub fn sequences(&self) -> &[crate::Sequence] {
+        self.motion.as_ref().map_or(&[], |motion| &motion.sequences)
     }
 
     pub fn scene(&self, name: &str) -> Option<&SceneRecord> {
@@ -223,6 +232,7 @@ impl Results {
         let renders = entries.flat_map(|entry| &entry.scenes).chain(readings);
         let paths =
             pictures.chain(cells).chain(evidence).chain(renders.flat_map(|render| &render.image));
+        let paths = paths.chain(self.motion.iter().flat_map(Motion::files));
         paths.map(String::as_str).filter(|path| !path.is_empty()).collect()
     }
 }

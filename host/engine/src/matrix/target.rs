@@ -128,6 +128,7 @@ impl Target {
             ssim: 1.0 - ssim.total(),
             flip: flip.total(),
             split: squares.map(|squares| Split::of(error, squares)),
+            in_motion: None,
         };
         let shares = [visible, plain, ssim, flip].map(|batches| batches.shares());
         Reading {

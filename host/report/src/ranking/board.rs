@@ -1,7 +1,7 @@
 //! From each method's readings to its entry and its places.
 
 use aalab_results::{
-    Board, Entry, Figures, Method, Place, RankBy, Reading, Results, Split, Verdict,
+    Board, Entry, Figures, InMotion, Method, Place, RankBy, Reading, Results, Split, Verdict,
 };
 
 use super::{geometric_mean, mean, ties};
@@ -45,7 +45,20 @@ impl Contender<'_> {
             ssim: always(RankBy::Ssim),
             flip: always(RankBy::Flip),
             split,
+            in_motion: self.in_motion(error),
         }
+    }
+
+    /// Ghosting is a part of `error`, so it takes the mean of its share as the other parts do.
+    fn in_motion(&self, error: f64) -> Option<InMotion> {
+        let figures = self.readings.iter().map(|reading| reading.on_scene.figures);
+        let all: Vec<_> =
+            figures.map(|own| Some((own.in_motion?, own.error))).collect::<Option<_>>()?;
+        let shares = all.iter().map(|(own, error)| (own.ghosting / error.max(LEAST_LOSS)).powi(2));
+        let flickers = || all.iter().map(|(own, _)| own.flicker);
+        // With no flicker on any scene, the floor is none too.
+        let flicker = geometric_mean(flickers(), flickers().fold(0.0, f64::max).min(LEAST_LOSS));
+        Some(InMotion { flicker, ghosting: error * mean(shares).sqrt() })
     }
 
     /// Its entry, with no rank yet.
@@ -108,7 +121,9 @@ fn place(entries: &mut [Entry], contenders: &[Contender], rank_by: RankBy) {
 
 fn mark_front(entries: &mut [Entry]) {
     let point = |entry: &Entry| {
-        entry.figures.split.map(|split| (split.blur, split.aliasing.hypot(split.noise)))
+        let (split, flicker) =
+            (entry.figures.split?, entry.figures.in_motion.map(|own| own.flicker));
+        Some((split.blur, flicker.unwrap_or(split.aliasing.hypot(split.noise))))
     };
     let points: Vec<_> = entries.iter().filter_map(point).collect();
     for entry in entries {

@@ -149,8 +149,7 @@ impl<'a> Field<'a> {
         let reason = match scenes - readings.len() {
             0 if is_blamed(self.results, method) => "at fault in a cell".to_owned(),
             0 => return Ok(Contender { method, readings }),
-            lacking if lacking == scenes => cause.to_owned(),
-            lacking => format!("{cause} on {lacking} of {scenes} scenes"),
+            missing => lacking(cause, missing, scenes),
         };
         Err(reason)
     }
@@ -190,6 +189,14 @@ impl<'a> Field<'a> {
             }
         }
         board
+    }
+}
+
+/// Why a method that has no reading on `missing` of the scenes is not ranked.
+pub(super) fn lacking(cause: &str, missing: usize, scenes: usize) -> String {
+    match missing == scenes {
+        true => cause.to_owned(),
+        false => format!("{cause} on {missing} of {scenes} scenes"),
     }
 }
 

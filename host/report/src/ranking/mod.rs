@@ -2,6 +2,7 @@
 
 mod board;
 mod entrants;
+mod motion;
 mod pareto;
 mod released;
 mod ties;
@@ -9,9 +10,8 @@ pub(crate) mod wording;
 
 use std::collections::BTreeMap;
 
-use aalab_results::{Board, BoardId, PluginKind, RankBy, Results};
+use aalab_results::{Board, BoardId, Measurements, PluginKind, RankBy, Results};
 pub use board::reorder;
-pub use entrants::boards;
 pub use pareto::ParetoPoint;
 use serde::Serialize;
 
@@ -35,7 +35,7 @@ pub struct Standings {
     pub question: &'static str,
     /// How its entries were measured, in a sentence.
     pub conditions: String,
-    /// What it ranks; `None` for pairs.
+    /// What it ranks; `None` for pairs and for methods in motion.
     pub kind: Option<PluginKind>,
     /// The answer to the question in a sentence, by each measure that the board has.
     pub answers: BTreeMap<RankBy, String>,
@@ -69,7 +69,13 @@ impl Rankings {
 
 impl Standings {
     fn new(board: Board) -> Self {
-        let answer = |rank_by| Some((rank_by, wording::answer(&board, rank_by)?));
+        let answer = |rank_by| {
+            let costs = (board.id == BoardId::Motion).then(|| motion::costs(&board, rank_by));
+            Some((
+                rank_by,
+                wording::answer(&board, rank_by)? + &costs.flatten().unwrap_or_default(),
+            ))
+        };
         let (title, question) = wording::title_and_question(&board);
         Self {
             title,
@@ -78,7 +84,7 @@ impl Standings {
             kind: match board.id {
                 BoardId::Filters | BoardId::Magnification => Some(PluginKind::Filter),
                 BoardId::PixelKernels => Some(PluginKind::Kernel),
-                BoardId::Pairs => None,
+                BoardId::Pairs | BoardId::Motion => None,
                 _ => Some(PluginKind::Sampler),
             },
             answers: RankBy::ALL.into_iter().filter_map(answer).collect(),
@@ -90,6 +96,14 @@ impl Standings {
     pub fn answer(&self) -> &str {
         self.answers.get(&self.board.rank_by).map_or("Nothing is ranked.", String::as_str)
     }
+}
+
+/// Every board that the measurements and the run's sequences support, by count and then by id.
+pub fn boards(results: &Results, measurements: &Measurements) -> Vec<Board> {
+    let mut boards = entrants::boards(results, measurements);
+    boards.extend(results.run.spp.iter().filter_map(|spp| motion::board(results, *spp)));
+    boards.sort_by_key(|board| board.spp);
+    boards
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> f64 {

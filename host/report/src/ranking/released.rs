@@ -27,7 +27,7 @@ pub(super) fn boards(results: &Results) -> Vec<Board> {
 fn reading(spp: u32, cell: &Measured) -> Reading {
     let (error, ssim, flip) = (cell.accuracy.rmse, cell.scores.ssim, cell.scores.flip);
     let on_scene = EntryOnScene {
-        figures: Figures { visible_error: None, error, ssim, flip, split: None },
+        figures: Figures { visible_error: None, error, ssim, flip, split: None, in_motion: None },
         spp,
         rays_per_pixel: cell.rays_per_pixel,
         render_s: cell.render_s,

@@ -1,6 +1,6 @@
 //! Whether two methods differ by more than chance, by a paired test on batches of pixels.
 
-use aalab_results::{BATCHES, RankBy, Reading};
+use aalab_results::{RankBy, Reading};
 
 /// Student's t for a two-sided 95% interval, at one degree of freedom fewer than there are batches.
 const T_95: f64 = 2.131;
@@ -17,11 +17,7 @@ pub(super) fn margin(first: &[&Reading], second: &[&Reading], rank_by: RankBy) -
     if is_fixed(first) && is_fixed(second) {
         return LEAST_MARGIN;
     }
-    let variance = |(first, second): (&&Reading, &&Reading)| {
-        let shares = first.batches.get(&rank_by)?.iter().zip(second.batches.get(&rank_by)?);
-        let squares: f64 = shares.map(|(first, second)| f64::from(first - second).powi(2)).sum();
-        Some(squares * BATCHES as f64 / (BATCHES - 1) as f64)
-    };
+    let variance = |(first, second): (&&Reading, &&Reading)| first.paired_variance(second, rank_by);
     let total: f64 = first.iter().zip(second).filter_map(variance).sum();
     // These two are roots of what the batches add up.
     let power = if matches!(rank_by, RankBy::Visible | RankBy::Rmse) { 0.5 } else { 1.0 };

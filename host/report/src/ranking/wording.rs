@@ -29,6 +29,7 @@ pub fn title_and_question(board: &Board) -> (&'static str, &'static str) {
         (BoardId::PixelKernels, _) => {
             ("Pixel kernels", "Which kernel for turning samples into pixels?")
         }
+        (BoardId::Motion, _) => ("Methods in motion", "Which method when things move?"),
         (BoardId::Pairs, Cost::Rays) => {
             ("Pairs at equal rays", "Which sampler and filter for the same rays?")
         }
@@ -52,6 +53,7 @@ pub fn conditions(board: &Board) -> String {
         }
         (BoardId::EdgeSamplers, _) => format!("{rays}, with no textures"),
         (BoardId::PixelKernels, _) => "Converged pictures, with no noise".into(),
+        (BoardId::Motion, _) => "Frame after frame, each method at its own cost".into(),
         (_, Cost::Rays) => rays,
         (_, Cost::Time) => format!(
             "Within {} a picture, {TIME_BUDGET} times a plain render of {rays}",

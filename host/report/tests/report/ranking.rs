@@ -10,8 +10,14 @@ use crate::fixture::{Edit, assert_close, cell, run};
 /// A sampler that spent 4 rays a pixel in 10 ms, with its error spread evenly.
 pub fn entrant(scene: &str, name: &str, error: f64) -> Measurement {
     let split = Some(Split::of(error, [1.0, 2.0, 1.0]));
-    let figures =
-        Figures { visible_error: Some(error / 4.0), error, ssim: 1.0 - error, flip: error, split };
+    let figures = Figures {
+        visible_error: Some(error / 4.0),
+        error,
+        ssim: 1.0 - error,
+        flip: error,
+        split,
+        in_motion: None,
+    };
     let reading = Reading {
         on_scene: EntryOnScene {
             figures,
