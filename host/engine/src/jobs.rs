@@ -24,6 +24,8 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::render::RenderFrames>(),
         handler::<crate::render::RenderIdeal>(),
         handler::<crate::resampling::Resample>(),
+        handler::<crate::sequence::MeasureSequence>(),
+        handler::<crate::sequence::RenderReference>(),
         handler::<crate::truth::ideal::PrepareIdeal>(),
         handler::<crate::truth::pixel_classes::ClassifyPixels>(),
         handler::<crate::truth::PrepareTruth>(),

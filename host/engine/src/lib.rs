@@ -28,6 +28,7 @@ mod progress;
 pub mod render;
 pub mod resampling;
 mod scene_list;
+mod sequence;
 mod shard;
 pub mod single_file;
 pub mod truth;

@@ -1,5 +1,7 @@
 //! `--baseline`: what has become worse since an earlier run.
 
+mod sequences;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -22,7 +24,13 @@ pub struct Baseline(Results);
 
 impl Baseline {
     /// Reads it, and refuses one that could not be compared with this run or that lies in its way.
-    pub fn load(path: &Path, out: &Path, run: &Run, plan: &Plan) -> Result<Self> {
+    pub fn load(
+        path: &Path,
+        out: &Path,
+        run: &Run,
+        plan: &Plan,
+        frames: Option<u32>,
+    ) -> Result<Self> {
         let (earlier, shown) = (publish::read(path)?, path.display());
         // A failing run would become the baseline, and the next one would pass.
         let file = if path.is_dir() { path.join(publish::RESULTS) } else { path.to_owned() };
@@ -44,6 +52,7 @@ impl Baseline {
                 scene.name
             );
         }
+        sequences::check(earlier.motion.as_ref(), path, plan, frames)?;
         let is_planned = |Cell { key, .. }: &Cell| {
             let has = |(kind, name)| plan.plugins().any(|own| own.kind == kind && own.name == name);
             plan.scenes.iter().any(|scene| scene.name == key.scene)
@@ -62,7 +71,7 @@ impl Baseline {
         Ok(Self(earlier))
     }
 
-    /// One sentence for each cell that is worse, in sorted order.
+    /// One sentence for each cell or sequence that is worse, in sorted order.
     pub fn regressions(&self, results: &Results) -> Vec<String> {
         let earlier: HashMap<_, _> = self.0.cells.iter().map(|cell| (&cell.key, cell)).collect();
         let is_checked =
@@ -75,6 +84,7 @@ impl Baseline {
             Some(format!("{}: {}", cell.key, worsening(earlier.get(&cell.key)?, cell)?))
         };
         let mut sentences: Vec<_> = results.cells.iter().filter_map(sentence).collect();
+        sentences.extend(sequences::regressions(self.0.motion.as_ref(), results.motion.as_ref()));
         sentences.sort();
         sentences
     }

@@ -7,22 +7,66 @@ use std::sync::{Mutex, MutexGuard};
 
 use aalab_loader::PluginKind;
 use aalab_store::Digest;
-use aalab_worker::{Limits, Worker};
+use aalab_worker::{Job, Limits, Worker};
 use anyhow::{Context, Result};
 
 use super::cell::{CellRecord, RenderCell};
 use crate::catalogue::{Catalogue, PluginRef};
 use crate::failure;
-use crate::failure::{FailureKind, PluginFailure};
+use crate::failure::{FailureKind, JobResult, PluginFailure};
+use crate::loaded_scene::SceneSource;
 use crate::plugin_set::PluginSet;
+use crate::sequence::{MeasureSequence, SequenceRecord};
 
 /// Simple samplers and filters. There are spares, since the plugin being edited may be one of them.
 const PARTNERS: [(&str, &str); 3] =
     [("grid", "nearest"), ("random", "bilinear"), ("stratified", "trilinear")];
 
-/// What came of trying a cell once.
-enum Attempt {
-    Scored(Box<CellRecord>),
+/// A job that can be tried again with other plugins.
+pub trait Isolable: Job<Output = JobResult<Self::Record>> {
+    type Record;
+
+    fn plugin_set(&self) -> &PluginSet;
+    fn with(&self, plugin_set: PluginSet) -> Self;
+    /// Its scene's file, and the key of what it is scored against.
+    fn scene(&self) -> (&SceneSource, Digest);
+}
+
+impl Isolable for RenderCell {
+    type Record = CellRecord;
+
+    fn plugin_set(&self) -> &PluginSet {
+        &self.plugin_set
+    }
+
+    fn with(&self, plugin_set: PluginSet) -> Self {
+        Self { plugin_set, ..self.clone() }
+    }
+
+    fn scene(&self) -> (&SceneSource, Digest) {
+        (&self.source, self.truth)
+    }
+}
+
+impl Isolable for MeasureSequence {
+    type Record = SequenceRecord;
+
+    fn plugin_set(&self) -> &PluginSet {
+        &self.plugin_set
+    }
+
+    fn with(&self, plugin_set: PluginSet) -> Self {
+        Self { plugin_set, ..self.clone() }
+    }
+
+    fn scene(&self) -> (&SceneSource, Digest) {
+        (&self.references.source, self.references.key)
+    }
+}
+
+/// What came of trying a job once.
+enum Attempt<Record> {
+    Scored(Record),
     /// A call returned and was found wanting, so the plugin is known.
     Reported(PluginRef, PluginFailure),
     /// The process did not survive.
@@ -66,14 +110,14 @@ impl FaultIsolator {
         Some(format!("on {}, {}", known.scene_name, known.failure.reason))
     }
 
-    /// Renders a cell. The outer error is one that ends the run, such as a full disk.
-    pub fn attempt(
+    /// Renders a cell or a sequence. The outer error is one that ends the run, such as a full disk.
+    pub fn attempt<J: Isolable>(
         &self,
         worker: &mut Worker,
-        job: &RenderCell,
+        job: &J,
         limits: Limits,
         scene_name: &str,
-    ) -> Result<Result<CellRecord, PluginFailure>> {
+    ) -> Result<Result<J::Record, PluginFailure>> {
         if let Some(KnownFailure { failure, scene_name, .. }) =
             self.known(job, |found| is_costly(&found.failure))
         {
@@ -81,7 +125,7 @@ impl FaultIsolator {
             return Ok(Err(PluginFailure { reason, ..failure }));
         }
         let first = match try_once(worker, job, limits)? {
-            Attempt::Scored(record) => return Ok(Ok(*record)),
+            Attempt::Scored(record) => return Ok(Ok(record)),
             Attempt::Reported(_, failure) if !failure.status().is_fault() => {
                 return Ok(Err(failure));
             }
@@ -108,7 +152,7 @@ impl FaultIsolator {
         worker.restart();
         Ok(match isolated {
             Ok(record) => {
-                let names: Vec<_> = job.plugin_set.parts().map(ToString::to_string).collect();
+                let names: Vec<_> = job.plugin_set().parts().map(ToString::to_string).collect();
                 log::warn!(
                     "{} on {scene_name} failed once and worked in a new process: {}",
                     names.join(" with "),
@@ -126,19 +170,19 @@ impl FaultIsolator {
         })
     }
 
-    fn isolate(
+    fn isolate<J: Isolable>(
         &self,
         worker: &mut Worker,
-        job: &RenderCell,
+        job: &J,
         limits: Limits,
         has_died: bool,
-    ) -> Result<Result<CellRecord, KnownFailure>> {
+    ) -> Result<Result<J::Record, KnownFailure>> {
         let mut afresh = |plugin_set: &PluginSet| {
             worker.restart();
-            try_once(worker, &RenderCell { plugin_set: plugin_set.clone(), ..job.clone() }, limits)
+            try_once(worker, &job.with(plugin_set.clone()), limits)
         };
         let known_failure = |plugins: Vec<PluginRef>, failure| {
-            let only_scene = plugins.is_empty().then_some(job.truth);
+            let only_scene = plugins.is_empty().then_some(job.scene().1);
             Ok(Err(KnownFailure { plugins, only_scene, scene_name: String::new(), failure }))
         };
         let (mut control, mut control_deaths) = (None, 0);
@@ -152,7 +196,7 @@ impl FaultIsolator {
                 Attempt::Reported(..) => {}
             }
         }
-        for suspect in job.plugin_set.parts() {
+        for suspect in job.plugin_set().parts() {
             if let Some(control) = &control
                 && control.parts().all(|partner| partner != suspect)
                 && let Attempt::Died(failure) = afresh(&with(control, suspect))?
@@ -164,19 +208,19 @@ impl FaultIsolator {
                 );
             }
         }
-        match afresh(&job.plugin_set)? {
-            Attempt::Scored(record) => Ok(Ok(*record)),
+        match afresh(job.plugin_set())? {
+            Attempt::Scored(record) => Ok(Ok(record)),
             Attempt::Reported(plugin, failure) => known_failure(vec![plugin], failure),
             Attempt::Died(failure) if control.is_none() && control_deaths > 1 => {
                 let reason = format!("the renderer, whichever plugins it used, {}", failure.reason);
                 known_failure(Vec::new(), PluginFailure { reason, ..failure })
             }
             Attempt::Died(failure) => {
-                let subjects: Vec<_> = job.plugin_set.parts().map(PluginRef::subject).collect();
+                let subjects: Vec<_> = job.plugin_set().parts().map(PluginRef::subject).collect();
                 let reason =
                     format!("only together, {} {}", subjects.join(" and "), failure.reason);
                 known_failure(
-                    job.plugin_set.parts().cloned().collect(),
+                    job.plugin_set().parts().cloned().collect(),
                     PluginFailure { reason, ..failure },
                 )
             }
@@ -184,35 +228,35 @@ impl FaultIsolator {
     }
 
     /// Simple plugins to try the suspects with, with those that share no plugin with the cell first.
-    fn controls(&self, job: &RenderCell) -> Vec<PluginSet> {
+    fn controls(&self, job: &impl Isolable) -> Vec<PluginSet> {
         let control = |(sampler, filter): &(PluginRef, PluginRef)| PluginSet {
             sampler: sampler.clone(),
-            filter: job.plugin_set.filter.as_ref().map(|_| filter.clone()),
+            filter: job.plugin_set().filter.as_ref().map(|_| filter.clone()),
             pixel_kernel: None,
             temporal: None,
             post: None,
-            spp: job.plugin_set.spp,
+            spp: job.plugin_set().spp,
         };
         let mut controls: Vec<_> = self.partners.iter().map(control).collect();
         controls
             .retain(|control| control.parts().all(|partner| self.failure_of(partner).is_none()));
         controls.sort_by_key(|control| {
-            control.parts().any(|partner| job.plugin_set.parts().any(|part| part == partner))
+            control.parts().any(|partner| job.plugin_set().parts().any(|part| part == partner))
         });
         controls
     }
 
     fn known(
         &self,
-        job: &RenderCell,
+        job: &impl Isolable,
         condition: impl Fn(&KnownFailure) -> bool,
     ) -> Option<KnownFailure> {
         let applies = |known: &&KnownFailure| {
-            known.only_scene.is_none_or(|scene| scene == job.truth)
+            known.only_scene.is_none_or(|scene| scene == job.scene().1)
                 && known
                     .plugins
                     .iter()
-                    .all(|plugin| job.plugin_set.parts().any(|part| part == plugin))
+                    .all(|plugin| job.plugin_set().parts().any(|part| part == plugin))
                 && condition(known)
         };
         self.known_failures().iter().find(applies).cloned()
@@ -236,16 +280,20 @@ fn with(control: &PluginSet, suspect: &PluginRef) -> PluginSet {
     plugin_set
 }
 
-fn try_once(worker: &mut Worker, job: &RenderCell, limits: Limits) -> Result<Attempt> {
-    let context = || format!("{}, {}", job.source.path.display(), job.plugin_set.subject());
+fn try_once<J: Isolable>(
+    worker: &mut Worker,
+    job: &J,
+    limits: Limits,
+) -> Result<Attempt<J::Record>> {
+    let context = || format!("{}, {}", job.scene().0.path.display(), job.plugin_set().subject());
     let failure = match failure::attempt(worker, job, limits).with_context(context)? {
-        Ok(record) => return Ok(Attempt::Scored(Box::new(record))),
+        Ok(record) => return Ok(Attempt::Scored(record)),
         Err(failure) => failure,
     };
     let Some(id) = &failure.blamed else { return Ok(Attempt::Died(failure)) };
     let holds_id = |part: &&PluginRef| part.spec.plugin_ids().any(|own| own == id);
     // The renderer's own checks name no plugin. They look only at what a sampler wrote.
-    let plugin = job.plugin_set.parts().find(holds_id).unwrap_or(&job.plugin_set.sampler);
+    let plugin = job.plugin_set().parts().find(holds_id).unwrap_or(&job.plugin_set().sampler);
     let reason = match plugin.spec.kernels().any(|kernel| kernel.id == *id) {
         true => format!("the kernel `{id}` of {}: {}", plugin.subject(), failure.reason),
         false => format!("{}: {}", plugin.subject(), failure.reason),

@@ -38,6 +38,7 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {
             all.entrants.extend(own.entrants);
             all.yardsticks.extend(own.yardsticks);
         }
+        results.motion.iter_mut().zip(part.motion).for_each(|(all, own)| all.absorb(own));
         results.regressions.extend(part.regressions);
         results
             .plugins

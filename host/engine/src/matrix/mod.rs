@@ -7,6 +7,7 @@ mod contracts;
 mod fault_isolator;
 mod inputs;
 mod merge;
+mod motion;
 mod plan;
 mod plugin_analysis;
 mod plugin_verdicts;
@@ -35,6 +36,7 @@ pub(crate) use cell::RenderCell;
 use fault_isolator::FaultIsolator;
 pub use inputs::Inputs;
 pub use merge::{merge, rebuild};
+use motion::{MotionPlan, Sequences};
 use plan::{Plan, Render};
 pub(crate) use plugin_analysis::Analyse;
 pub use publish::read;
@@ -69,15 +71,20 @@ pub struct FinishedRun {
     /// How many cells were rendered, and how many came from the cache.
     pub rendered: usize,
     pub cached: usize,
+    pub cached_sequences: usize,
 }
 
 pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     let started = SystemTime::now();
     let catalogue = Catalogue::discover(&spec.plugin_folders, &spec.pool)?;
     let mut plan = Plan::new(spec, &catalogue)?;
+    let motion = MotionPlan::new(spec, &mut plan, &catalogue)?;
     let header = header(spec, &plan, started);
-    let baseline =
-        spec.baseline.as_deref().map(|path| Baseline::load(path, &spec.out, &header, &plan));
+    let frames = spec.motion.as_ref().map(|motion| motion.frames);
+    let baseline = spec
+        .baseline
+        .as_deref()
+        .map(|path| Baseline::load(path, &spec.out, &header, &plan, frames));
     let baseline = baseline.transpose()?;
     let output = publish::open(&spec.out)?;
     plugin_verdicts::check_contracts(&mut plan, spec, &catalogue, progress)?;
@@ -85,6 +92,8 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
 
     let (scenes, shares) = matrix.prepare_references()?;
     let finished = matrix.render_all(progress)?;
+    let play = |plan| Sequences { matrix: &matrix, plan, progress }.play();
+    let played = motion.as_ref().map(play).transpose()?;
     let mut results = Results {
         run: header,
         plugins: plugin_verdicts::of_all(&matrix, &catalogue, progress)?,
@@ -107,6 +116,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
         renders.push(RenderedCells { render: *render, cells, reading: pair });
     }
     results.scenes = scenes.into_values().collect();
+    let cached_sequences = played.map_or(0, |played| played.add_to(&mut results));
     publish::settle(&mut results);
     Boards::new(&matrix, &renders, &shares, progress).add_to(&mut results)?;
     results.regressions =
@@ -114,7 +124,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
 
     publish::write(&results, matrix.output)?;
     let [rendered, cached] = counts;
-    Ok(FinishedRun { results, rendered, cached })
+    Ok(FinishedRun { results, rendered, cached, cached_sequences })
 }
 
 fn header(spec: &RunSpec, plan: &Plan, started: SystemTime) -> Run {

@@ -37,6 +37,8 @@ pub struct Plan {
     pub samplers: Vec<PlannedPlugin>,
     pub filters: Vec<PlannedPlugin>,
     pub posts: Vec<PlannedPlugin>,
+    /// Those that only sequences use.
+    pub in_motion: Vec<PlannedPlugin>,
     pub pixel_kernel: Option<PluginRef>,
     /// For the board of pixel kernels.
     pub kernels: Vec<PlannedPlugin>,
@@ -65,6 +67,11 @@ impl PlannedScene {
         self.ideal
             .as_ref()
             .map_or(TargetKey::Truth(self.truth.key), |ideal| TargetKey::Ideal(ideal.key))
+    }
+
+    /// Of the scene with its move and its settings.
+    pub fn hash_in_motion(&self) -> String {
+        Digest::of(&(self.hash, self.facts.sequence_hash)).to_string()
     }
 
     /// The start of the names of a render's files, from its sampler, filter and post-process.
@@ -217,6 +224,7 @@ impl Plan {
             samplers,
             filters,
             posts,
+            in_motion: Vec::new(),
             pixel_kernel,
             kernels,
             partners,
@@ -232,14 +240,14 @@ impl Plan {
     }
 
     pub fn plugins(&self) -> impl Iterator<Item = &PlannedPlugin> {
-        [&self.samplers, &self.filters, &self.posts].into_iter().flatten()
+        [&self.samplers, &self.filters, &self.posts, &self.in_motion].into_iter().flatten()
     }
 
     pub fn plugins_mut(&mut self) -> impl Iterator<Item = &mut PlannedPlugin> {
         let Partners { centred, unfiltered, plain_sampler, plain_filter } = &mut self.partners;
         let partners = [centred, unfiltered, plain_sampler, plain_filter].into_iter().flatten();
         let lists = [&mut self.samplers, &mut self.filters, &mut self.posts, &mut self.kernels];
-        lists.into_iter().flatten().chain(partners)
+        lists.into_iter().flatten().chain(&mut self.in_motion).chain(partners)
     }
 
     fn renders_of(&self, scene: usize) -> Vec<Render> {
@@ -347,7 +355,7 @@ impl Plan {
 }
 
 /// The plugins named, each once, or all of the kind if none is.
-fn planned_plugins(
+pub fn planned_plugins(
     catalogue: &Catalogue,
     kind: PluginKind,
     names: &[String],

@@ -6,9 +6,9 @@ use aalab_results::{Cell, PluginKind, Results, Status, Verdict};
 use aalab_store::{Cache, Digest, OutputFolder};
 use anyhow::{Context, Result};
 
+pub use crate::truth::CACHE_VANISHED;
 use crate::truth::IMAGES;
 
-pub const CACHE_VANISHED: &str = "the cache was removed or damaged during the run; run again";
 pub const RESULTS: &str = "results.json";
 
 /// Opens the folder, and refuses at once if another's file has the name of one of the report's.
@@ -68,7 +68,8 @@ pub fn hash_in_name(path: &str) -> Option<&str> {
 
 /// Puts everything in its fixed order, and gives each cell the verdict of its sampler and filter.
 pub fn settle(results: &mut Results) {
-    let Results { run, scenes, plugins, cells, .. } = results;
+    let Results { run, scenes, plugins, cells, motion, .. } = results;
+    motion.iter_mut().for_each(aalab_results::Motion::settle);
     run.machines.sort_by(|a, b| a.id.cmp(&b.id));
     run.machines.dedup();
     scenes.sort_by(|a, b| a.name.cmp(&b.name));

@@ -17,6 +17,8 @@ pub struct RunSpec {
     pub posts: Vec<String>,
     pub spp: Vec<u32>,
     pub seeds: u32,
+    /// Set by [`Self::in_motion`].
+    pub motion: Option<MotionSpec>,
     pub rank_by: RankBy,
     /// The boards to measure beside that of pairs. None means all.
     pub boards: Vec<BoardId>,
@@ -39,6 +41,15 @@ pub struct RunSpec {
     /// Gives the command that renders one cell alone. The second argument names its scene from any
     /// working directory.
     pub cell_command: Box<CellCommand>,
+}
+
+/// The sequences that a run is asked for, beside its cells.
+pub struct MotionSpec {
+    pub(super) frames: u32,
+    /// Each adds its sequences to those with no temporal method.
+    pub(super) temporals: Vec<String>,
+    /// Whether the usual combinations of plugins stand in for all of them.
+    pub(super) is_lineup: bool,
 }
 
 type CellCommand = dyn Fn(&CellKey, &str) -> String + Sync;

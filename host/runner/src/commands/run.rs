@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use aalab_engine::matrix::{self, FinishedRun, Inputs, RunSpec};
 use aalab_engine::truth;
-use aalab_results::{BoardId, CellKey, RankBy, Shard};
+use aalab_results::{BoardId, CellKey, Motion, RankBy, Shard};
 use aalab_store::Cache;
 use aalab_worker::platform;
 use anstream::{eprintln, println};
@@ -21,6 +21,7 @@ use crate::terminal::Terminal;
 
 pub const DEFAULT_OUT: &str = "reports/latest";
 const MOST_SEEDS: i64 = 1024;
+const MOST_FRAMES: i64 = 1024;
 
 /// Render every scene with every sampler and filter, score the cells and write the report
 #[derive(clap::Args)]
@@ -32,6 +33,8 @@ Examples:
   aalab run --open
   aalab run my-scenes --sampler grid,sobol --filter trilinear,ewa,ewa:max-anisotropy=4
   aalab run --filter trilinear --spp 1,4,16,64 --seeds 8
+  aalab run --frames 16 --open
+  aalab run fence --frames 16 --sampler grid --spp 1 --post fxaa,smaa --temporal taa
   aalab run --plugins build --filter my-filter,ewa --watch
   aalab run --baseline accepted/results.json")]
 pub struct Arguments {
@@ -53,10 +56,17 @@ pub struct Arguments {
     /// Renders of each cell; two or more split its error into bias and variance
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=MOST_SEEDS))]
     seeds: u32,
+    /// Also render this many frames of each scene's move, and rank flicker on the motion board. With
+    /// no scenes or no --sampler it chooses a few
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=MOST_FRAMES), required_if_eq("boards", "motion"))]
+    frames: Option<u32>,
+    /// Temporal methods, each of which adds its sequences to the plain ones
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "frames")]
+    temporal: Vec<String>,
     /// What the boards are ranked by; the report can switch between all four
     #[arg(long, value_enum, value_name = "MEASURE", default_value = "visible")]
     rank_by: RankByFlag,
-    /// Measure only these boards; that of pairs is always made [default: all]
+    /// Measure only these boards; that of pairs is always made, as is that of motion with --frames [default: all]
     #[arg(long, value_enum, value_name = "LIST", value_delimiter = ',')]
     boards: Vec<BoardFlag>,
     /// Split errors into blur, aliasing and noise on at most this many of each board's scenes
@@ -116,6 +126,7 @@ choices!(BoardFlag for BoardId {
     PathSamplers,
     PixelKernels,
     Pairs,
+    Motion,
 });
 
 fn parse_truth_spp(text: &str) -> Result<u32, String> {
@@ -143,7 +154,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 
 fn run_once(spec: &RunSpec, open: bool) -> Result<Outcome> {
     let clock = Instant::now();
-    let FinishedRun { results, rendered, cached } = matrix::run(spec, &Terminal)?;
+    let FinishedRun { results, rendered, cached, cached_sequences } = matrix::run(spec, &Terminal)?;
     summary::of_run(&results);
     let total = results.cells.len();
     let lost = match total - rendered - cached {
@@ -153,6 +164,11 @@ fn run_once(spec: &RunSpec, open: bool) -> Result<Outcome> {
     let seconds = clock.elapsed().as_secs_f64();
     let cells = if total == 1 { "cell" } else { "cells" };
     println!("{total} {cells} in {seconds:.1} s: {rendered} rendered, {cached} cached{lost}");
+    if let Some(Motion { frames, sequences, .. }) = &results.motion {
+        let rendered = sequences.iter().flat_map(|own| &own.measured).count() - cached_sequences;
+        let all = aalab_report::text::count(sequences.len(), "sequence");
+        println!("{all} of {frames} frames: {rendered} rendered, {cached_sequences} cached");
+    }
     if results.run.machines.len() > 1 {
         log::warn!(
             "some cached cells were timed on another machine; --fresh times them all on this one"
@@ -174,13 +190,14 @@ impl Arguments {
             ]);
         }
         flags.extend(self.workers.limit_words());
-        Ok(RunSpec {
+        let spec = RunSpec {
             scenes: self.scenes,
             samplers: self.sampler,
             filters: self.filter,
             posts: self.post,
             spp: self.spp,
             seeds: self.seeds,
+            motion: None,
             split_scenes: self.split_scenes.get(),
             rank_by: self.rank_by.into(),
             boards: self.boards.into_iter().map(Into::into).collect(),
@@ -196,6 +213,10 @@ impl Arguments {
             pool: self.workers.pool(),
             command: own_command(),
             cell_command: Box::new(move |key, scene| cell_command(key, scene, &flags)),
+        };
+        Ok(match self.frames {
+            Some(frames) => spec.in_motion(frames, self.temporal),
+            None => spec,
         })
     }
 }

@@ -25,6 +25,7 @@ mod rendering;
 mod resampling;
 mod running;
 mod scaffold;
+mod sequences;
 mod shards;
 mod simd;
 mod single_file;
