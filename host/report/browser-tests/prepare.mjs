@@ -81,6 +81,13 @@ aalab(
     "--sampler grid,random,sobol,adaptive-variance --filter bilinear,ewa",
 );
 aalab(0, "run checker-floor --size 160x120 --out one-sampler --sampler sobol --no-analysis");
+aalab(
+  1,
+  "run --frames 4 --size 160x120 --spp 1 --plugins plugins --out motion --boards motion " +
+    "--sampler grid,crasher --filter bilinear,ewa --temporal taa --no-analysis",
+  ...[`${MARKUP}.json`, "thin-edges"],
+);
+aalab(0, "report motion --single motion.html");
 // More pictures than the folder keeps pixel scripts for.
 enlarged("large", 8, 32, 20);
 aalab(0, "report faults --single faults.html");

@@ -19,6 +19,7 @@ const TOUR = {
     { view: "table" },
   ],
   sweep: [{ view: "sweep" }, { view: "post" }],
+  motion: [{ view: "motion", frame: 1 }, { view: "boards", board: "motion" }, { view: "temporal" }],
 };
 
 export default function (visiting) {

@@ -1,6 +1,7 @@
 // What every browser is tested on.
 import compare from "./compare.mjs";
 import figures from "./figures.mjs";
+import motion from "./motion.mjs";
 import overview from "./overview.mjs";
 import place from "./place.mjs";
 import scene from "./scene.mjs";
@@ -8,4 +9,4 @@ import screens from "./screens.mjs";
 import sending from "./sending.mjs";
 import views from "./views.mjs";
 
-export const SUITES = [overview, scene, compare, views, place, figures, sending, screens];
+export const SUITES = [overview, scene, compare, motion, views, place, figures, sending, screens];

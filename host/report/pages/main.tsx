@@ -14,6 +14,7 @@ import { messageOf } from "./text";
 import { BoardsView } from "./views/boards/boards";
 import { CompareView } from "./views/compare/compare";
 import { ConvergenceView } from "./views/convergence";
+import { MotionView } from "./views/motion/motion";
 import { Overview } from "./views/overview/overview";
 import { FilterAnalysisCards } from "./views/plugin/filter";
 import { PluginView } from "./views/plugin/plugin";
@@ -42,6 +43,11 @@ const VIEWS: Record<string, View> = {
   boards: { label: "Boards", Page: BoardsView },
   scene: { label: "Scenes", Page: SceneView, needs: chosenScene },
   cell: { label: "Compare", Page: CompareView, needs: chosenScene },
+  motion: {
+    label: outline.middle_frames !== null && "Motion",
+    Page: MotionView,
+    needs: () => [data.motion()],
+  },
   sampler: {
     label: "Samplers",
     Page: () => <PluginView kind="sampler" Analysis={SamplerAnalysisCards} />,
@@ -59,6 +65,10 @@ const VIEWS: Record<string, View> = {
   post: {
     label: names.post.length > 0 && "Post-processes",
     Page: () => <PluginView kind="post" />,
+  },
+  temporal: {
+    label: names.temporal.length > 0 && "Temporal",
+    Page: () => <PluginView kind="temporal" />,
   },
   sweep: {
     label: (run.spp.length > 1 || run.seeds > 1) && "Convergence",

@@ -3,7 +3,7 @@ import type { Pair } from "./lists";
 
 export type Rgb = [number, number, number];
 export type Verdict = "pass" | "fail" | "ungraded";
-export type PluginKind = "sampler" | "filter" | "kernel" | "post";
+export type PluginKind = "sampler" | "filter" | "kernel" | "post" | "temporal";
 export type Measure = "visible" | "rmse" | "ssim" | "flip";
 export type Method = { [Kind in PluginKind]?: string };
 
@@ -24,6 +24,8 @@ export interface Outline {
   step_colours: Rgb[];
   /** The pictures whose values are in `pixels/`. */
   pixel_scripts: string[];
+  /** Each moving scene's middle reference frame. Null in a run with no sequences. */
+  middle_frames: Record<string, string> | null;
 }
 
 /** What a single file holds in place of a folder. */
@@ -187,6 +189,8 @@ export interface Figures {
   blur?: number;
   aliasing?: number;
   noise?: number;
+  flicker?: number;
+  ghosting?: number;
   rays_per_pixel: number;
   render_s: number;
 }
@@ -268,4 +272,37 @@ export interface FilterAnalysis {
     machine: string;
   } | null;
   note: string;
+}
+
+export interface Motion {
+  frames: number;
+  scenes: MovingScene[];
+  sequences: Sequence[];
+}
+
+export interface MovingScene {
+  name: string;
+  frame_rate: number;
+  textured: boolean;
+  reference: Board["reference"];
+  reference_spp: number;
+  reference_noise: number;
+  images: string[];
+}
+
+export interface Sequence extends Method {
+  scene: string;
+  spp: number;
+  status: string;
+  measured?: {
+    reading: { on_scene: EntryOnScene };
+    shaded_per_pixel: number;
+    error_by_frame: number[];
+    visible_by_frame: number[];
+    images: string[];
+    flicker_map: string;
+  };
+  reason?: string;
+  log?: string;
+  command: string;
 }

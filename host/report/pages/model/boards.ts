@@ -8,6 +8,7 @@ import { outline } from "../state/files";
 import { figure } from "../text";
 import type { Board, Entry, Figures, Measure, Place, Scene } from "../types";
 import { toCell } from "./cells";
+import { isMotion, toClip } from "./motion";
 
 export const MEASURES: Record<Measure, { label: string; field: keyof Figures; help: string }> = {
   visible: {
@@ -54,10 +55,26 @@ export const PARTS = [
   },
 ] as const;
 
+/** What only a sequence has. */
+export const IN_MOTION = [
+  {
+    field: "flicker",
+    label: "Flicker",
+    colour: COLOURS[4],
+    help: "Change from frame to frame that the reference does not have, as the eye weighs it.",
+  },
+  {
+    field: "ghosting",
+    label: "Ghosting",
+    colour: COLOURS[2],
+    help: "The part of the blur that is the scene as it was in earlier frames.",
+  },
+] as const;
+
 export type Part = (typeof PARTS)[number];
 
 /** Against a converged truth nothing is blurred: what stays put is a bias, as from clamping. */
-export function partLabel(board: Board, part: Part): string {
+export function partLabel(board: Board, part: Part | (typeof IN_MOTION)[number]): string {
   return part.field === "blur" && board.reference === "truth" ? "Bias" : part.label;
 }
 
@@ -69,6 +86,12 @@ export const REFERENCES = { ideal: "Ideal picture", truth: "Ground truth" };
 
 export function referenceImage(scene: Scene, reference: Board["reference"]): string {
   return (scene[reference] ?? scene.truth).image;
+}
+
+/** What a board's pictures of a scene are held against. A sequence's picture is its middle frame. */
+export function boardReference(scene: Scene, board: Board): string {
+  const frame = isMotion(board) ? outline.middle_frames?.[scene.name] : undefined;
+  return frame ?? referenceImage(scene, board.reference);
 }
 
 /** Tells apart the boards of one count. */
@@ -170,6 +193,7 @@ export function entryId(board: Board, entry: Entry): string {
 
 /** Opens Compare on an entry's picture of one of the board's scenes. */
 export function toEntry(board: Board, entry: Entry, scene = board.showcase?.scene ?? 0): Changes {
+  if (isMotion(board)) return toClip(board, entry, scene);
   const [x, y] = board.focuses[scene];
   const where = { scene: board.scenes[scene], x, y, b: board.reference };
   if (!isCell(board, entry, scene))

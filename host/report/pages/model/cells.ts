@@ -7,7 +7,7 @@ import { outline } from "../state/files";
 import { duration, figure } from "../text";
 import type { Cell, CellKey, FinishedCell, Method, PluginKind, Scene, ShownMetric } from "../types";
 
-export const KINDS: PluginKind[] = ["sampler", "filter", "kernel", "post"];
+export const KINDS: PluginKind[] = ["sampler", "filter", "kernel", "post", "temporal"];
 
 export const FORMATS: Record<ShownMetric["unit"], (value: number) => string> = {
   mean: (value) => value.toFixed(4),

@@ -7,6 +7,7 @@ import type { Keys } from "../state/keys";
 import type { Cell, Scene } from "../types";
 import { boardKey, boardsAt, chosenMeasure, chosenSpp, standings } from "./boards";
 import { KINDS } from "./cells";
+import { isMotion } from "./motion";
 
 export function sceneNamed(name: string | undefined): Scene | undefined {
   return outline.scenes.find((scene) => scene.name === name);
@@ -28,7 +29,7 @@ export function chosenScene() {
 /** The cell that the address names. Undefined if it names one that was not run, as in a shard. */
 export function chosenCell<Kind extends Cell>(scene: Scene, cells: Kind[]): Kind | undefined {
   const board = boardsAt(chosenSpp()).findLast(
-    (each) => each.cost === "rays" && each.scenes.includes(scene.name),
+    (each) => each.cost === "rays" && !isMotion(each) && each.scenes.includes(scene.name),
   );
   const leader = board && standings(board, chosenMeasure([board]))[0]?.entry;
   const usual = { spp: chosenSpp(), sampler: leader?.sampler, filter: leader?.filter, post: "" };

@@ -5,6 +5,7 @@ import type { Board, Cell, Check, Entry, EntryOnScene, Method, Plugin, Scene } f
 import { boardsAt, chosenSpp, entryId, isCell, REFERENCES } from "./boards";
 import { cellName, methodName, sampleCounts } from "./cells";
 import { chosenCell } from "./choice";
+import { isMotion } from "./motion";
 
 export interface Source {
   id: string;
@@ -72,7 +73,7 @@ function checkSources(plugin: Plugin): Source[] {
 
 function boardSources(board: Board, scene: Scene): Source[] {
   const index = board.scenes.indexOf(scene.name);
-  if (index < 0) return [];
+  if (index < 0 || isMotion(board)) return [];
   const entries = [...board.entries, ...board.over_budget];
   return entries
     .filter((entry) => !isCell(board, entry, index))
@@ -115,6 +116,7 @@ export function chosenSources(scene: Scene, cells: Cell[]) {
     filter: address.get("filter"),
     kernel: address.get("kernel"),
     post: address.get("post"),
+    temporal: address.get("temporal"),
     ...cell,
   };
   const sources: Source[] = [

@@ -118,6 +118,13 @@ function KeyList({ views }: { views: number }) {
       ["↑ ↓ ← →", "Another cell or dot, once the grid, the pictures or a plot has the focus"],
       ["e", "Next map"],
     ],
+    ...(outline.middle_frames && {
+      Motion: [
+        ["k", "Pause or play, as does the space bar once the pictures have the focus"],
+        [", .", "Previous, next frame"],
+        ["m", "Side by side or slider"],
+      ],
+    }),
     Compare: [
       ["f", "Flip between A and B"],
       ["m", "Side by side, slider or flip"],

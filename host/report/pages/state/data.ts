@@ -1,5 +1,13 @@
 // The run's data. A view names the files that it needs, and is drawn only once they are loaded.
-import type { FilterAnalysis, Plugin, Rankings, SamplerAnalysis, Scene, SceneData } from "../types";
+import type {
+  FilterAnalysis,
+  Motion,
+  Plugin,
+  Rankings,
+  SamplerAnalysis,
+  Scene,
+  SceneData,
+} from "../types";
 import { outline, readData } from "./files";
 import { type Resource, Shelf } from "./resource";
 
@@ -11,6 +19,7 @@ function file<Value>(name: string): Resource<Value> {
 
 export const data = {
   rankings: () => file<Rankings>("boards"),
+  motion: () => file<Motion | null>("motion"),
   plugins: () => file<Plugin[]>("plugins"),
   scene: (scene: Scene) => file<SceneData>(`scene-${outline.scenes.indexOf(scene)}`),
   samplers: () => file<[string, SamplerAnalysis][]>("samplers"),

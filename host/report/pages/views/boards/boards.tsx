@@ -2,15 +2,16 @@
 import { cycle } from "../../lists";
 import {
   boardKey,
+  boardReference,
   boardsAt,
   chosenMeasure,
   chosenSpp,
   REFERENCES,
-  referenceImage,
   standings,
   toEntry,
 } from "../../model/boards";
 import { sceneNamed } from "../../model/choice";
+import { isMotion } from "../../model/motion";
 import { Caption, useTitle } from "../../parts/blocks";
 import { CountSwitcher, MeasureSwitcher } from "../../parts/choosers";
 import { Link, Menu, named } from "../../parts/controls";
@@ -21,6 +22,7 @@ import { useKeys } from "../../state/keys";
 import { count } from "../../text";
 import type { Board, Measure } from "../../types";
 import { NothingRanked } from "../overview/overview";
+import { FrameTimePlot } from "./frame-time";
 import { Leaderboard } from "./leaderboard";
 import { TimePlot, TradeOffPlot } from "./plots";
 
@@ -87,7 +89,11 @@ export function BoardsView() {
           </Leaderboard>
           <div class="stacked">
             <TradeOffPlot board={board} scene={scene} height={390} />
-            {!board.kind && <TimePlot measure={measure} height={390} />}
+            {isMotion(board) ? (
+              <FrameTimePlot board={board} measure={measure} scene={scene} height={390} />
+            ) : (
+              !board.kind && <TimePlot measure={measure} height={390} />
+            )}
           </div>
         </div>
         {board.scenes.length > 0 && (
@@ -126,8 +132,9 @@ function Gallery({
         <div>
           <h2>On {scene.name}</h2>
           <Caption>
-            Each picture as it was ranked, with its place and figure on this scene. Drag one to move
-            all.
+            {isMotion(board)
+              ? "The middle frame of each sequence, with its place and figure on this scene. Click one to play it."
+              : "Each picture as it was ranked, with its place and figure on this scene. Drag one to move all."}
           </Caption>
         </div>
         <ZoomControls camera={camera} />
@@ -137,7 +144,7 @@ function Gallery({
           <Viewport
             label={reference}
             look={camera}
-            image={referenceImage(scene, board.reference)}
+            image={boardReference(scene, board)}
             onSize={onSize}
             takesTouch
           />

@@ -5,6 +5,7 @@ import type { ComponentChildren } from "preact";
 import { distinct } from "../../lists";
 import {
   hasSplit,
+  IN_MOTION,
   isTimed,
   lossOf,
   MEASURES,
@@ -13,6 +14,7 @@ import {
   type Standing,
   toEntry,
 } from "../../model/boards";
+import { isMotion } from "../../model/motion";
 import { pluginsOf } from "../../model/sources";
 import { Badge, Caption, Prose, Swatch } from "../../parts/blocks";
 import { Link } from "../../parts/controls";
@@ -34,6 +36,7 @@ interface Props {
 
 export function Leaderboard({ board, measure, scene, shown, children }: Props) {
   const parts = shown.some(({ figures }) => hasSplit(figures)) ? PARTS : [];
+  const columns = isMotion(board) ? [IN_MOTION[0], PARTS[0], IN_MOTION[1]] : parts;
   const hasScenes = scene === undefined && board.scenes.length > 1;
   const hasRays = distinct(shown, ({ figures }) => figure(figures.rays_per_pixel)).length > 1;
   const hasTimes = outline.run.machines.length <= 1 && isTimed(board);
@@ -57,6 +60,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
       <td class="bar">
         <span style={{ width: `${(100 * lossOf(measure, figures)) / longest}%` }}>
           {hasSplit(figures) &&
+            !isMotion(board) &&
             PARTS.map(({ field, colour }) => (
               <i
                 key={field}
@@ -68,7 +72,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
             ))}
         </span>
       </td>
-      {parts.map(({ field }) => (
+      {columns.map(({ field }) => (
         <td key={field} class="number muted">
           {figures[field]?.toFixed(4) ?? "–"}
         </td>
@@ -99,9 +103,9 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
                 {MEASURES[measure].label}
               </th>
               <td class="bar" />
-              {parts.map((part) => (
+              {columns.map((part) => (
                 <th key={part.field} class="number" title={part.help}>
-                  <Swatch colour={part.colour} />
+                  {!isMotion(board) && <Swatch colour={part.colour} />}
                   {partLabel(board, part)}
                 </th>
               ))}
@@ -135,8 +139,10 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
         {shown.some(({ entry }) => entry.interpolated) &&
           "~ marks a figure between those of two counts; its picture is of one of them. "}
         {measure === "ssim" && "A bar's length is 1 − SSIM. "}
-        {parts.length > 0 &&
-          "The three parts are RMS errors; a bar's colours are their shares of the squared error. "}
+        {isMotion(board)
+          ? "Visible error counts flicker, blur and ghosting together, so no method wins by blurring or lagging. Rays are a pixel's, and time is a frame's. "
+          : parts.length > 0 &&
+            "The three parts are RMS errors; a bar's colours are their shares of the squared error. "}
         {hasScenes &&
           `A scene's mark is pale at that scene's least error, and strongest at ${FULL_LAG} times that.`}
       </Caption>

@@ -10,6 +10,7 @@ import {
   chosenMeasure,
   conditionsOnOne,
   hasSplit,
+  IN_MOTION,
   MEASURES,
   PARTS,
   partLabel,
@@ -17,6 +18,7 @@ import {
   toEntry,
 } from "../../model/boards";
 import { KINDS, toCell } from "../../model/cells";
+import { isMotion } from "../../model/motion";
 import { Menu, type Option } from "../../parts/controls";
 import { address } from "../../state/address";
 import { data } from "../../state/data";
@@ -41,16 +43,17 @@ interface TradeOffProps {
 
 export function TradeOffPlot({ board, scene, height, controls }: TradeOffProps) {
   const steady = partLabel(board, PARTS[0]);
+  const unsteady = isMotion(board) ? "Flicker" : "Aliasing and noise";
   const dots = standings(board, chosenMeasure([board]), scene).flatMap(
     ({ entry, figures, rank }): Dot[] => {
       if (!hasSplit(figures)) return [];
-      const parts = PARTS.map(
-        (part) => `${partLabel(board, part).toLowerCase()} ${figure(figures[part.field])}`,
+      const parts = (isMotion(board) ? [PARTS[0], ...IN_MOTION] : PARTS).map(
+        (part) => `${partLabel(board, part).toLowerCase()} ${figure(figures[part.field] ?? 0)}`,
       );
       return [
         {
           name: rank ? entry.name : `${entry.name} (${rays(figures.rays_per_pixel)})`,
-          point: [figures.blur, Math.hypot(figures.aliasing, figures.noise)],
+          point: [figures.blur, figures.flicker ?? Math.hypot(figures.aliasing, figures.noise)],
           detail: parts.join(", "),
           opens: toEntry(board, entry, scene),
           isApart: rank === 0,
@@ -66,10 +69,10 @@ export function TradeOffPlot({ board, scene, height, controls }: TradeOffProps) 
     const span = Math.max(most - least, 0.1 * most);
     return linearAxis(`${label} (RMS, 0 to 1)`, Math.max(0, least - 0.3 * span), most + 0.1 * span);
   };
-  const [x, y] = [axis(steady, 0), axis("Aliasing and noise", 1)];
+  const [x, y] = [axis(steady, 0), axis(unsteady, 1)];
   return (
     <Figure
-      title={`${steady} against aliasing and noise`}
+      title={`${steady} against ${unsteady.toLowerCase()}`}
       about={[board.title, scenesText(board, scene), ...(hasCount ? [`${board.spp} spp`] : [])]}
       note="Down and left is better. Nothing beats those on the line on both counts."
       method={

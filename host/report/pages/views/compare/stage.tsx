@@ -134,7 +134,13 @@ export function Stage({ a, b, mode, map, camera, values, onSize, onKeyDown }: St
   );
 }
 
-function Pane({ caption, children }: { caption: ComponentChildren; children: ComponentChildren }) {
+export function Pane({
+  caption,
+  children,
+}: {
+  caption: ComponentChildren;
+  children: ComponentChildren;
+}) {
   return (
     <figure class="pane">
       <figcaption>{caption}</figcaption>
@@ -163,7 +169,7 @@ function Absent({ source: { cell, label } }: { source: Source }) {
 }
 
 /** Its first child shows left of the divider, and its second right of it. */
-function Slider({ children }: { children: ComponentChildren }) {
+export function Slider({ children }: { children: ComponentChildren }) {
   const split = clamp(address.number("split", 50), 0, 100);
   const move = (percent: number) => set({ split: clamp(percent, 0, 100).toFixed(1) });
   const press = (start: PointerEvent) => {

@@ -1,5 +1,5 @@
 // One question, its answer, and the pictures that show it.
-import { REFERENCES, referenceImage, standings, toBoard, toEntry } from "../../model/boards";
+import { boardReference, REFERENCES, standings, toBoard, toEntry } from "../../model/boards";
 import { sceneNamed } from "../../model/choice";
 import { pluginsOf } from "../../model/sources";
 import { Prose } from "../../parts/blocks";
@@ -88,12 +88,7 @@ function Showcase({ board, measure }: Props) {
   if (shown.length === 0) return null;
   return (
     <div class="showcase">
-      {panel(
-        REFERENCES[board.reference],
-        scene.name,
-        referenceImage(scene, board.reference),
-        shown[0].to,
-      )}
+      {panel(REFERENCES[board.reference], scene.name, boardReference(scene, board), shown[0].to)}
       {shown.map(({ role, entry, to }) =>
         panel(role, entry.name, entry.scenes[showcase.scene].image, to),
       )}

@@ -1,5 +1,5 @@
 // The first screen: what to use for what, and why.
-import { groups } from "d3-array";
+import { groups, sort } from "d3-array";
 
 import {
   boardKey,
@@ -7,9 +7,11 @@ import {
   chosenMeasure,
   chosenSpp,
   hasSplit,
+  IN_MOTION,
   MEASURES,
   PARTS,
 } from "../../model/boards";
+import { isMotion } from "../../model/motion";
 import { Caption, Notice, Swatch, useTitle } from "../../parts/blocks";
 import { CountSwitcher, GROUP_NAMES, MeasureSwitcher } from "../../parts/choosers";
 import { Link, Menu } from "../../parts/controls";
@@ -25,7 +27,8 @@ import { Answer } from "./answer";
 export function Overview() {
   useTitle("Overview");
   const { failures, failed_cells, names, scenes } = outline;
-  const boards = boardsAt(chosenSpp());
+  // Whoever asks for frames has come for that answer.
+  const boards = sort(boardsAt(chosenSpp()), (board) => !isMotion(board));
   const measure = chosenMeasure(boards);
   const split = boards.filter((board) => board.entries.filter(hasSplit).length > 1);
   const plotted = split.find((board) => boardKey(board) === address.get("board")) ?? split[0];
@@ -108,7 +111,7 @@ function Glossary({ boards, measure }: { boards: Board[]; measure: Measure }) {
   return (
     <dl class="card glossary">
       {boards.some((board) => board.entries.some(hasSplit)) &&
-        PARTS.map(({ label, colour, help }) => (
+        [...PARTS, ...(boards.some(isMotion) ? IN_MOTION : [])].map(({ label, colour, help }) => (
           <div key={label}>
             <dt>
               <Swatch colour={colour} />
