@@ -1,6 +1,6 @@
 //! The pictures of a run's sequences that matter most to a reader.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use aalab_results::{BoardId, MeasuredSequence, Motion};
 
@@ -15,12 +15,6 @@ pub struct Still<'a> {
     pub is_reference: bool,
 }
 
-/// The middle reference frame of each scene, by its name.
-pub fn middle_references(motion: &Motion) -> BTreeMap<&str, &str> {
-    let middles = motion.scenes.iter().map(|own| (&own.name, own.images.get(own.images.len() / 2)));
-    middles.filter_map(|(name, image)| Some((&**name, &**image?))).collect()
-}
-
 pub fn stills<'a>(contents: &'a Contents) -> impl Iterator<Item = Still<'a>> {
     let Contents { results, boards, .. } = contents;
     let board = boards.iter().rfind(|board| board.standings.board.id == BoardId::Motion);
@@ -31,7 +25,7 @@ pub fn stills<'a>(contents: &'a Contents) -> impl Iterator<Item = Still<'a>> {
         });
         on_board.unwrap_or([results.run.width / 2, results.run.height / 2])
     };
-    let references = results.motion.iter().flat_map(middle_references);
+    let references = results.motion.iter().flat_map(Motion::middle_references);
     let maps = results.sequences().iter().filter_map(|sequence| {
         Some((&*sequence.key.scene, &*sequence.measured.as_ref()?.flicker_map))
     });

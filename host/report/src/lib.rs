@@ -11,6 +11,7 @@ mod focus;
 mod frames;
 mod page;
 mod pictures;
+pub mod ranked;
 pub mod ranking;
 mod showcase;
 mod single;

@@ -7,7 +7,7 @@ use askama::Template;
 use serde_json::Value;
 
 use crate::contents::Contents;
-use crate::{assets, frames, pictures, terminal_summary};
+use crate::{assets, frames, pictures, ranked, terminal_summary};
 
 /// The most bytes of pictures whose values the folder holds a second time, as scripts. A page on
 /// `file://` can read the rest only once the reader has handed it the folder.
@@ -27,7 +27,10 @@ struct Index<'a> {
 }
 
 pub fn index(contents: &Contents, pixel_scripts: &[&str], embedded: Option<&Value>) -> String {
-    let (outline, summary) = (contents.outline(pixel_scripts), terminal_summary(contents.results));
+    let outline = contents.outline(pixel_scripts);
+    let summary = contents
+        .ranked
+        .map_or_else(|| terminal_summary(contents.results), ranked::terminal_summary);
     Index { outline, embedded, summary }.render().expect("formatting into a string cannot fail")
 }
 
@@ -37,8 +40,9 @@ pub fn folder(
     read_image: impl Fn(&str) -> Option<Vec<u8>>,
 ) -> Vec<(String, Vec<u8>)> {
     let measured = pictures::by_importance(contents).into_iter().filter(|each| each.is_measured);
-    let mut scripts =
-        pixel_scripts(measured.map(|picture| picture.path), PIXEL_SCRIPT_BYTES, &read_image);
+    // The exposure of a ranking needs the values of all.
+    let most_bytes = if contents.ranked.is_some() { usize::MAX } else { PIXEL_SCRIPT_BYTES };
+    let mut scripts = pixel_scripts(measured.map(|picture| picture.path), most_bytes, &read_image);
     let frames =
         frames::by_importance(contents).into_iter().filter(|path| !scripts.contains_key(path));
     let mut of_frames = pixel_scripts(frames, FRAME_SCRIPT_BYTES, &read_image);

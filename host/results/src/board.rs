@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{InMotion, PluginKind};
+use crate::PluginKind;
 
 /// The question that a board answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -166,6 +166,15 @@ impl Figures {
             RankBy::Flip => Some(self.flip),
         }
     }
+}
+
+/// What only a sequence has, in display values from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct InMotion {
+    /// The RMS change from frame to frame that the reference does not have, as the eye weighs it.
+    pub flicker: f64,
+    /// The part of the blur that is the scene as it was in earlier frames.
+    pub ghosting: f64,
 }
 
 /// The parts of an error. Their squares add up to its square.

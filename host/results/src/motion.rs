@@ -1,5 +1,6 @@
 //! The sequences of a run with `--frames`. `docs/motion.md` states how they are measured.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -85,15 +86,6 @@ pub struct MeasuredSequence {
     pub flicker_map: String,
 }
 
-/// What only a sequence has, in display values from 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct InMotion {
-    /// The RMS change from frame to frame that the reference does not have, as the eye weighs it.
-    pub flicker: f64,
-    /// The part of the blur that is the scene as it was in earlier frames.
-    pub ghosting: f64,
-}
-
 impl Motion {
     /// Joins a shard's part. [`Self::settle`] then puts it in order.
     pub fn absorb(&mut self, other: Self) {
@@ -105,6 +97,13 @@ impl Motion {
         self.scenes.sort_by(|a, b| a.name.cmp(&b.name));
         self.scenes.dedup_by(|a, b| a.name == b.name);
         self.sequences.sort_by(|a, b| a.key.cmp(&b.key));
+    }
+
+    /// The middle reference frame of each scene, by its name.
+    pub fn middle_references(&self) -> BTreeMap<&str, &str> {
+        let middles =
+            self.scenes.iter().map(|own| (&own.name, own.images.get(own.images.len() / 2)));
+        middles.filter_map(|(name, image)| Some((&**name, &**image?))).collect()
     }
 
     pub fn files(&self) -> impl Iterator<Item = &String> {

@@ -11,7 +11,7 @@ mod motion;
 mod plan;
 mod plugin_analysis;
 mod plugin_verdicts;
-mod publish;
+pub(crate) mod publish;
 mod spec;
 mod target;
 
