@@ -159,7 +159,8 @@ impl<'a> Tally<'a> {
 
     fn score_middle(&mut self, rgb: &RgbImage) {
         let (Middle { reference, scorer, .. }, mask) = (self.middle, self.meter.mask());
-        self.losses = scorer.borrow_mut().loss_maps(reference, rgb).map(|map| mask.mean(map));
+        self.losses =
+            scorer.borrow_mut().loss_maps(reference, rgb).rows().map(|map| mask.mean(map));
         self.measured.reading.on_scene.error_tiles =
             images::error_tiles(rgb.width(), rgb.height(), rgb, reference.image());
     }
