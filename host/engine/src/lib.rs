@@ -29,6 +29,7 @@ pub mod rank;
 pub mod render;
 pub mod resampling;
 mod scene_list;
+mod sequence;
 mod shard;
 pub mod single_file;
 pub mod truth;

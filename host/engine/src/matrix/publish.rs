@@ -7,9 +7,9 @@ use aalab_store::{Cache, Digest, OutputFolder};
 use anyhow::{Context, Result, ensure};
 
 use crate::shard;
+pub use crate::truth::CACHE_VANISHED;
 use crate::truth::IMAGES;
 
-pub const CACHE_VANISHED: &str = "the cache was removed or damaged during the run; run again";
 pub const RESULTS: &str = "results.json";
 pub const PAGES: [&str; 4] = [RESULTS, "index.html", "cells.csv", "summary.md"];
 
@@ -106,7 +106,8 @@ pub fn copy_files<'a>(
 
 /// Puts everything in its fixed order, and gives each cell the verdict of its sampler and filter.
 pub fn settle(results: &mut Results) {
-    let Results { run, scenes, plugins, cells, .. } = results;
+    let Results { run, scenes, plugins, cells, motion, .. } = results;
+    motion.iter_mut().for_each(aalab_results::Motion::settle);
     run.machines.sort_by(|a, b| a.id.cmp(&b.id));
     run.machines.dedup();
     scenes.sort_by(|a, b| a.name.cmp(&b.name));
