@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aalab_results::{Board, Cell, METRICS, Method, PluginKind, Results, Verdict, images};
+use aalab_results::{
+    Board, Cell, METRICS, Method, PictureRanking, PluginKind, Results, Verdict, images,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -21,6 +23,8 @@ pub struct Contents<'a> {
     pub scenes: Vec<SceneContents<'a>>,
     /// In the order of the rankings' boards.
     pub boards: Vec<BoardContents<'a>>,
+    /// What `aalab rank` shows in place of all that.
+    pub ranked: Option<&'a PictureRanking>,
 }
 
 #[derive(Serialize)]
@@ -51,7 +55,7 @@ impl<'a> Contents<'a> {
             SceneContents { focus, cells }
         };
         let scenes = results.scenes.iter().map(|record| scene(&record.name)).collect();
-        let mut contents = Self { results, rankings, scenes, boards: Vec::new() };
+        let mut contents = Self { results, rankings, scenes, boards: Vec::new(), ranked: None };
         let board = |standings: &'a Standings| {
             let board = &standings.board;
             let focuses = (0..board.scenes.len()).map(|at| contents.board_focus(board, at));
@@ -101,6 +105,8 @@ impl<'a> Contents<'a> {
             "error_steps": images::ERROR_STEPS,
             "step_colours": images::heat_palette(images::ERROR_STEPS.len()),
             "pixel_scripts": pixel_scripts,
+            "middle_frames": self.results.motion.as_ref().map(aalab_results::Motion::middle_references),
+            "ranked": self.ranked.map(crate::ranked::outline),
         })
     }
 
@@ -113,7 +119,8 @@ impl<'a> Contents<'a> {
             let entries = board.entries.iter().chain(&board.over_budget).map(|entry| &entry.method);
             entries.chain(board.unranked.iter().map(|entry| &entry.method))
         });
-        let mut names = BTreeMap::from([Sampler, Filter, Kernel, Post].map(|kind| (kind, vec![])));
+        let mut names =
+            BTreeMap::from([Sampler, Filter, Kernel, Post, Temporal].map(|kind| (kind, vec![])));
         let mut seen = BTreeSet::new();
         for (kind, name) in described.chain(rendered).chain(ranked.flat_map(Method::plugins)) {
             names.entry(kind).or_default().extend(seen.insert((kind, name)).then_some(name));
@@ -140,6 +147,7 @@ impl<'a> Contents<'a> {
         let boards = Boards { boards: &self.boards, headline_spp: *headline_spp, pareto };
         let named = [
             ("boards", trimmed(&boards)),
+            ("motion", trimmed(&self.results.motion)),
             ("plugins", trimmed(&plugins)),
             ("samplers", trimmed(&samplers)),
             ("filters", trimmed(&filters)),

@@ -2,12 +2,15 @@
 
 mod configs;
 mod course;
+mod gltf;
 mod hints;
 mod image_kinds;
 mod images;
 mod keyframes;
 mod limits;
+mod maps;
 mod meshes;
+mod mtl;
 mod mutations;
 mod patterns;
 mod scenes;
