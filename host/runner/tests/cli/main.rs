@@ -19,6 +19,7 @@ mod other_machines;
 mod own_input;
 mod properties;
 mod rankings;
+mod real_time;
 mod recovery;
 mod released;
 mod rendering;

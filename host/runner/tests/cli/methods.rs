@@ -9,7 +9,7 @@ use crate::faulty::WALL;
 use crate::support::{Scratch, bundled_scene};
 
 /// The public ids of each kind.
-pub const IDS: [(&str, &str); 4] = [
+pub const IDS: [(&str, &str); 5] = [
     (
         "sampler",
         "grid random stratified rotated-grid jitter-table multi-jitter poisson halton hammersley \
@@ -21,7 +21,8 @@ pub const IDS: [(&str, &str); 4] = [
          summed-area stochastic footprint projected-lanczos",
     ),
     ("kernel", "box triangle gaussian mitchell catmull-rom lanczos3 blackman-harris"),
-    ("post", "nl-means edge-blend"),
+    ("post", "nl-means edge-blend fxaa smaa lens-blur motion-blur"),
+    ("temporal", "taa"),
 ];
 
 fn ids(kind: &str) -> std::str::SplitWhitespace<'static> {
@@ -53,7 +54,7 @@ fn figure(cells: &[Value], (key, value): (&str, Value), name: &str) -> f64 {
 #[test]
 fn every_id_is_listed_with_its_source_and_weakness_and_is_in_the_docs() {
     let listed = Scratch::new().aalab("plugins --json").exits(0).json();
-    let docs = ["samplers", "filters"].map(|page| {
+    let docs = ["samplers", "filters", "post-processes"].map(|page| {
         std::fs::read_to_string(crate::support::checkout().join(format!("docs/{page}.md")))
     });
     let docs = docs.map(Result::unwrap_or_default).concat();
