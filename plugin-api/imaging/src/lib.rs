@@ -4,7 +4,9 @@
 #![deny(missing_docs)]
 
 mod colour;
+mod depth;
 mod grid;
 
 pub use colour::*;
+pub use depth::*;
 pub use grid::Grid;

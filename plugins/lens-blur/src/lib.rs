@@ -2,7 +2,7 @@
 
 mod taps;
 
-use aalab_imaging::{Grid, frame_size, larger, saturate, smaller};
+use aalab_imaging::{Grid, frame_size, larger, owners, saturate, smaller};
 use aalab_plugin_api::{
     Arguments, Description, Frame, Parameter, PostProcess, Property, Result, Stage, StandsIn,
     export,
@@ -82,10 +82,12 @@ impl PostProcess for LensBlur {
 impl LensBlur {
     fn discs(&self, frame: &Frame) -> Discs {
         let size = frame_size(frame);
-        let circle = |&depth: &f32| {
+        let depths = frame.planes[1][0];
+        let circle = |owner: u32| {
+            let depth = depths[owner as usize];
             smaller(larger(frame.lens.circle_of_confusion(depth), -self.largest), self.largest)
         };
-        let circles: Vec<_> = frame.planes[1][0].iter().map(circle).collect();
+        let circles: Vec<_> = owners(frame, depths).into_iter().map(circle).collect();
         let reaches: Vec<_> = circles.iter().map(|circle| self.taps.disc(circle.abs())).collect();
         let farthest = reaches.iter().fold(0.0, |most, disc| larger(most, disc.reach));
         let border = farthest as usize + 1 + TILE;

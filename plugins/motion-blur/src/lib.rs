@@ -3,7 +3,7 @@
 //! Each pixel is moved along its own vector, and the nearest to land in a place wins. So any number
 //! of surfaces may cross, and a still one in front stays sharp.
 
-use aalab_imaging::{Colour, frame_size, larger};
+use aalab_imaging::{Colour, frame_size, larger, owners};
 use aalab_plugin_api::{
     Arguments, Description, Frame, Parameter, PostProcess, Property, Result, Stage, StandsIn,
     export,
@@ -101,12 +101,13 @@ impl PostProcess for MotionBlur {
 impl MotionBlur {
     fn surfaces(&self, frame: &Frame) -> Vec<Surface> {
         let (motion, depths) = (&frame.planes[1], frame.planes[2][0]);
-        let surface = |((&x, &y), &depth): ((&f32, &f32), &f32)| {
+        let surface = |owner: u32| {
+            let [x, y, depth] = [motion[0], motion[1], depths].map(|plane| plane[owner as usize]);
             let scale = self.longest / larger((x * x + y * y).sqrt(), self.longest);
             let nearness = if depth > 0.0 { depth.recip() } else { 0.0 };
             Surface { motion: [scale * x, scale * y], nearness }
         };
-        motion[0].iter().zip(motion[1]).zip(depths).map(surface).collect()
+        owners(frame, depths).into_iter().map(surface).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What is kept of earlier frames, and how it is read between pixels.
 
-use aalab_imaging::{Colour, Grid};
+use aalab_imaging::{Colour, Grid, larger};
 
 /// Red, green and blue, the frames in that mean, and the depth and motion of the surface followed.
 pub const CHANNELS: u32 = 7;
@@ -67,21 +67,34 @@ impl<'a> History<'a> {
             && x * x + y * y > PARTING_SPEED * PARTING_SPEED
     }
 
+    /// The 4x4 pixels around a position, and how far it is past the second column and row.
+    #[inline(always)]
+    fn taps(&self, position: [f32; 2]) -> ([&[Colour]; 4], [f32; 2]) {
+        // The pixel after the position. Truncation is quicker than `floor`.
+        let after = position.map(|along| (along + 1.0) as u32);
+        let stride = self.colours.stride;
+        let corner = self.colours.place(after[0] as usize, after[1] as usize) - 2 * stride - 2;
+        let rows = [0, 1, 2, 3].map(|row| &self.colours.values[corner + row * stride..][..4]);
+        (rows, [0, 1].map(|axis| position[axis] + 1.0 - after[axis] as f32))
+    }
+
     /// The colour at a position, and the frames that went into it.
     #[inline(always)]
     pub fn read(&self, position: [f32; 2], resampling: Resampling) -> (Colour, f32) {
-        // The pixel after the position. Truncation is quicker than `floor`.
-        let after = position.map(|along| (along + 1.0) as u32);
-        let [across, down] =
-            [0, 1].map(|axis| resampling.weights(position[axis] + 1.0 - after[axis] as f32));
-        let stride = self.colours.stride;
-        let corner = self.colours.place(after[0] as usize, after[1] as usize) - 2 * stride - 2;
+        let (rows, [x, y]) = self.taps(position);
+        let (across, down) = (resampling.weights(x), resampling.weights(y));
         let row = |row: usize| {
-            let taps = &self.colours.values[corner + row * stride..][..4];
+            let taps = rows[row];
             taps[0] * across[0] + taps[1] * across[1] + taps[2] * across[2] + taps[3] * across[3]
         };
         let colour = row(0) * down[0] + row(1) * down[1] + row(2) * down[2] + row(3) * down[3];
         (colour, self.channels[FRAMES][self.nearest_pixel(position)])
+    }
+
+    /// The largest value of each channel among the pixels that are read.
+    pub fn brightest(&self, position: [f32; 2]) -> Colour {
+        let rows = self.taps(position).0;
+        rows.into_iter().flatten().fold(rows[0][0], |most, &tap| most.zip(tap, larger))
     }
 }
 

@@ -3,7 +3,7 @@
 mod history;
 mod neighbourhood;
 
-use aalab_imaging::{Colour, Grid, frame_size, larger, smaller};
+use aalab_imaging::{Colour, Grid, frame_size, larger, nearest_pixels, or_far, smaller};
 use aalab_plugin_api::{
     Arguments, Description, Parameter, Property, Result, Stage, TemporalFrame, TemporalMethod,
     export,
@@ -35,7 +35,7 @@ impl TemporalMethod for Taa {
             Parameter::number(
                 "response",
                 "How much that share rises where resampling blurs the history",
-                0.4,
+                0.25,
                 [0.0, 1.0],
             ),
             Parameter::integer("phases", "Frames before the jitter repeats", 8, [1, 256]),
@@ -51,7 +51,7 @@ impl TemporalMethod for Taa {
                 [0.25, 4.0],
             ),
             Parameter::choice("history", "How the history is resampled", &["cubic", "bilinear"]),
-            Parameter::number("sharpness", "Of `cubic`; 0.5 is Catmull-Rom", 0.5, [0.0, 1.0]),
+            Parameter::number("sharpness", "Of `cubic`; 0.5 is Catmull-Rom", 0.75, [0.0, 1.0]),
             Parameter::choice(
                 "motion",
                 "Whether a pixel follows the nearest surface around it, or its own",
@@ -124,15 +124,15 @@ impl TemporalMethod for Taa {
             unreachable!("the host gives the planes asked for");
         };
         let current = Grid::new(size, 1, |pixel| to_ycocg(Colour::read(colour, pixel)));
-        let depths = Grid::new(size, 1, |pixel| (or_far(depth[0][pixel]), pixel as u32));
+        let nearest = self.dilates.then(|| nearest_pixels(size, depth[0]));
         let history = frame.history.as_ref().map(|channels| History::new(size, channels));
         let tone_maps = self.tone_maps && frame.current.is_linear;
-        for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
+        let mut resolve_pixel = |x: usize, y: usize| {
             let (pixel, place) = (y * width + x, current.place(x, y));
-            let (depth, followed) =
-                if self.dilates { nearest(&depths, place) } else { depths[place] };
-            let motion = [0, 1].map(|axis| motion[axis][followed as usize]);
-            let then = Surface { depth: or_far(previous_depth[0][followed as usize]), motion };
+            let followed = nearest.as_ref().map_or(pixel, |nearest| nearest[pixel] as usize);
+            let (depth, motion) =
+                (or_far(depth[0][followed]), [0, 1].map(|axis| motion[axis][followed]));
+            let then = Surface { depth: or_far(previous_depth[0][followed]), motion };
             let position = [x as f32 + motion[0], y as f32 + motion[1]];
             let usable = history.as_ref().filter(|history| {
                 history.holds(position) && !(self.tests_disocclusion && history.hid(position, then))
@@ -140,6 +140,11 @@ impl TemporalMethod for Taa {
             let (mean, frames) = match usable {
                 Some(history) => {
                     let (old, frames) = history.read(position, self.resampling);
+                    // A cubic sharper than Catmull-Rom amplifies, so something must bound it.
+                    let old = match self.clamp {
+                        Clamp::None => old.zip(history.brightest(position), smaller),
+                        _ => old,
+                    };
                     let old = self.clamp.apply(to_ycocg(old), &current, place);
                     // Young history has equal shares, or its first frame would linger.
                     let mut share = larger(self.share(position), 1.0 / (frames + 1.0));
@@ -157,7 +162,8 @@ impl TemporalMethod for Taa {
             let mean = from_ycocg(mean).zip(floor, larger);
             mean.write(&mut rgb, pixel);
             history::write(next_history, pixel, mean, frames, Surface { depth, motion });
-        }
+        };
+        (0..height).for_each(|y| (0..width).for_each(|x| resolve_pixel(x, y)));
         Ok(())
     }
 }
@@ -188,27 +194,6 @@ fn centred_halton(count: u32) -> Vec<[f32; 2]> {
     let mean = [0, 1].map(|axis| (1..=count).map(|i| point(i)[axis]).sum::<f32>() / count as f32);
     let centred = |index| [0, 1].map(|axis| (point(index)[axis] - mean[axis]).clamp(-0.5, 0.5));
     (1..=count).map(centred).collect()
-}
-
-/// A miss is behind everything.
-#[inline(always)]
-fn or_far(depth: f32) -> f32 {
-    if depth > 0.0 { depth } else { f32::MAX }
-}
-
-/// The nearest of the nine surfaces around a pixel. A silhouette's pixels hold part of the object
-/// even when their sample misses it, so they must move with it.
-#[inline(always)]
-fn nearest(depths: &Grid<(f32, u32)>, place: usize) -> (f32, u32) {
-    let mut nearest = depths[place];
-    for row in [place - depths.stride, place, place + depths.stride] {
-        for &surface in &depths.values[row - 1..row + 2] {
-            if surface.0 < nearest.0 {
-                nearest = surface;
-            }
-        }
-    }
-    nearest
 }
 
 /// The colour at a pixel's centre, from the four jittered samples around it.

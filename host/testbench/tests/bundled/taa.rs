@@ -91,3 +91,11 @@ fn dilated_motion_keeps_a_moving_silhouette_smooth() {
     let last = |settings| error(&cards.play(&taa(settings), 24).unwrap()[23], &truth);
     assert!(last("") < 0.5 * last(":motion=own"), "{} against {}", last(""), last(":motion=own"));
 }
+
+/// The sharpest cubic amplifies a wave of six pixels by 8% in each frame.
+#[test]
+fn a_sharp_history_that_nothing_clamps_stays_bounded() {
+    let cards = Cards::new((160, 1), &[card([0.5, 0.0], |x, _| Some(0.5 + 0.5 * x.sin()))]);
+    let pictures = cards.play(&taa(":clamp=none:sharpness=1:blend=0.01:response=0"), 250).unwrap();
+    assert!(pictures[249].pixels.iter().all(|pixel| (0.0..=1.001).contains(&pixel[0])));
+}
