@@ -44,7 +44,7 @@ impl PostProcess for LensBlur {
             Parameter::integer(
                 "dense",
                 "Every pixel within this radius is read, and ever fewer beyond it",
-                8,
+                5,
                 [2, 32],
             ),
         ],

@@ -143,15 +143,37 @@ fn warp(
     time: f32,
     landed: &mut [Landed],
 ) {
+    let mut land = |source: usize, x: usize, y: usize| {
+        let Surface { nearness, .. } = surfaces[source];
+        if x < width && y < height && nearness > landed[y * width + x].nearness {
+            landed[y * width + x] = Landed { nearness, source: source as u32 };
+        }
+    };
+    let target = |x: usize, y: usize| {
+        let [right, down] = offset(surfaces[y * width + x], time);
+        (x.wrapping_add_signed(right), y.wrapping_add_signed(down))
+    };
     for (y, span) in spans.iter().enumerate() {
         for x in span.clone() {
-            let source = y * width + x;
-            let Surface { nearness, .. } = surfaces[source];
-            let [right, down] = offset(surfaces[source], time);
-            let (x, y) = (x.wrapping_add_signed(right), y.wrapping_add_signed(down));
-            if x < width && y < height && nearness > landed[y * width + x].nearness {
-                landed[y * width + x] = Landed { nearness, source: source as u32 };
-            }
+            let (to_x, to_y) = target(x, y);
+            land(y * width + x, to_x, to_y);
+        }
+    }
+    // A surface that the picture's edge cuts is taken to go on, and so to follow its edge inwards.
+    let swept = |from: usize, to: usize, side: usize| match to < side {
+        true => from.min(to)..from.max(to) + 1,
+        false => 0..0,
+    };
+    for (x, y) in (0..height).flat_map(|y| [(0, y), (width - 1, y)]) {
+        let (to_x, to_y) = target(x, y);
+        if to_x != x {
+            swept(x, to_x, width).for_each(|to_x| land(y * width + x, to_x, to_y));
+        }
+    }
+    for (x, y) in (0..width).flat_map(|x| [(x, 0), (x, height - 1)]) {
+        let (to_x, to_y) = target(x, y);
+        if to_y != y {
+            swept(y, to_y, height).for_each(|to_y| land(y * width + x, to_x, to_y));
         }
     }
 }

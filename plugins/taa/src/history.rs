@@ -74,7 +74,8 @@ impl<'a> History<'a> {
         let after = position.map(|along| (along + 1.0) as u32);
         let stride = self.colours.stride;
         let corner = self.colours.place(after[0] as usize, after[1] as usize) - 2 * stride - 2;
-        let rows = [0, 1, 2, 3].map(|row| &self.colours.values[corner + row * stride..][..4]);
+        let row = |row: usize| &self.colours.values[corner + row * stride..][..4];
+        let rows = [row(0), row(1), row(2), row(3)];
         (rows, [0, 1].map(|axis| position[axis] + 1.0 - after[axis] as f32))
     }
 
@@ -83,11 +84,11 @@ impl<'a> History<'a> {
     pub fn read(&self, position: [f32; 2], resampling: Resampling) -> (Colour, f32) {
         let (rows, [x, y]) = self.taps(position);
         let (across, down) = (resampling.weights(x), resampling.weights(y));
-        let row = |row: usize| {
-            let taps = rows[row];
-            taps[0] * across[0] + taps[1] * across[1] + taps[2] * across[2] + taps[3] * across[3]
-        };
-        let colour = row(0) * down[0] + row(1) * down[1] + row(2) * down[2] + row(3) * down[3];
+        let mut colour = Colour::default();
+        for (taps, weight) in rows.into_iter().zip(down) {
+            let outer = taps[0] * across[0] + taps[3] * across[3];
+            colour = colour + (outer + taps[1] * across[1] + taps[2] * across[2]) * weight;
+        }
         (colour, self.channels[FRAMES][self.nearest_pixel(position)])
     }
 

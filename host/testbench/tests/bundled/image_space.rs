@@ -196,3 +196,14 @@ fn a_sharp_foreground_neither_takes_from_a_blurred_background_nor_bleeds_into_it
         assert!(error(&result, &cards.truth(0.0, 1.0)) < 1e-5, "{name}");
     }
 }
+
+/// Only two columns of it are in the frame, and it comes in by eight more.
+#[test]
+fn an_object_that_the_frame_cuts_goes_on_beyond_it() {
+    let wall = Card { velocity: [16.0, 0.0], ..still(1.0, |x, _| (x < 2.0).then_some(1.0)) };
+    let cards = Cards::new(SIZE, &[wall, still(2.0, |_, _| Some(0.0))]);
+    let [_, result] = apply("motion-blur", &cards);
+    for x in 0..10 {
+        assert_near(at(&result, x, 24), 0.5 - (x as f32 - 1.5) / 16.0, 0.02);
+    }
+}
