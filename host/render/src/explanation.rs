@@ -23,8 +23,24 @@ pub struct ExplainedHit {
     pub shape: ShapeKind,
     pub distance: f32,
     pub position: [f32; 3],
+    /// The geometric normal.
     pub normal: [f32; 3],
+    /// That of the base colour, or else of the first map that the surface has.
     pub lookup: Option<ExplainedLookup>,
+    /// Absent unless the scene has maps, cut-outs or vertex attributes, or is lit directly.
+    #[serde(default)]
+    pub details: Option<ExplainedDetails>,
+}
+
+/// What maps and vertex attributes made of a surface.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct ExplainedDetails {
+    /// The share of the ray that the surface stopped.
+    pub opacity: f32,
+    /// Absent where the ray went through a cut-out, and nothing was shaded.
+    pub shading_normal: Option<[f32; 3]>,
+    /// Each look-up, after the name of its map.
+    pub maps: Vec<(String, ExplainedLookup)>,
 }
 
 /// One texture look-up, as the filter received it.

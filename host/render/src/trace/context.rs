@@ -80,7 +80,7 @@ impl Context {
     /// Queues the texture look-ups of the hits where `wanted` holds, and explains the hits if asked to.
     #[inline(always)]
     pub fn queue_lookups<S: Simd>(&mut self, setup: &Setup, hits: &HitPacket<S>, wanted: Mask<S>) {
-        self.textures.push(hits.mapping, wanted, hits.lookup, hits.row, hits.sample);
+        self.textures.push(hits.mapping.texture, wanted, hits.lookup, hits.row, hits.sample);
         if self.explained_hits.is_some() {
             self.explain(setup, hits);
         }
@@ -95,7 +95,8 @@ impl Context {
         bounce: u32,
         texels: &mut Columns<Vec3>,
     ) -> Result<(), Fault> {
-        self.textures.filter(simd, setup, &self.samples, &mut self.stopwatch, bounce, texels)
+        let purpose = Purpose::Texture { bounce };
+        self.textures.filter(simd, setup, &self.samples, &mut self.stopwatch, purpose, texels)
     }
 
     /// Only the inspection tools ask for this, so it need not be fast.
@@ -118,6 +119,7 @@ impl Context {
                 position: position.as_vec3().to_array(),
                 normal: hits.surface.normal.lane(lane).to_array(),
                 lookup,
+                details: None,
             };
             explained_hits.push((hits.sample.lane(lane) as usize, hit));
         }

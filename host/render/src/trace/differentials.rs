@@ -20,9 +20,9 @@ record! {
     /// A footprint on a surface.
     pub struct Patch, PatchRecord {
         /// Its two edges, in the tangent plane.
-        steps: [Vec3; 2],
+        pub steps: [Vec3; 2],
         /// The change of the normal along each.
-        tilts: [Vec3; 2],
+        pub tilts: [Vec3; 2],
     }
 }
 

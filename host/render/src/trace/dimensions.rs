@@ -6,6 +6,9 @@ use super::{Setup, Stopwatch};
 use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, SampleIds, Sampler};
 
+/// Pairs from this one on are always hashed.
+const UNSERVED: u32 = 1 << 31;
+
 /// What a pair of dimensions is for. The numbering is part of the plugin ABI.
 #[derive(Clone, Copy)]
 pub enum Purpose {
@@ -16,6 +19,9 @@ pub enum Purpose {
     Light { bounce: u32 },
     Scattering { bounce: u32 },
     DistanceAndRoulette { bounce: u32 },
+    /// A choice with no pair of its own, as at one of the many cut-outs along a ray. No sampler
+    /// serves it, and different keys give independent numbers.
+    Unserved { key: u32 },
 }
 
 impl Purpose {
@@ -29,6 +35,7 @@ impl Purpose {
             Self::Light { bounce } => of_bounce(bounce, 1),
             Self::Scattering { bounce } => of_bounce(bounce, 2),
             Self::DistanceAndRoulette { bounce } => of_bounce(bounce, 3),
+            Self::Unserved { key } => key | UNSERVED,
         }
     }
 }
@@ -74,7 +81,7 @@ impl Samples {
             index: &self.index[..self.len],
         };
         match setup.methods.sampler {
-            Sampler::Point(sampler) if pair < sampler.pairs().max(1) => {
+            Sampler::Point(sampler) if pair < sampler.pairs().clamp(1, UNSERVED) => {
                 stopwatch.sampler(|| sampler.sample(pair, ids, x, y))
             }
             _ => {

@@ -1,4 +1,4 @@
-//! What both integrators share: rays, hits, surfaces, footprints and texture look-ups.
+//! What the integrators share: rays, hits, surfaces, footprints and texture look-ups.
 
 mod camera;
 mod context;
@@ -13,6 +13,7 @@ mod surface;
 mod textures;
 mod traversal;
 mod vast;
+mod vertices;
 
 pub use camera::CameraRays;
 pub use context::{Context, Guide, GuideRecord, HitPacket};
@@ -22,6 +23,8 @@ pub use dimensions::{Purpose, Samples, mix, unit_float};
 pub use optics::{Crossing, refractive_index};
 pub use setup::Setup;
 pub use stopwatch::Stopwatch;
-pub use surface::Surface;
-pub use textures::{Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues};
+pub use surface::{Coordinates, KINDS, Surface};
+pub use vertices::xyz;
+pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
+pub use textures::{LARGEST, without_periods, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues};
 pub use traversal::{Hit, HitRecord, Ray, RayRecord, Source, Stacks};

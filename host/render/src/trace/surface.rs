@@ -2,16 +2,18 @@
 
 use std::f32::consts::{FRAC_1_PI, TAU};
 
-use glam::{Mat3, Vec3};
+use aalab_scene::{Mesh, UvSet};
+use glam::{DVec2, Mat3, Vec2, Vec3};
 
 use super::solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
 use super::vast::Spot;
+use super::vertices::xyz;
 use super::{Departure, Hit, Ray};
 use crate::ShapeKind;
 use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, gather, record, vector};
 use crate::world::{Form, Geometry};
 
-const KINDS: [ShapeKind; 5] =
+pub const KINDS: [ShapeKind; 5] =
     [ShapeKind::Cube, ShapeKind::Sphere, ShapeKind::Cylinder, ShapeKind::Cone, ShapeKind::Mesh];
 
 /// Squared distances from a pole count as at least this, which keeps du finite there.
@@ -20,14 +22,18 @@ const POLE: f32 = 1e-14;
 #[derive(Clone, Copy)]
 pub struct Surface<S: Simd> {
     pub position: Vector<S>,
-    /// Of unit length, and on the side that the ray came from.
+    /// The geometric normal: of unit length, and on the side that the ray came from.
     pub normal: Vector<S>,
     pub departure: Departure<S>,
     pub material: Int<S>,
-    kind: Int<S>,
+    /// An index into [`KINDS`].
+    pub kind: Int<S>,
     /// From world directions to the shape's own space.
-    to_local: Matrix<S>,
-    local: Vector<S>,
+    pub to_local: Matrix<S>,
+    /// The position in that space. On a triangle it is measured from the first corner.
+    pub local: Vector<S>,
+    /// From a triangle's first corner to the others, in that space.
+    pub edges: [Vector<S>; 2],
     /// Outwards, of any length.
     local_normal: Vector<S>,
     /// The diagonal derivative of `local_normal` by `local`, scaled as `normal` was.
@@ -35,7 +41,8 @@ pub struct Surface<S: Simd> {
     curved: Mask<S>,
 }
 
-/// Texture coordinates before tiling, with v upwards, and their gradients in the shape's space.
+/// Two coordinates on a surface, and their gradients in the shape's space.
+#[derive(Clone, Copy)]
 pub struct Coordinates<S: Simd> {
     pub uv: [Real<S>; 2],
     pub gradients: [Vector<S>; 2],
@@ -50,8 +57,6 @@ record! {
         /// In the shape's space, as `motion` is. It is added after the matrix.
         offset: Vec3,
         motion: Vec3,
-        /// The size of the terms that make up a height over a triangle; zero for a solid.
-        magnitude: f32,
         kind: u32,
         material: u32,
     }
@@ -62,19 +67,10 @@ impl Geometry {
     fn shape(&self, object: usize, part: usize) -> ShapeRecord {
         let object = &self.top.objects[object];
         let outer = &object.transform;
-        let mut magnitude = 0.0;
         let (linear, offset, drift, kind, material) = match object.form {
             Form::Solid(kind) => (outer.linear, Vec3::ZERO, Vec3::ZERO, kind, object.material),
-            Form::Mesh(mesh) => {
-                let chart = &self.meshes[mesh as usize].charts[part];
-                magnitude = chart.magnitude;
-                (
-                    chart.linear * outer.linear,
-                    chart.offset,
-                    Vec3::ZERO,
-                    ShapeKind::Mesh,
-                    object.material,
-                )
+            Form::Mesh(_) => {
+                (outer.linear, Vec3::ZERO, Vec3::ZERO, ShapeKind::Mesh, object.material)
             }
             Form::Instance(set) => {
                 let solid = &self.prototypes[set as usize].objects[part];
@@ -86,7 +82,7 @@ impl Geometry {
         };
         let motion = if outer.moves() { drift + linear * outer.motion } else { drift };
         let (origin, kind) = (outer.origin, kind as u32);
-        ShapeRecord { to_local: linear, origin, offset, motion, magnitude, kind, material }
+        ShapeRecord { to_local: linear, origin, offset, motion, kind, material }
     }
 }
 
@@ -95,16 +91,18 @@ impl<S: Simd> Surface<S> {
     #[inline(always)]
     pub fn new(geometry: &Geometry, ray: &Ray<S>, hit: &Hit<S>, found: Mask<S>) -> Self {
         let simd = ray.time.simd();
-        let Shape { to_local, origin, offset, motion, magnitude, kind, material } = gather(
+        // Only within an instance does the part choose the shape.
+        let part = if geometry.prototypes.is_empty() { hit.object } else { hit.part };
+        let Shape { to_local, origin, offset, motion, kind, material } = gather(
             found,
-            [hit.object, hit.part],
+            [hit.object, part],
             #[inline(always)]
             |object, part| geometry.shape(object, part),
         );
         let distance = hit.distance.only(found);
         let position = ray.origin.along(ray.direction, distance);
         let relative = position - origin;
-        let local = (to_local.apply(relative) + offset).along(motion, -ray.time);
+        let mut local = (to_local.apply(relative) + offset).along(motion, -ray.time);
 
         let face = hit.face & !FACE_EXIT;
         let is_mesh = kind.eq(ShapeKind::Mesh as u32);
@@ -115,14 +113,31 @@ impl<S: Simd> Surface<S> {
         let outwards = hit.is_exit().select(heading, -heading);
         let one = Real::splat(simd, 1.0);
         let flat = vector(
-            one.copysign(outwards.x).only(face.eq(FACE_X_OR_SIDE) & !is_mesh),
+            one.copysign(outwards.x).only(face.eq(FACE_X_OR_SIDE)),
             one.copysign(outwards.y).only(face.eq(FACE_Y)),
-            is_mesh.select(1.0, one.copysign(outwards.z).only(face.eq(FACE_Z))),
+            one.copysign(outwards.z).only(face.eq(FACE_Z)),
         );
         let is_cone = kind.eq(ShapeKind::Cone as u32);
         let bend_y = is_cone.select(-0.25, one.only(kind.eq(ShapeKind::Sphere as u32)));
         let height = is_cone.select(((0.5 - local.y) * 0.25).max(1e-9), local.y * bend_y);
-        let local_normal = curved.select(vector(local.x, height, local.z), flat);
+        let mut local_normal = curved.select(vector(local.x, height, local.z), flat);
+
+        // The size of the terms that make up a height over a triangle, which bounds its rounding.
+        let mut magnitude = Real::splat(simd, 0.0);
+        let mut edges = [Vector::zero(simd); 2];
+        if (is_mesh & found).any() {
+            let corners = geometry.attribute(hit, found, |mesh| &mesh.positions, [[0.0; 3]; 3]).0;
+            let (a, b, c) = (xyz(corners[0]), xyz(corners[1]), xyz(corners[2]));
+            (local, edges) = (local - a, [b - a, c - a]);
+            let cross = edges[0].cross(edges[1]);
+            let largest = cross.abs().max_element();
+            // Rounding may leave a sliver no normal. It then faces the ray.
+            let across = largest.gt(1e-37).select(cross * (1.0 / largest), outwards);
+            local_normal = is_mesh.select(across, local_normal);
+            let (a, b, c) = (a.abs(), b.abs(), c.abs());
+            let farthest = vector(a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y), a.z.max(b.z).max(c.z));
+            magnitude = local_normal.abs().dot(farthest);
+        }
 
         let long_normal = to_local.apply_transposed(local_normal);
         let scale = long_normal.length().safe_recip().copysign(-long_normal.dot(ray.direction));
@@ -141,32 +156,46 @@ impl<S: Simd> Surface<S> {
             kind,
             to_local,
             local,
+            edges,
             local_normal,
             bend,
             curved,
         }
     }
 
+    #[inline(always)]
+    pub fn is_mesh(&self) -> Mask<S> {
+        self.kind.eq(ShapeKind::Mesh as u32)
+    }
+
     pub fn kind(&self, lane: usize) -> ShapeKind {
         KINDS[self.kind.lane(lane) as usize]
     }
 
-    /// One lane, for [`Geometry::exact_uv`].
-    pub(super) fn spot(
+    /// The lanes for which [`Surface::exact_uv`] may have an answer.
+    #[inline(always)]
+    pub fn is_near_eye(&self, geometry: &Geometry, hit: &Hit<S>) -> Mask<S> {
+        hit.found() & self.position.abs().max_element().lt(geometry.vast_radius)
+    }
+
+    /// One lane's first coordinates in double precision, if single is too coarse for them.
+    #[inline(always)]
+    pub fn exact_uv(
         &self,
+        geometry: &Geometry,
         ray: &Ray<S>,
         hit: &Hit<S>,
         gradients: &[Vector<S>; 2],
         lane: usize,
-    ) -> Spot {
-        Spot {
+    ) -> Option<DVec2> {
+        geometry.exact_uv(&Spot {
             object: hit.object.lane(lane),
             part: hit.part.lane(lane),
             position: self.position.lane(lane),
             time: ray.time.lane(lane),
             kind: self.kind(lane),
             axes: (!self.curved.holds(lane)).then(|| gradients.map(|axis| axis.lane(lane))),
-        }
+        })
     }
 
     /// A step along the surface, in the shape's own space.
@@ -181,16 +210,47 @@ impl<S: Simd> Surface<S> {
         self.to_local.apply_transposed(self.bend.times(self.local_step(step))).across(self.normal)
     }
 
-    /// The course's layouts. The gradients are analytic, so they are smooth across the seam.
+    /// The barycentric weights of a triangle's second and third corners. They are zero on a solid.
     #[inline(always)]
-    pub fn coordinates(&self) -> Coordinates<S> {
+    pub fn weights(&self) -> Coordinates<S> {
+        let ([first, second], normal) = (self.edges, self.local_normal);
+        let area = first.cross(second).dot(normal);
+        let scale = (1.0 / area).only(area.abs().gt(1e-37));
+        let gradients = [second.cross(normal) * scale, normal.cross(first) * scale];
+        Coordinates { uv: [gradients[0].dot(self.local), gradients[1].dot(self.local)], gradients }
+    }
+
+    /// Texture coordinates before tiling, with v upwards.
+    #[inline(always)]
+    pub fn coordinates(&self, geometry: &Geometry, hit: &Hit<S>, set: UvSet) -> Coordinates<S> {
+        /// A triangle with no uvs spans the texture's lower left half.
+        const HALF: [[f32; 2]; 3] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
+        fn uvs(mesh: &Mesh, set: UvSet) -> &[Vec2] {
+            if set == UvSet::First { &mesh.uvs } else { &mesh.second_uvs }
+        }
+        let (mut result, on_mesh) = (self.layout(), self.is_mesh() & hit.found());
+        if on_mesh.any() {
+            let corners = geometry.attribute(hit, on_mesh, |mesh| uvs(mesh, set), HALF);
+            let (weights, [a, b, c]) = (self.weights(), corners.0);
+            result.uv = on_mesh.select(corners.at(weights.uv), result.uv);
+            for axis in 0..2 {
+                let [second, third] = weights.gradients;
+                let gradient = (second * (b[axis] - a[axis])).along(third, c[axis] - a[axis]);
+                result.gradients[axis] = on_mesh.select(gradient, result.gradients[axis]);
+            }
+        }
+        result
+    }
+
+    /// The course's layouts on solids. The gradients are analytic, so they are smooth across the seam.
+    #[inline(always)]
+    fn layout(&self) -> Coordinates<S> {
         let (p, n) = (self.local, self.local_normal);
         let zero = Real::splat(p.simd(), 0.0);
         // On a flat face, the unit normal picks the two axes.
         let mut along_u = vector(n.y.abs() + n.z, zero, -n.x);
         let mut along_v = vector(zero, 1.0 - n.y.abs(), -n.y);
-        let centre = Real::splat(p.simd(), 0.5).only(!self.kind.eq(ShapeKind::Mesh as u32));
-        let (mut u, mut v) = (centre + along_u.dot(p), centre + along_v.dot(p));
+        let (mut u, mut v) = (0.5 + along_u.dot(p), 0.5 + along_v.dot(p));
         if self.curved.any() {
             let ring_squared = (p.x.square() + p.z.square()).max(POLE);
             let turns = -p.z.atan2(p.x) * (1.0 / TAU);

@@ -1,6 +1,6 @@
 //! Gathers a wave's texture look-ups, so that each texture's filter is called once.
 
-use aalab_scene::Material;
+use aalab_scene::{Material, UvSet};
 use glam::Vec3;
 
 use super::{Hit, Purpose, Ray, Samples, Setup, Stopwatch, Surface};
@@ -11,14 +11,20 @@ use crate::methods::{Fault, Lookups};
 use crate::world::Geometry;
 
 /// Coordinates and derivatives are kept within this. Beyond it a float cannot tell periods apart.
-const LARGEST: f32 = 1e7;
+pub const LARGEST: f32 = 1e7;
+
+/// Rounds a coordinate of a texture that tiles. Whole periods go first, in pairs so that a mirrored
+/// tiling holds.
+pub fn without_periods(coordinate: f64) -> f32 {
+    ((coordinate / 2.0).fract() * 2.0) as f32
+}
 
 record! {
     /// How a material lays its texture on a surface.
     pub struct TextureMapping, TextureMappingRecord {
         /// The texture's share of the colour; zero where there is none.
         pub blend: f32,
-        texture: u32,
+        pub texture: u32,
         repeats: [f32; 2],
     }
 }
@@ -58,7 +64,7 @@ impl<S: Simd> TextureMapping<S> {
         surface: &Surface<S>,
         steps: Option<[Vector<S>; 2]>,
     ) -> Lookup<S> {
-        let coordinates = surface.coordinates();
+        let coordinates = surface.coordinates(geometry, hit, UvSet::First);
         let ([u, v], [along_u, along_v]) = (coordinates.uv, coordinates.gradients);
         let mut derivatives = [[Real::splat(u.simd(), 0.0); 2]; 2];
         if let Some(steps) = steps {
@@ -69,19 +75,18 @@ impl<S: Simd> TextureMapping<S> {
         }
         let [duv_dx, duv_dy] = derivatives;
         let mut uv = self.tiled(u, 1.0 - v);
-        let nearby = hit.found() & surface.position.abs().max_element().lt(geometry.vast_radius);
+        let nearby = surface.is_near_eye(geometry, hit);
         if nearby.any() {
             let mut columns = [[0.0; MAX_LANES]; 2];
             uv[0].store(&mut columns[0]);
             uv[1].store(&mut columns[1]);
             for lane in (0..lane_count::<S>()).filter(|&lane| nearby.holds(lane)) {
                 if let Some(exact) =
-                    geometry.exact_uv(&surface.spot(ray, hit, &coordinates.gradients, lane))
+                    surface.exact_uv(geometry, ray, hit, &coordinates.gradients, lane)
                 {
-                    // Whole periods go before rounding, in pairs so that a mirrored tiling would hold.
                     for (axis, value) in [exact.x, 1.0 - exact.y].into_iter().enumerate() {
-                        let pairs = value * f64::from(self.repeats[axis].lane(lane)) / 2.0;
-                        columns[axis][lane] = (pairs.fract() * 2.0) as f32;
+                        let repeats = f64::from(self.repeats[axis].lane(lane));
+                        columns[axis][lane] = without_periods(value * repeats);
                     }
                 }
             }
@@ -123,7 +128,7 @@ impl TextureQueues {
     #[inline(always)]
     pub fn push<S: Simd>(
         &mut self,
-        mapping: &TextureMapping<S>,
+        textures: Int<S>,
         mut wanted: Mask<S>,
         lookup: Lookup<S>,
         row: usize,
@@ -131,8 +136,8 @@ impl TextureQueues {
     ) {
         let queued = Queued { lookup, ray: Int::counting(sample.simd(), row), sample };
         while wanted.any() {
-            let texture = mapping.texture.lane(wanted.first_lane());
-            let same = wanted & mapping.texture.eq(texture);
+            let texture = textures.lane(wanted.first_lane());
+            let same = wanted & textures.eq(texture);
             self.queue(texture as usize).push(same, queued);
             wanted = wanted & !same;
         }
@@ -146,7 +151,8 @@ impl TextureQueues {
         self.queues[texture].get_or_insert_default()
     }
 
-    /// Empties the queues through the filter. `all_samples` are those of the wave.
+    /// Empties the queues through the filter. `all_samples` are those of the wave, and `purpose`
+    /// chooses the numbers that a stochastic filter gets.
     #[inline(always)]
     pub fn filter<S: Simd>(
         &mut self,
@@ -154,7 +160,7 @@ impl TextureQueues {
         setup: &Setup,
         all_samples: &Samples,
         stopwatch: &mut Stopwatch,
-        bounce: u32,
+        purpose: Purpose,
         texels: &mut Columns<Vec3>,
     ) -> Result<(), Fault> {
         let Self { queues, results, samples, random, count: total } = self;
@@ -164,7 +170,7 @@ impl TextureQueues {
             *total += count as u64;
             if setup.methods.needs.random {
                 samples.select(all_samples, &queued.sample.0[..count]);
-                samples.draw(setup, Purpose::Texture { bounce }, stopwatch, random)?;
+                samples.draw(setup, purpose, stopwatch, random)?;
             }
             let [[u, v], [du_dx, dv_dx], [du_dy, dv_dy]] =
                 [&queued.lookup.uv, &queued.lookup.duv_dx, &queued.lookup.duv_dy]
