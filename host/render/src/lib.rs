@@ -5,6 +5,7 @@
 //! libraries or processes.
 
 pub mod cpu_time;
+mod direct;
 mod explanation;
 mod film;
 mod frame;
@@ -14,6 +15,7 @@ pub mod methods;
 mod path;
 mod probe;
 mod settings;
+mod shading;
 mod supersampled;
 mod trace;
 mod truth;
@@ -27,5 +29,5 @@ pub use inspect::{explain_pixel, footprint_map};
 pub use probe::trace_film;
 pub use settings::*;
 pub use supersampled::{Supersampling, supersampled};
-pub use truth::truth;
+pub use truth::{truth, truth_filter};
 pub use world::{RenderError, World};

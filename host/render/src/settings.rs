@@ -34,6 +34,31 @@ pub struct Settings {
     /// Takes every sample at mid-shutter, so that nothing is blurred by its motion.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub instantaneous: bool,
+    #[serde(default, skip_serializing_if = "Pass::is_light")]
+    pub pass: Pass,
+}
+
+/// What a render's pixels hold. All but the first are linear, and the same under every integrator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pass {
+    /// The picture.
+    #[default]
+    Light,
+    /// Unlit, and after alpha. A miss is 0.
+    BaseColour,
+    /// The shading normal in the world, of the first surface that is at least half opaque.
+    Normal,
+    /// The share that surfaces with alpha cover, as a grey.
+    Coverage,
+    /// The specular term of the lamps' direct light, after shadows.
+    Highlights,
+}
+
+impl Pass {
+    fn is_light(&self) -> bool {
+        *self == Self::Light
+    }
 }
 
 fn is_zero(number: &f32) -> bool {
@@ -78,7 +103,7 @@ impl Settings {
             reflection: true,
             refraction: true,
             // The course's scenes may carry a lens that only a config switches on.
-            depth_of_field: scene.integrator == Integrator::Path,
+            depth_of_field: scene.integrator != Integrator::Whitted,
             lights: Lights::All,
             normals_only: false,
             footprints: Footprints::Differentials,
@@ -87,6 +112,7 @@ impl Settings {
             mip_bias: 0.0,
             pixel_footprints: false,
             instantaneous: false,
+            pass: Pass::Light,
         }
     }
 
@@ -109,9 +135,14 @@ impl Settings {
         if self.pixel_footprints { side } else { side + "/sqrt(spp)" }
     }
 
+    /// The integrator that renders the pass.
+    pub(crate) fn integrator_of_pass(&self) -> Integrator {
+        if self.pass.is_light() { self.integrator } else { Integrator::Direct }
+    }
+
     /// The space in which textures are filtered and frames are kept.
     pub fn colour_space(&self) -> ColourSpace {
-        match self.integrator {
+        match self.integrator_of_pass() {
             Integrator::Whitted => ColourSpace::Stored,
             Integrator::Path | Integrator::Direct => ColourSpace::Linear,
         }

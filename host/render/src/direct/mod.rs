@@ -13,7 +13,7 @@ use crate::Pass;
 use crate::lanes::*;
 use crate::methods::Fault;
 use crate::path::{BRIGHTEST, MaterialRecord, material_record};
-use crate::shading::{Blending, Point, RayQueue, Receiver, Shading, Shadows, Step};
+use crate::shading::{Blending, RayQueue, Receiver, Shading, Shadows, Step};
 use crate::trace::*;
 
 #[derive(Default)]
@@ -113,12 +113,7 @@ impl<'a> Direct<'a> {
             self.colours.scatter_add(self.wave.queue.samples.load(simd, row), count - row, colour);
             if is_first {
                 context.note_first_hits(setup, row, &ray, &hit);
-            }
-            if is_first && setup.guides {
-                let Point { colour, normal, .. } = self.shading.points().load(simd, row);
-                let (albedo, normal) = (colour.clamp(0.0, 1.0).only(found), normal.only(found));
-                let guide = Guide { albedo, normal, depth: hit.distance.only(found) };
-                context.guides.store(simd, row, guide);
+                self.shading.points().load(simd, row).guide(setup, context, row, &hit);
             }
             if self.shadows.is_due() {
                 self.shadows.trace(setup, context, &mut self.shading, step, &mut self.colours)?;
@@ -166,14 +161,7 @@ impl<'a> Direct<'a> {
             bsdf.diffuse = Vector::zero(simd);
         }
         let sample = self.wave.queue.samples.load(simd, row);
-        let receiver = Receiver {
-            origin: point.departure.origin,
-            time: ray.time,
-            source: hit.source(Mask::splat(simd, false)),
-            steps: point.patch.steps,
-            sample,
-            target: sample,
-        };
+        let receiver = Receiver::at(&point, ray, hit, sample, sample);
         for lamp in &setup.world.lamps {
             if !lamp.shines(setup.settings.lights) {
                 continue;

@@ -2,6 +2,7 @@
 
 use aalab_scene::Integrator;
 
+use crate::direct::Direct;
 use crate::methods::Fault;
 use crate::path::PathTracer;
 use crate::trace::{Context, Setup};
@@ -10,6 +11,7 @@ use crate::whitted::Whitted;
 enum Engine<'a> {
     Whitted(Box<Whitted<'a>>),
     Path(Box<PathTracer<'a>>),
+    Direct(Box<Direct<'a>>),
 }
 
 pub struct Tracer<'a> {
@@ -19,13 +21,13 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Self {
-        // The normals view carries no light, so one integrator serves it for both.
-        let engine =
-            if setup.settings.integrator == Integrator::Path && !setup.settings.normals_only {
-                Engine::Path(Box::new(PathTracer::new(setup)))
-            } else {
-                Engine::Whitted(Box::new(Whitted::new(setup)))
-            };
+        let engine = match setup.settings.integrator_of_pass() {
+            // The course's picture of normals carries no light, so one integrator serves it for all.
+            _ if setup.settings.normals_only => Engine::Whitted(Box::new(Whitted::new(setup))),
+            Integrator::Whitted => Engine::Whitted(Box::new(Whitted::new(setup))),
+            Integrator::Path => Engine::Path(Box::new(PathTracer::new(setup))),
+            Integrator::Direct => Engine::Direct(Box::new(Direct::new(setup))),
+        };
         Self { context: Context::default(), engine }
     }
 
@@ -33,6 +35,7 @@ impl<'a> Tracer<'a> {
     pub fn trace(&mut self) -> Result<(), Fault> {
         match &mut self.engine {
             Engine::Whitted(whitted) => whitted.trace(&mut self.context),
+            Engine::Direct(direct) => direct.trace(&mut self.context),
             Engine::Path(path) => path.trace(&mut self.context),
         }
     }

@@ -2,16 +2,17 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use aalab_scene::Coefficients;
+use aalab_scene::{Coefficients, Integrator};
 use glam::Vec3;
 
 use super::{Scattered, spectrum};
 use crate::Settings;
 use crate::lanes::*;
+use crate::shading::{Point, base_colour};
 use crate::trace::{Crossing, TextureMappingRecord, refractive_index};
 
 /// The reflectance of a dielectric of index 1.5, head-on.
-const DIELECTRIC: f32 = 0.04;
+pub const DIELECTRIC: f32 = 0.04;
 /// Narrower highlights than this are beyond single precision.
 const LEAST_ALPHA: f32 = 2e-3;
 
@@ -21,12 +22,15 @@ record! {
         /// Without the share that the texture takes.
         colour: Vec3,
         mirror: Vec3,
-        glass: Vec3,
+        pub glass: Vec3,
         /// The share of light that the mirror and the glass leave to the rough lobes.
         rough_share: f32,
         metallic: f32,
         /// The width of the GGX lobe; zero where there is no coat.
         alpha: f32,
+        /// 1 if the base gets what the coat's facets do not reflect, as in glTF's BRDF. That makes
+        /// a little light at grazing angles, so the path tracer keeps it for glTF's own materials.
+        mixes_by_facet: u32,
         index: f32,
         /// The second term of Cauchy's equation for the index.
         dispersion: f32,
@@ -44,7 +48,7 @@ pub fn material_record(
     weighting_density: f32,
 ) -> MaterialRecord {
     let mapping = TextureMappingRecord::of(material);
-    let colour = material.principled.map_or(material.diffuse * weights.diffuse, |p| p.base_colour);
+    let colour = base_colour(material, weights);
     let switched = |on: bool, colour: Vec3| if on { colour.max(Vec3::ZERO) } else { Vec3::ZERO };
     let mirror = switched(settings.reflection, material.reflective * weights.specular);
     let glass = switched(settings.refraction, material.transparent * weights.transparent);
@@ -53,14 +57,17 @@ pub fn material_record(
     let (metallic, alpha) = material
         .principled
         .map_or((0.0, 0.0), |p| (p.metallic, p.roughness.powi(2).max(LEAST_ALPHA)));
+    let rough_share = 1.0 - (mirror.max_element() + glass.max_element()) / excess;
+    let is_direct = settings.integrator_of_pass() == Integrator::Direct;
     let index = refractive_index(material);
     MaterialRecord {
         colour: colour * (1.0 - mapping.blend),
         mirror: mirror / excess,
         glass: glass / excess,
-        rough_share: 1.0 - (mirror.max_element() + glass.max_element()) / excess,
+        rough_share: if material.unlit { 0.0 } else { rough_share },
         metallic,
         alpha,
+        mixes_by_facet: (material.from_gltf || is_direct).into(),
         index,
         dispersion: material.abbe.map_or(0.0, |abbe| spectrum::cauchy_term(index, abbe)),
         emission: material.emissive,
@@ -69,7 +76,23 @@ pub fn material_record(
     }
 }
 
+impl MaterialRecord {
+    pub fn metal(colour: Vec3, roughness: f32) -> Self {
+        let alpha = roughness.powi(2).max(LEAST_ALPHA);
+        Self { colour, rough_share: 1.0, metallic: 1.0, alpha, ..Self::default() }
+    }
+}
+
 impl<S: Simd> Material<S> {
+    /// With the values that its maps give it at a point. It then needs no texel.
+    #[inline(always)]
+    pub fn at(mut self, point: &Point<S>) -> Self {
+        (self.colour, self.metallic, self.emission) = (point.colour, point.metallic, point.emission);
+        self.alpha = point.roughness.square().max(LEAST_ALPHA).only(self.alpha.gt(0.0));
+        self.mapping.blend = Real::splat(self.alpha.simd(), 0.0);
+        self
+    }
+
     /// The scattering at a point. The normal faces the incoming ray.
     #[inline(always)]
     pub fn bsdf(&self, texel: Vector<S>, incoming: Vector<S>, normal: Vector<S>) -> Bsdf<S> {
@@ -81,7 +104,9 @@ impl<S: Simd> Material<S> {
         // Mirror and glass come first; the rest gets what light they leave.
         let coat = room.only(coated);
         let bare = (room * colour.max_element().safe_recip()).min(1.0);
-        let under_coat = coat * (1.0 - metallic) * through_coat(cosine, alpha);
+        let mixes_by_facet = self.mixes_by_facet.eq(1);
+        let under_coat =
+            coat * (1.0 - metallic) * mixes_by_facet.select(1.0, through_coat(cosine, alpha));
         let diffuse = colour * coated.select(under_coat, bare);
         let head_on = (Vector::splat(cosine.simd(), Vec3::splat(DIELECTRIC)) * (1.0 - metallic))
             .along(colour, metallic);
@@ -98,6 +123,7 @@ impl<S: Simd> Material<S> {
             coat,
             head_on,
             alpha: alpha.max(LEAST_ALPHA),
+            mixes_by_facet,
             mirror,
             glass,
             index,
@@ -113,17 +139,18 @@ impl<S: Simd> Material<S> {
 }
 
 pub struct Bsdf<S: Simd> {
-    incoming: Vector<S>,
-    normal: Vector<S>,
+    pub incoming: Vector<S>,
+    pub normal: Vector<S>,
     /// Between the normal and the way back to the viewer.
-    cosine: Real<S>,
+    pub cosine: Real<S>,
     colour: Vector<S>,
-    diffuse: Vector<S>,
+    pub diffuse: Vector<S>,
     /// The GGX lobe's weight, its reflectance head-on, and its width.
-    coat: Real<S>,
-    head_on: Vector<S>,
-    alpha: Real<S>,
-    mirror: Vector<S>,
+    pub coat: Real<S>,
+    pub head_on: Vector<S>,
+    pub alpha: Real<S>,
+    mixes_by_facet: Mask<S>,
+    pub mirror: Vector<S>,
     glass: Vector<S>,
     index: Real<S>,
     dispersion: Real<S>,
@@ -181,7 +208,8 @@ impl<S: Simd> Bsdf<S> {
             let lit = cosine.square().mul_add(1.0 - alpha_squared, alpha_squared).sqrt();
             let gloss = self.coat * facets * cosine * 0.5 / (cosine * seen + self.cosine * lit);
             // The base gets only what the coat lets through, on the way in as on the way out.
-            let base = value * through_coat(cosine, self.alpha);
+            let by_facet = (1.0 - DIELECTRIC) * (1.0 - grazing(half.dot(outgoing)));
+            let base = value * self.mixes_by_facet.select(by_facet, through_coat(cosine, self.alpha));
             value =
                 coated.select(base.along(schlick(self.head_on, half.dot(outgoing)), gloss), value);
             density += (self.chances[1] * facets * 0.5 / (self.cosine + seen)).only(coated);
@@ -191,7 +219,7 @@ impl<S: Simd> Bsdf<S> {
 
     /// Chooses a lobe and a direction. `wavelength` is from 0 to 1 over the spectrum.
     #[inline(always)]
-    pub fn sample(
+    pub(super) fn sample(
         &self,
         [x, y]: [Real<S>; 2],
         leaving: Mask<S>,
@@ -245,6 +273,14 @@ impl<S: Simd> Bsdf<S> {
         scattered.dispersed = on_glass & !self.dispersion.eq(0.0);
         scattered.ratio = through.select(crossing.ratio, one);
         scattered
+    }
+
+    /// The weight of one direction from the coat, for a surface that has nothing else.
+    #[inline(always)]
+    pub fn sample_coat(&self, square: [Real<S>; 2]) -> Vector<S> {
+        let facet = self.visible_facet(square, self.normal.tangents());
+        let (value, density) = self.evaluate(self.incoming.reflected(facet));
+        (value * (1.0 / density)).only(density.gt(0.0))
     }
 
     /// A facet normal, in proportion to its visible area (Dupuy and Benyoub, "Sampling Visible GGX

@@ -51,6 +51,7 @@ fn white(principled: Option<(f32, f32)>, reflective: f32) -> MaterialRecord {
         mip_bias: 0.0,
         pixel_footprints: false,
         instantaneous: false,
+        pass: crate::Pass::Light,
     };
     let weights = Coefficients { ambient: 1.0, diffuse: 1.0, specular: 1.0, transparent: 1.0 };
     material_record(&material, &weights, &settings, 0.0)

@@ -10,7 +10,8 @@ mod tracer;
 mod vertex;
 
 use glam::Vec3;
-pub use tracer::PathTracer;
+pub use material::{Bsdf, DIELECTRIC, MaterialRecord, material_record};
+pub use tracer::{BRIGHTEST, PathTracer};
 
 use crate::lanes::{Mask, Real, Selectable, Simd, Vector};
 

@@ -8,14 +8,16 @@ use super::vertex::Vertex;
 use super::{Scattered, power_heuristic, spectrum};
 use crate::lanes::*;
 use crate::methods::Fault;
+use crate::shading::{Blending, Rays, Receiver, Shading, Shadows, Step};
 use crate::trace::*;
+use crate::world::sampled_radiance;
 use crate::{Footprints, Lights};
 
 /// Russian roulette starts at this bounce.
 const ROULETTE_BOUNCE: u32 = 3;
 
 /// Radiance is kept finite, and far enough from overflow to be squared and summed.
-const BRIGHTEST: f32 = 1e15;
+pub const BRIGHTEST: f32 = 1e15;
 
 record! {
     /// What a path carries besides its ray.
@@ -57,15 +59,20 @@ pub struct PathTracer<'a> {
     wave: Wave,
     next: Wave,
     stages: Stages,
+    /// Present if rays are traced as whole waves, for the world's details or for speed.
+    shading: Option<Box<Shading>>,
+    shadows: Option<Box<Shadows>>,
+    colours: Columns<Vec3>,
 }
 
 impl<'a> PathTracer<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Self {
         let world = setup.world;
         let record = |material: &aalab_scene::Material| {
-            let density = world.emitters.weighting_density(material.emissive);
+            let density = world.emitters.weighting_density(sampled_radiance(material));
             material_record(material, &world.coefficients, setup.settings, density)
         };
+        let in_waves = world.has_details || world.geometry.prefers_waves(false);
         Self {
             setup,
             materials: world.materials.iter().map(record).collect(),
@@ -74,6 +81,9 @@ impl<'a> PathTracer<'a> {
             wave: Wave::default(),
             next: Wave::default(),
             stages: Stages::default(),
+            shading: in_waves.then(|| Box::new(Shading::new(setup))),
+            shadows: in_waves.then(Box::default),
+            colours: Columns::default(),
         }
     }
 
@@ -85,16 +95,37 @@ impl<'a> PathTracer<'a> {
         context.draw_camera(self.setup, self.disperses)?;
         dispatch!(simd => self.start(simd, context));
         for bounce in 0..=self.setup.settings.depth + 1 {
+            let step = Step { bounce, blending: Blending::Random, coherent: bounce == 0 };
+            if let Some(shading) = &mut self.shading {
+                let (Wave { rays, states, differentials }, setup) = (&self.wave, self.setup);
+                let rays = Rays { rays, differentials, samples: &states.fields.sample };
+                shading.find_hits(setup, context, rays, step, &mut self.stages.hits)?;
+                if setup.world.has_details {
+                    shading.find_points(setup, context, rays, bounce, &self.stages.hits)?;
+                }
+            }
             dispatch!(simd => self.find_hits(simd, context, bounce))?;
             self.draw(context, bounce)?;
             (self.next.rays.len, self.next.states.len, self.next.differentials.len) = (0, 0, 0);
-            dispatch!(simd => self.shade_wave(simd, context, bounce));
+            dispatch!(simd => self.shade_wave(simd, context, bounce))?;
+            self.trace_shadows(context, bounce)?;
             std::mem::swap(&mut self.wave, &mut self.next);
             if self.wave.rays.len == 0 {
                 break;
             }
         }
+        std::mem::swap(&mut self.colours, &mut context.colours);
         Ok(())
+    }
+
+    /// Adds the light that waits for its shadow rays.
+    fn trace_shadows(&mut self, context: &mut Context, bounce: u32) -> Result<(), Fault> {
+        let (Some(shading), Some(shadows)) = (&mut self.shading, &mut self.shadows) else {
+            return Ok(());
+        };
+        let coherent = bounce == 0 && self.setup.world.emitters.is_empty();
+        let step = Step { bounce, blending: Blending::Random, coherent };
+        shadows.trace(self.setup, context, shading, step, &mut self.colours)
     }
 
     #[inline(always)]
@@ -114,7 +145,7 @@ impl<'a> PathTracer<'a> {
                     self.setup.camera.differentials(ray.direction),
                 );
             }
-            context.colours.store(simd, row, Vector::zero(simd));
+            self.colours.store(simd, row, Vector::zero(simd));
             if self.setup.guides {
                 context.guides.store(simd, row, GuideRecord::default().broadcast(simd));
             }
@@ -132,18 +163,19 @@ impl<'a> PathTracer<'a> {
         let textured = !setup.methods.textures.is_empty() && bounce <= setup.settings.depth;
         for row in packets::<S>(count) {
             let ray = self.wave.rays.load(simd, row);
-            let hit = setup.world.geometry.nearest(
-                &mut context.stacks,
-                &ray,
-                Mask::first(simd, count - row),
-            );
-            self.stages.hits.store(simd, row, hit);
+            if self.shading.is_none() {
+                let active = Mask::first(simd, count - row);
+                let hit = setup.world.geometry.nearest(&mut context.stacks, &ray, active);
+                self.stages.hits.store(simd, row, hit);
+            }
+            let hit = self.stages.hits.load(simd, row);
             if bounce == 0 {
                 context.note_first_hits(setup, row, &ray, &hit);
             }
             self.stages.texels.store(simd, row, Vector::zero(simd));
             let found = hit.found();
-            if !found.any() || !(textured || context.explained_hits.is_some()) {
+            let looks_up = textured || context.explained_hits.is_some();
+            if !found.any() || !looks_up || setup.world.has_details {
                 continue;
             }
             let surface = Surface::new(&setup.world.geometry, &ray, &hit, found);
@@ -191,13 +223,17 @@ impl<'a> PathTracer<'a> {
     }
 
     #[inline(always)]
-    fn shade_wave<S: Simd>(&mut self, simd: S, context: &mut Context, bounce: u32) {
+    fn shade_wave<S: Simd>(&mut self, simd: S, context: &mut Context, bounce: u32) -> Result<(), Fault> {
         let count = self.wave.rays.len;
         for row in packets::<S>(count) {
             let state = self.wave.states.load(simd, row);
             let radiance = self.shade(context, state, row, bounce).clamp(0.0, BRIGHTEST);
-            context.colours.scatter_add(state.sample, count - row, radiance);
+            self.colours.scatter_add(state.sample, count - row, radiance);
+            if self.shadows.as_ref().is_some_and(|shadows| shadows.is_due()) {
+                self.trace_shadows(context, bounce)?;
+            }
         }
+        Ok(())
     }
 
     /// The radiance that a packet's paths gain at this bounce. Those that go on join the next wave.
@@ -230,19 +266,25 @@ impl<'a> PathTracer<'a> {
         }
         let found = hit.found();
         let mut light = world.background(ray.direction).only(!found & !in_fog);
+        let points = self.shading.as_ref().filter(|_| world.has_details).map(|it| it.points());
         let (mut surface, mut bsdf) = (None, None);
         if found.any() {
             let met = Surface::new(&world.geometry, &ray, &hit, found);
-            let material = gather_from(&self.materials, met.material, found);
+            let (mut material, mut normal) =
+                (gather_from(&self.materials, met.material, found), met.normal);
+            if let Some(points) = points {
+                let point = points.load(simd, row);
+                (material, normal) = (material.at(&point), point.reflecting_normal(ray.direction));
+            }
             light += (material.emission
                 * emission_share(setup, &state, &ray, &hit, &met, &material))
             .only(found);
             if scatters {
                 let scattering =
-                    material.bsdf(self.stages.texels.load(simd, row), ray.direction, met.normal);
+                    material.bsdf(self.stages.texels.load(simd, row), ray.direction, normal);
                 if setup.guides && bounce == 0 {
                     let (albedo, normal) =
-                        (scattering.albedo().only(found), met.normal.only(found));
+                        (scattering.albedo().only(found), normal.only(found));
                     let guide = Guide { albedo, normal, depth: hit.distance.only(found) };
                     context.guides.store(simd, row, guide);
                 }
@@ -258,11 +300,17 @@ impl<'a> PathTracer<'a> {
         if let Some(surface) = &surface {
             position = found.select(surface.departure.origin, position);
         }
+        let patch = points.map(|points| &points.fields.patch);
+        let mut steps = [Vector::zero(simd); 2];
+        if let Some(patch) = patch {
+            steps = found.select(PatchRecord::load(simd, patch, row).steps, steps);
+        }
+        let (source, sample) = (hit.source(Mask::splat(simd, false)), state.sample);
         let vertex = Vertex {
-            position,
+            receiver: Receiver { origin: position, time: ray.time, source, steps, sample, target: sample },
             incoming: ray.direction,
-            time: ray.time,
-            source: hit.source(Mask::splat(simd, false)),
+            throughput: state.throughput,
+            points: points.map(|points| (points, row)),
             bsdf,
             medium: self.medium.as_ref(),
             in_fog,
@@ -270,6 +318,7 @@ impl<'a> PathTracer<'a> {
         light += vertex.direct_light(
             setup,
             &mut context.stacks,
+            self.shadows.as_deref_mut(),
             self.stages.light.load(simd, row),
             active,
         );
@@ -294,13 +343,24 @@ impl<'a> PathTracer<'a> {
         let (direction, source) = (scattered.direction.normalised(), hit.source(scattered.through));
         if let Some(Surface { departure, normal, .. }) = &surface {
             position = found.select(departure.origin_for(*normal, scattered.through), position);
+            if points.is_some() {
+                // A shading normal can send a ray to the wrong side of the surface.
+                goes_on = goes_on & (in_fog | (direction.dot(*normal).gt(0.0) ^ scattered.through));
+            }
         }
         self.next.rays.push(goes_on, Ray { origin: position, direction, time: ray.time, source });
         self.next.states.push(goes_on, state);
         if setup.footprints {
             let arriving = self.wave.differentials.load(simd, row);
-            let leaving =
-                leaving_differentials(setup, arriving, &ray, &hit, surface.as_ref(), &scattered);
+            let mut met = None;
+            if let (Some(surface), Some(bsdf)) = (&surface, &vertex.bsdf) {
+                let patch = match patch {
+                    Some(patch) => PatchRecord::load(simd, patch, row),
+                    None => Patch::new(surface, arriving.meet(ray.direction, hit.distance, surface.normal)),
+                };
+                met = Some((patch, bsdf.normal));
+            }
+            let leaving = leaving_differentials(setup, arriving, &ray, &hit, met, &scattered);
             self.next.differentials.push(goes_on, leaving);
         }
         radiance
@@ -319,8 +379,9 @@ fn emission_share<S: Simd>(
 ) -> Real<S> {
     let slant = ray.direction.dot(surface.normal).abs();
     let as_light = material.weighting_density * hit.distance.square() / slant;
-    let shared = setup.settings.shadows && setup.settings.lights == Lights::All;
-    let share = power_heuristic(state.density, as_light).only(Mask::splat(slant.simd(), shared));
+    let shines = Mask::splat(slant.simd(), setup.settings.lights == Lights::All);
+    let counts = Mask::splat(slant.simd(), setup.settings.shadows) | as_light.eq(0.0);
+    let share = power_heuristic(state.density, as_light).only(shines & counts);
     state.density.eq(0.0).select(1.0, share)
 }
 
@@ -331,7 +392,7 @@ fn leaving_differentials<S: Simd>(
     arriving: Differentials<S>,
     ray: &Ray<S>,
     hit: &Hit<S>,
-    surface: Option<&Surface<S>>,
+    patch_and_normal: Option<(Patch<S>, Vector<S>)>,
     scattered: &Scattered<S>,
 ) -> Differentials<S> {
     /// The share of a lobe that one ray stands for. The whole lobe would blur bounced light's colour.
@@ -342,10 +403,9 @@ fn leaving_differentials<S: Simd>(
         width,
         scattered.blur.mul_add(LOBE_SHARE, spread.abs()),
     );
-    let Some(surface) = surface else { return cone };
-    let patch = Patch::new(surface, arriving.meet(ray.direction, hit.distance, surface.normal));
+    let Some((patch, normal)) = patch_and_normal else { return cone };
     let directions = [ray.direction, scattered.direction];
-    let mut exact = patch.leave(&arriving, directions, surface.normal, scattered.ratio);
+    let mut exact = patch.leave(&arriving, directions, normal, scattered.ratio);
     if setup.settings.footprints == Footprints::Cones {
         exact = exact.rounded(scattered.direction);
     }

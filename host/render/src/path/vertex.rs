@@ -1,21 +1,22 @@
 //! A point where a path scatters, on a surface or in fog, and the light that reaches it directly.
 
-use std::f32::consts::PI;
-
 use super::fog::Medium;
 use super::material::Bsdf;
+use super::tracer::BRIGHTEST;
 use super::{Scattered, power_heuristic};
 use crate::Lights;
 use crate::lanes::*;
-use crate::trace::{Ray, Setup, Source, Stacks};
+use crate::shading::{LightRay, PointRecord, Receiver, Shadows};
+use crate::trace::{Hit, HitRecord, Setup, Stacks};
 
 pub struct Vertex<'a, S: Simd> {
-    /// Clear of the surface, on the side that the path came from.
-    pub position: Vector<S>,
+    /// On the side of the surface that the path came from.
+    pub receiver: Receiver<S>,
     pub incoming: Vector<S>,
-    pub time: Real<S>,
-    /// The source of rays that leave on the side that the path came from.
-    pub source: Source<S>,
+    /// The share of light from here that reaches the eye.
+    pub throughput: Vector<S>,
+    /// The wave's points and this packet's row, if the world has details.
+    pub points: Option<(&'a Columns<PointRecord>, usize)>,
     /// Absent if no lane is on a surface.
     pub bsdf: Option<Bsdf<S>>,
     pub medium: Option<&'a Medium>,
@@ -58,16 +59,19 @@ impl<S: Simd> Vertex<'_, S> {
         scattered
     }
 
-    /// The light from every lamp, and from one point on one emitter.
+    /// The light from every lamp, and from one point on one emitter. With `queue`, it waits there
+    /// for its shadow rays, and none is returned.
     #[inline(always)]
     pub fn direct_light(
         &self,
         setup: &Setup,
         stacks: &mut Stacks,
+        mut queue: Option<&mut Shadows>,
         square: [Real<S>; 2],
         active: Mask<S>,
     ) -> Vector<S> {
-        let (world, simd) = (setup.world, self.time.simd());
+        let (world, simd) = (setup.world, self.incoming.simd());
+        let Receiver { origin, time, .. } = self.receiver;
         let mut total = Vector::zero(simd);
         let active = match &self.bsdf {
             Some(bsdf) => active & (self.in_fog | bsdf.is_rough()),
@@ -78,26 +82,38 @@ impl<S: Simd> Vertex<'_, S> {
         }
         for lamp in &world.lamps {
             if lamp.shines(setup.settings.lights) {
-                let incidence = lamp.incidence(self.position, self.time);
-                // A lamp's colour is what it makes of a white surface, as in the course's model.
-                let light = Vector::splat(simd, lamp.colour * PI) * incidence.strength;
-                let light = light.times(self.evaluate(incidence.direction).0).only(active);
-                total +=
-                    self.arriving(setup, stacks, light, incidence.direction, incidence.distance);
+                let incidence = lamp.incidence(origin, time);
+                let mut way = self.receiver.towards(incidence.direction, incidence.distance);
+                let mut faces = active;
+                if let Some((points, row)) = self.points {
+                    let (rounded, is_above) = way.rounded(&points.load(simd, row));
+                    way.ray = self.in_fog.select(way.ray, rounded.ray);
+                    way.distance = self.in_fog.select(way.distance, rounded.distance);
+                    faces = active & (is_above | self.in_fog);
+                }
+                let light = lamp.irradiance(&incidence).times(self.evaluate(incidence.direction).0);
+                let nowhere = HitRecord::default().broadcast(simd);
+                let nowhere = nowhere.cut_short(Mask::splat(simd, true), way.distance);
+                total += self.arriving(setup, stacks, &mut queue, light.only(faces), way, nowhere);
             }
         }
         if !world.emitters.is_empty() && setup.settings.lights == Lights::All {
-            let sample = world.emitters.sample(self.position, self.time, square, active);
+            let sample = world.emitters.sample(origin, time, square, active);
             let (value, density) = self.evaluate(sample.direction);
             // Without shadows a scattered ray would find other light than this, so it gets no share.
             let share = power_heuristic(
                 sample.weighting_density,
                 density.only(Mask::splat(simd, setup.settings.shadows)),
             );
-            let light = (sample.light.times(value) * share).only(active);
+            let mut faces = active;
+            if let Some((points, row)) = self.points {
+                let height = sample.direction.dot(points.load(simd, row).geometric_normal);
+                faces = active & (height.gt(0.0) | self.in_fog);
+            }
+            let light = (sample.light.times(value) * share).only(faces);
             // The ray may graze the emitter itself, which magnifies the error of its distance.
-            let short_of_emitter = sample.distance * (1.0 - 2e-4);
-            total += self.arriving(setup, stacks, light, sample.direction, short_of_emitter);
+            let way = self.receiver.towards(sample.direction, sample.distance * (1.0 - 2e-4));
+            total += self.arriving(setup, stacks, &mut queue, light, way, sample.hit);
         }
         total
     }
@@ -108,13 +124,20 @@ impl<S: Simd> Vertex<'_, S> {
         &self,
         setup: &Setup,
         stacks: &mut Stacks,
+        queue: &mut Option<&mut Shadows>,
         mut light: Vector<S>,
-        direction: Vector<S>,
-        distance: Real<S>,
+        way: LightRay<S>,
+        emitter: Hit<S>,
     ) -> Vector<S> {
-        let ray = Ray { origin: self.position, direction, time: self.time, source: self.source };
+        let LightRay { ray, distance } = way;
         if let Some(medium) = self.medium {
             light = light * medium.transmittance(&ray, distance);
+        }
+        if let Some(queue) = queue {
+            let light = light.times(self.throughput).clamp(0.0, BRIGHTEST);
+            let emitter = setup.world.emitters.has_maps.then_some(emitter);
+            outlined!(light.simd(), queue.push(setup, &self.receiver, way, light, emitter));
+            return Vector::zero(light.simd());
         }
         let mut lit = light.abs().max_element().gt(0.0);
         if setup.settings.shadows && lit.any() {

@@ -118,7 +118,8 @@ impl Shading {
         bounce: u32,
         hits: &Columns<HitRecord>,
     ) -> Result<(), Fault> {
-        self.points.find(setup, context, rays, hits, Wanted::All, Purpose::Texture { bounce })?;
+        let wanted = if bounce > setup.settings.depth { Wanted::Glow } else { Wanted::All };
+        self.points.find(setup, context, rays, hits, wanted, Purpose::Texture { bounce })?;
         if let Some(explained) = &mut context.explained_hits {
             let opacity = |row| Some(self.opacities.row(row));
             explained.extend(self.points.explain(setup, rays, hits, bounce, opacity));

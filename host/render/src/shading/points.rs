@@ -39,6 +39,17 @@ record! {
 }
 
 impl<S: Simd> Point<S> {
+    /// Records the first surfaces of the packet at `row`, if the setup wants guides.
+    #[inline(always)]
+    pub fn guide(&self, setup: &Setup, context: &mut Context, row: usize, hit: &Hit<S>) {
+        if setup.guides {
+            let found = hit.found();
+            let (albedo, normal) = (self.colour.clamp(0.0, 1.0).only(found), self.normal.only(found));
+            let guide = Guide { albedo, normal, depth: hit.distance.only(found) };
+            context.guides.store(normal.simd(), row, guide);
+        }
+    }
+
     /// The shading normal, turned just so far that a ray's mirror image stays above the surface
     /// (Keller et al., "The Iray Light Transport Simulation and Rendering System", 2017).
     #[inline(always)]
@@ -118,13 +129,15 @@ impl FactorsRecord {
     }
 }
 
-/// How much of its look a hit is asked for.
-#[derive(Clone, Copy, PartialEq)]
+/// How much of its look a hit is asked for, from least to most.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Wanted {
     /// [`Points::opacity`].
     Opacity,
     /// The texel of the emissive map.
     Emission,
+    /// [`Points::points`], with only the maps that a path's last ray can see: those that glow.
+    Glow,
     /// [`Points::points`].
     All,
 }
@@ -138,6 +151,7 @@ struct Attributes {
 
 pub struct Points {
     factors: Vec<FactorsRecord>,
+    has_unlit: bool,
     attributes: Attributes,
     pub maps: Maps,
     /// Each hit's vertex colour and alpha, if any mesh has them.
@@ -155,6 +169,7 @@ impl Points {
         let meshes = || geometry.meshes.iter().map(|mesh| &mesh.source);
         Self {
             factors: materials.iter().map(|it| FactorsRecord::of(it, coefficients)).collect(),
+            has_unlit: materials.iter().any(|material| material.unlit),
             attributes: Attributes {
                 normals: meshes().any(|mesh| !mesh.normals.is_empty()),
                 colours: meshes().any(|mesh| !mesh.colours.is_empty()),
@@ -183,6 +198,8 @@ impl Points {
             (Wanted::Opacity, _) => &[Slot::Alpha],
             (Wanted::Emission, _) => &[Slot::Emissive],
             _ if context.explained_hits.is_some() => &Slot::ALL,
+            (Wanted::Glow, _) if self.has_unlit => &[Slot::Emissive, Slot::BaseColour],
+            (Wanted::Glow, _) => &[Slot::Emissive],
             (_, Pass::Coverage) => &[],
             (_, Pass::BaseColour) => &[Slot::BaseColour],
             (_, Pass::Normal) => &[Slot::Normal],
@@ -192,7 +209,7 @@ impl Points {
         for &slot in slots {
             self.maps.look_up(setup, context, rays, slot, purpose)?;
         }
-        if wanted == Wanted::All {
+        if wanted >= Wanted::Glow {
             dispatch!(simd => self.apply_maps(simd, hits, rays.rays.len));
         }
         Ok(())
@@ -253,7 +270,7 @@ impl Points {
             }
             let fields = &mut *self.points.fields;
             Vec3::store(&surface.normal, &mut fields.geometric_normal, row);
-            if wanted != Wanted::All {
+            if wanted < Wanted::Glow {
                 continue;
             }
 

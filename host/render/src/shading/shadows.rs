@@ -38,6 +38,12 @@ pub struct LightRay<S: Simd> {
 
 impl<S: Simd> Receiver<S> {
     #[inline(always)]
+    pub fn at(point: &Point<S>, ray: &Ray<S>, hit: &Hit<S>, sample: Int<S>, target: Int<S>) -> Self {
+        let (origin, source) = (point.departure.origin, hit.source(Mask::splat(sample.simd(), false)));
+        Self { origin, time: ray.time, source, steps: point.patch.steps, sample, target }
+    }
+
+    #[inline(always)]
     pub fn towards(&self, direction: Vector<S>, distance: Real<S>) -> LightRay<S> {
         let ray = Ray { origin: self.origin, direction, time: self.time, source: self.source };
         LightRay { ray, distance }
@@ -113,7 +119,7 @@ impl Shadows {
         if setup.footprints && setup.world.has_details {
             // The rays of neighbouring samples meet at the light, so a cut-out's footprint is the
             // part of it that shades this one.
-            let ([x, y], closing) = (receiver.steps, -1.0 / distance.clamp(1e-20, 1e20));
+            let ([x, y], closing) = (receiver.steps, -distance.min(1e20).safe_recip().only(distance.lt(1e20)));
             let direction = [x.across(ray.direction) * closing, y.across(ray.direction) * closing];
             batch.queue.differentials.push(lit, Differentials { origin: [x, y], direction });
         }

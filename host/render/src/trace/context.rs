@@ -142,7 +142,7 @@ impl Context {
             let texture = material.texture.filter(|_| material.blend != 0.0);
             let lookup = texture.map(|texture| {
                 let LookupRecord { uv, duv_dx, duv_dy } = LookupRecord::lane(&hits.lookup, lane);
-                let size = setup.world.texture_sizes[texture.index];
+                let size = setup.world.textures[texture.index].size();
                 ExplainedLookup::new(texture.index, size, uv, [duv_dx, duv_dy])
             });
             let position = setup.world.origin + hits.surface.position.lane(lane).as_dvec3();

@@ -26,7 +26,7 @@ impl<'a> Setup<'a> {
         settings: &'a Settings,
         methods: &'a Methods<'a>,
     ) -> Self {
-        assert_eq!(methods.textures.len(), world.texture_sizes.len(), "one filter per texture");
+        assert_eq!(methods.textures.len(), world.textures.len(), "one filter per texture");
         Self { first_hits: false, ..Self::for_visibility(world, camera, settings, methods) }
     }
 

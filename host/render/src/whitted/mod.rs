@@ -4,15 +4,18 @@
 //! clamp makes colour non-linear in what a ray finds, so a wave's reflections and refractions are
 //! traced to the end, as waves of their own, before its colours are final.
 
+mod mapped;
 mod phong;
 mod wave;
 
+use aalab_scene::Material;
 use glam::Vec3;
 use phong::{PhongRecord, ShadingPoint, ShadingPointRecord};
 use wave::{Spawner, Wave};
 
 use crate::lanes::*;
 use crate::methods::Fault;
+use crate::shading::{Shading, Shadows};
 use crate::trace::*;
 
 /// What the stages of one wave pass on.
@@ -31,14 +34,20 @@ pub struct Whitted<'a> {
     materials: Vec<PhongRecord>,
     spare_waves: Vec<Wave>,
     stages: Stages,
+    /// Present if the world has details.
+    mapped: Option<Box<(Shading, Shadows)>>,
 }
 
 impl<'a> Whitted<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Self {
         let world = setup.world;
-        let record = |material| PhongRecord::new(material, &world.coefficients, setup.settings);
-        let materials = world.materials.iter().map(record).collect();
-        Self { setup, materials, spare_waves: Vec::new(), stages: Stages::default() }
+        let record = |material| PhongRecord::new(&material, &world.coefficients, setup.settings);
+        // With details, each point has its own emission.
+        let emission = if world.has_details { 0.0 } else { 1.0 };
+        let dimmed = |it: &Material| Material { emissive: it.emissive * emission, ..*it };
+        let materials = world.materials.iter().map(dimmed).map(record).collect();
+        let mapped = world.has_details.then(|| Box::new((Shading::new(setup), Shadows::default())));
+        Self { setup, materials, spare_waves: Vec::new(), stages: Stages::default(), mapped }
     }
 
     /// Finds the colour of each of the context's samples.
@@ -60,8 +69,14 @@ impl<'a> Whitted<'a> {
     ) -> Result<(), Fault> {
         let mut children = [(); 2].map(|()| self.spare_waves.pop().unwrap_or_default());
         children.iter_mut().for_each(Wave::clear);
-        dispatch!(simd => self.find_hits(simd, context, wave, bounce))?;
-        dispatch!(simd => self.shade_wave(simd, context, wave, &mut children, bounce));
+        if let Some(mut mapped) = self.mapped.take() {
+            let shaded = self.shade_mapped(context, &mut mapped, wave, &mut children, bounce);
+            self.mapped = Some(mapped);
+            shaded?;
+        } else {
+            dispatch!(simd => self.find_hits(simd, context, wave, bounce))?;
+            dispatch!(simd => self.shade_wave(simd, context, wave, &mut children, bounce));
+        }
         let has_children = children.iter().any(|child| child.rays.len > 0);
         for mut child in children {
             if child.rays.len > 0 {
@@ -70,7 +85,7 @@ impl<'a> Whitted<'a> {
             }
             self.spare_waves.push(child);
         }
-        if has_children {
+        if has_children || self.mapped.is_some() {
             dispatch!(simd => wave.clamp(simd));
         }
         Ok(())

@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use crate::Settings;
 use crate::lanes::*;
+use crate::shading::base_colour;
 use crate::trace::*;
 
 /// Where a highlight's lobe is below this, the costly power is not taken.
@@ -41,8 +42,7 @@ record! {
 impl PhongRecord {
     pub fn new(material: &Material, weights: &Coefficients, settings: &Settings) -> Self {
         let mapping = TextureMappingRecord::of(material);
-        let diffuse =
-            material.principled.map_or(material.diffuse * weights.diffuse, |p| p.base_colour);
+        let diffuse = base_colour(material, weights);
         let switched = |on: bool, colour: Vec3| if on { colour } else { Vec3::ZERO };
         let reflected = switched(settings.reflection, material.reflective * weights.specular);
         let transmitted = switched(settings.refraction, material.transparent * weights.transparent);
@@ -75,6 +75,12 @@ impl<S: Simd> Phong<S> {
     #[inline(always)]
     pub fn sends_rays(&self, hit: &Hit<S>) -> Mask<S> {
         hit.found() & self.onward.gt(0.0)
+    }
+
+    /// A highlight's strength, from the cosine between the mirrored ray and the way to the lamp.
+    #[inline(always)]
+    pub fn lobe(&self, alignment: Real<S>) -> Real<S> {
+        alignment.clamp(0.0, 1.0).pow(self.shininess)
     }
 
     /// The light that the diffuse and the specular colour each reflect.
@@ -110,7 +116,7 @@ impl<S: Simd> Phong<S> {
             let alignment = mirrored.dot(direction);
             let gleams = lit & shiny & alignment.ge(self.lobe_edge);
             if gleams.any() {
-                let lobe = alignment.clamp(0.0, 1.0).pow(self.shininess);
+                let lobe = self.lobe(alignment);
                 highlights = highlights.along(colour, (incidence.strength * lobe).only(gleams));
             }
         }

@@ -39,8 +39,8 @@ record! {
 pub struct Wave {
     pub rays: Columns<RayRecord>,
     /// These and the states are not kept for camera rays, as they cost less to work out than to store.
-    differentials: Columns<DifferentialsRecord>,
-    states: Columns<RayStateRecord>,
+    pub differentials: Columns<DifferentialsRecord>,
+    pub states: Columns<RayStateRecord>,
     parents: Columns<ParentRecord>,
     pub colours: Columns<Vec3>,
 }

@@ -6,6 +6,7 @@ use aalab_scene::Material;
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 
 use crate::lanes::*;
+use crate::trace::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z, Hit, HitRecord};
 use crate::world::{Form, Geometry, Object};
 use crate::{RenderError, ShapeKind};
 
@@ -31,10 +32,24 @@ record! {
     }
 }
 
+record! {
+    /// What an emitter needs if it is one-sided or has a map.
+    struct Detail, DetailRecord {
+        object: u32,
+        part: u32,
+        /// 1 or -1 for a triangle that shines only to that side of its own z; otherwise 0.
+        side: f32,
+    }
+}
+
 /// Each emissive solid and triangle of a world.
 #[derive(Default)]
 pub struct Emitters {
     records: Vec<EmitterRecord>,
+    /// One for each emitter, or none if no emitter needs it.
+    details: Vec<DetailRecord>,
+    /// Whether any has an emissive map.
+    pub has_maps: bool,
     /// The chance of choosing any emitter up to and including each.
     cumulative: Vec<f32>,
     inverse_power: f32,
@@ -48,6 +63,14 @@ pub struct LightSample<S: Simd> {
     pub light: Vector<S>,
     /// See [`Emitters::weighting_density`], but per solid angle.
     pub weighting_density: Real<S>,
+    /// The point, for looking up its map. It is blank unless [`Emitters::has_maps`].
+    pub hit: Hit<S>,
+}
+
+/// The radiance by which light sampling chooses a material, before any map. What has holes, or is
+/// only unlit, is left to scattered rays.
+pub fn sampled_radiance(material: &Material) -> Vec3 {
+    if material.has_cut_outs() || material.unlit { Vec3::ZERO } else { material.emissive }
 }
 
 fn luminance(colour: Vec3) -> f32 {
@@ -74,24 +97,26 @@ struct Placed {
     placement: DAffine3,
     motion: DVec3,
     radiance: Vec3,
+    detail: DetailRecord,
 }
 
 fn placed_emitters(
     geometry: &Geometry,
     materials: &[Material],
 ) -> Result<Vec<Placed>, RenderError> {
-    let radiance = |object: &Object| materials[object.material as usize].emissive;
+    let radiance = |object: &Object| sampled_radiance(&materials[object.material as usize]);
     let glows = |object: &&Object| luminance(radiance(object)) > 0.0;
     let glowing: Vec<Vec<_>> =
-        geometry.prototypes.iter().map(|set| set.objects.iter().filter(glows).collect()).collect();
+        geometry.prototypes.iter().map(|set| (0..).zip(&set.objects).filter(|(_, solid)| glows(solid)).collect()).collect();
     let mut placed = Vec::new();
-    for object in &geometry.top.objects {
+    for (index, object) in (0..).zip(&geometry.top.objects) {
+        let detail = |part, side| DetailRecord { object: index, part, side };
         let place =
             |object: &Object| (object.transform.placement(), object.transform.motion.as_dvec3());
         match object.form {
             Form::Solid(kind) if glows(&object) => {
                 let (placement, motion) = place(object);
-                placed.push(Placed { kind, placement, motion, radiance: radiance(object) });
+                placed.push(Placed { kind, placement, motion, radiance: radiance(object), detail: detail(0, 0.0) });
             }
             Form::Mesh(mesh) if glows(&object) => {
                 let (outer, motion) = place(object);
@@ -103,11 +128,11 @@ fn placed_emitters(
                     Placed { kind: ShapeKind::Mesh, placement, motion, radiance: radiance(object) }
                 }));
             }
-            Form::Instance(set) => placed.extend(glowing[set as usize].iter().map(|solid| {
+            Form::Instance(set) => placed.extend(glowing[set as usize].iter().map(|&(part, solid)| {
                 let ((outer, motion), (inner, drift)) = (place(object), place(solid));
                 let Form::Solid(kind) = solid.form else { unreachable!("prototypes hold solids") };
                 let motion = motion + outer.transform_vector3(drift);
-                Placed { kind, placement: outer * inner, motion, radiance: radiance(solid) }
+                Placed { kind, placement: outer * inner, motion, radiance: radiance(solid), detail: detail(part, 0.0) }
             })),
             _ => {}
         }
@@ -128,6 +153,10 @@ impl Emitters {
         placed.retain(|emitter| power(emitter).is_normal());
         let total: f64 = placed.iter().map(power).sum();
         let mut emitters = Self { inverse_power: total.recip() as f32, ..Self::default() };
+        emitters.has_maps = materials.iter().any(|material| material.maps.emissive.is_some());
+        if emitters.has_maps || placed.iter().any(|emitter| emitter.detail.side != 0.0) {
+            emitters.details = placed.iter().map(|emitter| emitter.detail).collect();
+        }
         let (mut sum, mut before) = (0.0, 0.0);
         for emitter in &placed {
             sum += power(emitter);
@@ -221,10 +250,17 @@ impl Emitters {
         let normal = to_local.apply_transposed(on_shape.normal);
         let (slant, shrink) = (normal.dot(direction).abs(), emitter.root_determinant / distance);
         let foreshortened = slant * shrink * shrink;
-        let solid_angle = foreshortened * on_shape.area / chance;
+        let mut solid_angle = foreshortened * on_shape.area / chance;
+        let mut hit = HitRecord::default().broadcast(x.simd());
+        if !self.details.is_empty() {
+            let Detail { object, part, side } = gather_from(&self.details, chosen, active);
+            solid_angle = solid_angle.only((side * normal.dot(direction)).le(0.0));
+            hit = Hit { distance, object, part, face: on_shape.face(kind, normal.dot(direction)) };
+        }
         LightSample {
             direction,
             distance,
+            hit,
             light: (emitter.radiance * solid_angle).only(solid_angle.lt(f32::MAX)),
             weighting_density: emitter.weighting_density
                 * distance.square()
@@ -240,6 +276,20 @@ struct ShapePoint<S: Simd> {
     normal: Vector<S>,
     /// One over the density per area.
     area: Real<S>,
+}
+
+impl<S: Simd> ShapePoint<S> {
+    /// As a hit names it, for a ray whose cosine with the normal has the sign of `heading`.
+    #[inline(always)]
+    fn face(&self, kind: Int<S>, heading: Real<S>) -> Int<S> {
+        let (normal, zero) = (self.normal, Int::splat(kind.simd(), 0));
+        let is_level = normal.y.eq(1.0) & !kind.eq(ShapeKind::Sphere as u32);
+        let is_front = normal.z.eq(1.0) & kind.eq(ShapeKind::Cube as u32);
+        let face = is_level.select(FACE_Y, is_front.select(FACE_Z, zero + FACE_X_OR_SIDE));
+        // A flat face's normal may point inwards.
+        let is_exit = (heading * normal.dot(self.position)).gt(0.0);
+        face | is_exit.select(FACE_EXIT, zero)
+    }
 }
 
 impl<S: Simd> Selectable<S> for ShapePoint<S> {

@@ -1,6 +1,8 @@
 //! Directional, point and spot lights, placed in the world.
 
-use aalab_scene::{Child, Group, Light, LightKind, Scene};
+use std::f32::consts::PI;
+
+use aalab_scene::{Child, Falloff, Group, Light, LightKind, Scene};
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::Lights;
@@ -16,12 +18,15 @@ pub struct Lamp {
     direction: Vec3,
     attenuation: Vec3,
     spot: Option<Spot>,
+    falloff: Falloff,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Spot {
     angle: f32,
     penumbra: f32,
+    /// Of the penumbra's outer and inner edge.
+    cosines: [f32; 2],
 }
 
 /// How a lamp lights a point, if nothing is in the way.
@@ -38,6 +43,13 @@ impl Lamp {
         lights == Lights::All || self.position.is_none()
     }
 
+    /// On a surface that faces the lamp. A lamp's colour is what it makes of a white one, as in the
+    /// course's model.
+    #[inline(always)]
+    pub fn irradiance<S: Simd>(&self, incidence: &Incidence<S>) -> Vector<S> {
+        Vector::splat(incidence.strength.simd(), self.colour * PI) * incidence.strength
+    }
+
     #[inline(always)]
     pub fn incidence<S: Simd>(&self, point: Vector<S>, time: Real<S>) -> Incidence<S> {
         let simd = point.simd();
@@ -49,6 +61,17 @@ impl Lamp {
         let position = Vector::splat(simd, position).along(Vector::splat(simd, self.motion), time);
         let distance = (position - point).length();
         let direction = (position - point) * distance.safe_recip();
+        if let Falloff::InverseSquare { range } = self.falloff {
+            let mut strength = distance.square().safe_recip();
+            if let Some(range) = range {
+                strength *= (1.0 - (distance / range).square().square()).clamp(0.0, 1.0);
+            }
+            if let Some(Spot { cosines: [outer, inner], .. }) = self.spot {
+                let ramp = (direction.dot(backwards) - outer) / (inner - outer).max(1e-3);
+                strength *= ramp.clamp(0.0, 1.0).square();
+            }
+            return Incidence { direction, distance, strength };
+        }
         let Vec3 { x: constant, y: linear, z: quadratic } = self.attenuation;
         let mut strength =
             1.0 / distance.mul_add(quadratic, linear).mul_add(distance, constant).max(1.0);
@@ -95,7 +118,8 @@ fn lamp(light: &Light, placement: &DAffine3, motion: DVec3) -> Option<Lamp> {
         LightKind::Directional { direction } => (None, direction, Vec3::X, None),
         LightKind::Point { attenuation } => (origin, DVec3::Y, attenuation, None),
         LightKind::Spot { direction, attenuation, angle, penumbra } => {
-            (origin, direction, attenuation, Some(Spot { angle, penumbra }))
+            let cosines = [angle, angle - penumbra].map(f32::cos);
+            (origin, direction, attenuation, Some(Spot { angle, penumbra, cosines }))
         }
     };
     // A zero scale says nothing of where a light points, so it keeps its direction.
@@ -108,5 +132,6 @@ fn lamp(light: &Light, placement: &DAffine3, motion: DVec3) -> Option<Lamp> {
         direction,
         attenuation,
         spot,
+        falloff: light.falloff,
     })
 }

@@ -12,9 +12,9 @@ mod lamps;
 mod pose;
 mod transform;
 
-use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, limits};
+use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, Texture, Wrap, limits};
 pub(crate) use bvh::{Bounds, Bvh, Node};
-pub(crate) use emitters::Emitters;
+pub(crate) use emitters::{Emitters, sampled_radiance};
 pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, TriangleMesh, Vast};
 use glam::{DAffine3, DVec3, Vec3};
 pub(crate) use lamps::Lamp;
@@ -47,7 +47,9 @@ pub struct World {
     pub(crate) emitters: Emitters,
     pub(crate) coefficients: Coefficients,
     pub(crate) materials: Vec<Material>,
-    pub(crate) texture_sizes: Vec<(u32, u32)>,
+    pub(crate) textures: Vec<Texture>,
+    /// Whether any surface has more than the course's do, such as a map, alpha or vertex normals.
+    pub(crate) has_details: bool,
     pub(crate) sky: Option<Sky>,
     pub(crate) fog: Option<Fog>,
     /// The box that fog fills. It holds the geometry, the lamps and the scene's own camera, and stays
@@ -79,7 +81,8 @@ impl World {
             lamps,
             coefficients: scene.coefficients,
             materials: scene.materials.clone(),
-            texture_sizes: scene.textures.iter().map(aalab_scene::Texture::size).collect(),
+            textures: scene.textures.clone(),
+            has_details: has_details(scene),
             sky: scene.sky,
             fog: scene.fog,
             bounds,
@@ -96,6 +99,15 @@ impl World {
             .along(Vector::splat(simd, sky.zenith - sky.horizon), direction.y.max(0.0))
             .along(Vector::splat(simd, sky.horizon - sky.ground), direction.y.min(0.0))
     }
+}
+
+fn has_details(scene: &Scene) -> bool {
+    let is_plain = |it: &Material| {
+        it.maps.is_empty() && !it.has_cut_outs() && it.double_sided && !it.unlit
+    };
+    !scene.materials.iter().all(is_plain)
+        || scene.meshes.iter().any(|mesh| !mesh.normals.is_empty() || !mesh.colours.is_empty())
+        || scene.textures.iter().any(|texture| texture.wrap().contains(&Wrap::Clamp))
 }
 
 /// Refuses a scene whose squared lengths would underflow, or whose shapes double precision has

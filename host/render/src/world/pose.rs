@@ -28,7 +28,7 @@ impl World {
             moves: geometry.moves(),
             geometry,
             materials: self.materials.clone(),
-            texture_sizes: self.texture_sizes.clone(),
+            textures: self.textures.clone(),
             // The fog's bounds are among these. If they followed the shapes, the fog would flicker.
             ..*self
         })
