@@ -173,7 +173,12 @@ fn prepare(
             // A level is made within reach of the filter, so no other filter may be given it.
             let key = Digest::of(&(key, aalab_worker::plugins_in_process()));
             let cache = TextureCache { store, texture_key: &key.0 };
-            filter.prepare(&image, [Wrap::Repeat; 2], Some(cache))
+            let wrap = texture.wrap().map(|wrap| match wrap {
+                aalab_scene::Wrap::Repeat => Wrap::Repeat,
+                aalab_scene::Wrap::Clamp => Wrap::Clamp,
+                aalab_scene::Wrap::Mirror => Wrap::Mirror,
+            });
+            filter.prepare(&image, wrap, Some(cache))
         };
         let textures = textures.iter().zip(&keys).map(prepare).collect::<Result<_, _>>()?;
         Ok(PreparedTextures { textures, needs: filter.needs() })

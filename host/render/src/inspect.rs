@@ -1,14 +1,16 @@
 //! Views into a render: each pixel's footprint, and the samples of one pixel.
 
-use aalab_scene::{Camera, Integrator};
+use aalab_scene::{Camera, Integrator, Role};
 use rayon::prelude::*;
 
 use crate::film::{Reconstruction, Tracer, sample_points, sample_region, tiles, whole_image};
 use crate::methods::*;
 use crate::trace::Setup;
-use crate::{ExplainedHit, ExplainedSample, FootprintMap, Settings, World};
+use crate::{ExplainedHit, ExplainedSample, FootprintMap, Pass, Settings, World, truth_filter};
 
 /// The footprint of each pixel's centre ray, for `spp` samples per pixel, through mirrors and glass.
+///
+/// It is that of the base colour, or else of another map. Cut-outs are read as the truth reads them.
 pub fn footprint_map(
     world: &World,
     camera: &Camera,
@@ -22,14 +24,20 @@ pub fn footprint_map(
         shape: vec![None; image.area()],
         texture: vec![None; image.area()],
     };
-    if world.texture_sizes.is_empty() {
+    if world.textures.is_empty() {
         return map;
     }
     let plain =
         Settings { shadows: false, depth_of_field: false, normals_only: false, ..*settings };
-    let settings = Settings { integrator: Integrator::Whitted, ..plain };
-    let (centres, textures) =
-        (Centres { spp }, vec![&Unread as &dyn PreparedTexture; world.texture_sizes.len()]);
+    // The path tracer's bounces are random, and the Whitted tracer's are not.
+    let integrator =
+        if plain.integrator == Integrator::Path { Integrator::Whitted } else { plain.integrator };
+    let (settings, centres) =
+        (Settings { integrator, pass: Pass::Light, ..plain }, Centres { spp });
+    let alphas: Vec<_> = (world.textures.iter())
+        .map(|it| (it.role() == Role::Alpha).then(|| truth_filter(it, settings.colour_space())))
+        .collect();
+    let textures: Vec<_> = alphas.iter().map(|alpha| alpha.as_deref().unwrap_or(&Unread)).collect();
     let needs = Needs { footprint: true, random: false };
     let methods = Methods {
         sampler: Sampler::Point(&centres),
@@ -47,7 +55,8 @@ pub fn footprint_map(
             for (row, hit) in explained_hits {
                 let pixel =
                     image.index_of(context.samples.pixel_x[row], context.samples.pixel_y[row]);
-                let footprint = hit.lookup.map(|lookup| (lookup, hit.shape));
+                let is_seen = hit.details.is_none_or(|details| details.opacity > 0.0);
+                let footprint = hit.lookup.filter(|_| is_seen).map(|lookup| (lookup, hit.shape));
                 found.extend(pixel.zip(footprint));
             }
             Ok(())
@@ -174,11 +183,12 @@ impl PointSampler for Centres {
     }
 }
 
-/// A texture whose colours nobody looks at.
+/// A texture whose colours nobody looks at. As a normal map it is flat.
 struct Unread;
 
 impl PreparedTexture for Unread {
-    fn lookup(&self, _: &Lookups, _: [&mut [f32]; 3]) -> Result<(), Fault> {
+    fn lookup(&self, _: &Lookups, rgb: [&mut [f32]; 3]) -> Result<(), Fault> {
+        rgb.into_iter().zip([0.5, 0.5, 1.0]).for_each(|(channel, value)| channel.fill(value));
         Ok(())
     }
 }

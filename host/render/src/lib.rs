@@ -20,6 +20,7 @@ mod shading;
 mod supersampled;
 mod trace;
 mod truth;
+mod truth_filter;
 mod whitted;
 mod world;
 
@@ -31,5 +32,6 @@ pub use motion_planes::*;
 pub use probe::trace_film;
 pub use settings::*;
 pub use supersampled::{Supersampling, supersampled};
-pub use truth::{truth, truth_filter};
+pub use truth::truth;
+pub use truth_filter::truth_filter;
 pub use world::{RenderError, World};

@@ -1,13 +1,11 @@
 //! Ground truth: many samples, no prefiltering, and no sampler or filter under test.
 
-use std::ops::Deref;
-
-use aalab_scene::{Camera, ColourSpace, Image, Pattern, Scene};
+use aalab_scene::{Camera, Scene};
 
 use crate::lanes::dispatch;
 use crate::methods::*;
 use crate::trace::{mix, unit_float};
-use crate::{Extras, Picture, Settings, Truth, World, render};
+use crate::{Extras, Picture, Settings, Truth, World, render, truth_filter};
 
 /// Renders the converged picture as two independent halves, whose difference measures its noise.
 pub fn truth(
@@ -39,8 +37,6 @@ impl Truth {
 }
 
 /// One render with the host's own points, which `key` scrambles.
-///
-/// A baked texture is read from its continuous pattern, and an image file bilinearly.
 pub(crate) fn converge(
     world: &World,
     camera: &Camera,
@@ -51,13 +47,7 @@ pub(crate) fn converge(
     key: u32,
 ) -> Result<Picture, Fault> {
     let space = settings.colour_space();
-    let textures = scene.textures.iter().map(|texture| -> Box<dyn PreparedTexture> {
-        match texture.pattern() {
-            Some(pattern) => Box::new(Continuous(pattern, space)),
-            None => Box::new(Interpolated(texture.image(space))),
-        }
-    });
-    let textures: Vec<_> = textures.collect();
+    let textures: Vec<_> = scene.textures.iter().map(|it| truth_filter(it, space)).collect();
     let textures: Vec<&dyn PreparedTexture> = textures.iter().map(|texture| &**texture).collect();
     let (sampler, needs) = (Sampler::Point(&OwenSobol { spp, key }), Needs::NONE);
     let methods = Methods { sampler, textures: &textures, needs, pixel_kernel };
@@ -111,57 +101,4 @@ fn scramble(bits: u32, seed: u32) -> u32 {
     bits ^= bits.wrapping_mul(0xb82f_1e52);
     bits ^= bits.wrapping_mul(0xc7af_e638);
     bits ^ bits.wrapping_mul(0x8d22_f6e6)
-}
-
-#[inline(always)]
-fn fill(
-    lookups: &Lookups,
-    [red, green, blue]: [&mut [f32]; 3],
-    colour: impl Fn(f32, f32) -> [f32; 3],
-) {
-    for (row, (&u, &v)) in lookups.u.iter().zip(lookups.v).enumerate() {
-        [red[row], green[row], blue[row]] = colour(u, v);
-    }
-}
-
-struct Continuous<'a>(&'a Pattern, ColourSpace);
-
-impl PreparedTexture for Continuous<'_> {
-    fn lookup(&self, lookups: &Lookups, rgb: [&mut [f32]; 3]) -> Result<(), Fault> {
-        fill(lookups, rgb, |u, v| self.0.evaluate(u, v, self.1));
-        Ok(())
-    }
-}
-
-struct Interpolated<T>(T);
-
-impl<T: Deref<Target = Image> + Sync> PreparedTexture for Interpolated<T> {
-    fn lookup(&self, lookups: &Lookups, rgb: [&mut [f32]; 3]) -> Result<(), Fault> {
-        dispatch!(_ => interpolate(&self.0, lookups, rgb));
-        Ok(())
-    }
-}
-
-#[inline(always)]
-fn interpolate(image: &Image, lookups: &Lookups, rgb: [&mut [f32]; 3]) {
-    /// The texels on each side of a repeating coordinate, and the share of the second.
-    #[inline(always)]
-    fn neighbours(coordinate: f32, size: u32) -> (usize, usize, f32) {
-        let position = (coordinate - coordinate.floor()) * size as f32 + 0.5;
-        let after = position as u32;
-        let before = if after == 0 { size - 1 } else { after - 1 };
-        (before as usize, if after == size { 0 } else { after as usize }, position - after as f32)
-    }
-    fill(
-        lookups,
-        rgb,
-        #[inline(always)]
-        |u, v| {
-            let (left, right, across) = neighbours(u, image.width);
-            let (top, bottom, down) = neighbours(v, image.height);
-            let texel = |x, y: usize| glam::Vec4::from(image.texels[y * image.width as usize + x]);
-            let line = |y| texel(left, y).lerp(texel(right, y), across);
-            line(top).lerp(line(bottom), down).truncate().to_array()
-        },
-    );
 }

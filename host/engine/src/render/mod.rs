@@ -80,7 +80,7 @@ impl Job for RenderFile {
         let RenderInput { source, settings, plugin_set } = &self.render_input;
         let loaded = LoadedScene::open(source)?;
         let (picture, summary) = match self.view {
-            Some(view) => view.draw(&loaded, settings, plugin_set)?,
+            Some(view) => view.draw(&loaded, settings, plugin_set, self.format)?,
             None => {
                 let frame = plugin_set.render(&loaded, settings, Extras::default())?.frame;
                 let rays = frame.rays as f64 / frame.picture.pixels.len() as f64;

@@ -1,11 +1,13 @@
-//! Pictures in place of the render. Those of mip level, anisotropy and rays per pixel are drawn here.
+//! Pictures in place of the render. All but the ideal picture are drawn here.
 
-use aalab_render::{Extras, Picture, Settings};
+use aalab_render::{Extras, Pass, Picture, Settings};
+use aalab_scene::ColourSpace;
 use serde::{Deserialize, Serialize};
 
 use super::legend::{self, Scale};
 use crate::failure::{JobError, JobResult};
 use crate::loaded_scene::LoadedScene;
+use crate::picture_file::Format;
 use crate::plugin_set::PluginSet;
 
 /// Twice the limit that graphics hardware has, and the top of the scale.
@@ -17,6 +19,8 @@ pub enum View {
     Anisotropy,
     Rays,
     Ideal,
+    BaseColour,
+    Normal,
 }
 
 impl View {
@@ -26,16 +30,24 @@ impl View {
             Self::Anisotropy => "anisotropy",
             Self::Rays => "rays",
             Self::Ideal => "ideal",
+            Self::BaseColour => "base-colour",
+            Self::Normal => "normal",
         }
     }
 
-    /// The map with its legend, and a line on the range of its values.
+    /// The picture, with a legend if it is a map, and a line about it.
     pub(super) fn draw(
         self,
         loaded: &LoadedScene,
         settings: &Settings,
         plugin_set: &PluginSet,
+        format: Format,
     ) -> JobResult<(Picture, String)> {
+        let pass = |pass| {
+            let rendered =
+                plugin_set.render(loaded, &Settings { pass, ..*settings }, Extras::default());
+            rendered.map(|rendered| rendered.frame.picture)
+        };
         let footprints = || {
             let ((), facts) = plugin_set.with_methods(loaded, settings, |_| Ok(()))?;
             let map = || {
@@ -50,6 +62,18 @@ impl View {
         };
         let (values, scale): (Vec<_>, _) = match self {
             Self::Ideal => unreachable!("it needs no plugin, and has a job of its own"),
+            Self::BaseColour => return Ok((pass(Pass::BaseColour)?, "the base colour".into())),
+            Self::Normal if format == Format::Exr => {
+                return Ok((pass(Pass::Normal)?, "shading normals".into()));
+            }
+            Self::Normal => {
+                // Bytes hold no negative numbers. Half a level makes their truncation round.
+                let mut picture = Picture { space: ColourSpace::Stored, ..pass(Pass::Normal)? };
+                for value in picture.pixels.as_flattened_mut() {
+                    *value = (*value + 1.0) / 2.0 + 0.5 / 255.0;
+                }
+                return Ok((picture, "shading normals, from -1 at black to 1 at white".into()));
+            }
             Self::MipLevel => {
                 let sizes = loaded.scene.textures.iter().map(|texture| texture.size());
                 let top = sizes.map(|(width, height)| width.max(height).ilog2()).max().unwrap_or(0);

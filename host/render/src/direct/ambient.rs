@@ -27,7 +27,8 @@ static ALBEDOS: LazyLock<Vec<Cell>> = LazyLock::new(|| {
         .map(corner)
         .map(|(cosine, roughness)| dispatch!(simd => albedo(simd, cosine.max(1e-3), roughness)))
         .collect();
-    let cell = |index: usize| [0, 1, CELLS + 1, CELLS + 2].map(|to| corners[index + index / CELLS + to]);
+    let cell =
+        |index: usize| [0, 1, CELLS + 1, CELLS + 2].map(|to| corners[index + index / CELLS + to]);
     (0..CELLS * CELLS).map(cell).collect()
 });
 
@@ -91,7 +92,12 @@ impl Ambient {
     }
 
     #[inline(always)]
-    fn albedos<S: Simd>(&self, cosine: Real<S>, roughness: Real<S>, active: Mask<S>) -> [Real<S>; 2] {
+    fn albedos<S: Simd>(
+        &self,
+        cosine: Real<S>,
+        roughness: Real<S>,
+        active: Mask<S>,
+    ) -> [Real<S>; 2] {
         let x = cosine.sqrt().clamp(0.0, BELOW_ONE) * CELLS as f32;
         let y = roughness.clamp(0.0, BELOW_ONE) * CELLS as f32;
         // Adding 2^23 leaves a whole number in the low bits.

@@ -84,7 +84,11 @@ impl<'a> Direct<'a> {
             queue.rays.store(simd, row, ray);
             queue.samples.store(simd, row, Int::counting(simd, row));
             if self.setup.footprints {
-                queue.differentials.store(simd, row, self.setup.camera.differentials(ray.direction));
+                queue.differentials.store(
+                    simd,
+                    row,
+                    self.setup.camera.differentials(ray.direction),
+                );
             }
             weights.store(simd, row, Vector::splat(simd, Vec3::ONE));
             self.colours.store(simd, row, Vector::zero(simd));
@@ -125,11 +129,18 @@ impl<'a> Direct<'a> {
     /// What a packet's surfaces add to their samples at once. The lamps' light waits in the queue of
     /// shadow rays, and what passes through joins the next wave.
     #[inline(always)]
-    fn shade<S: Simd>(&mut self, row: usize, ray: &Ray<S>, hit: &Hit<S>, weight: Vector<S>) -> Vector<S> {
+    fn shade<S: Simd>(
+        &mut self,
+        row: usize,
+        ray: &Ray<S>,
+        hit: &Hit<S>,
+        weight: Vector<S>,
+    ) -> Vector<S> {
         let (setup, simd, found) = (self.setup, ray.time.simd(), hit.found());
         let (point, pass) = (self.shading.points().load(simd, row), setup.settings.pass);
         let material = gather_from(&self.materials, point.material, found).at(&point);
-        let (opacity, white) = (self.shading.opacities.load(simd, row), Vector::splat(simd, Vec3::ONE));
+        let (opacity, white) =
+            (self.shading.opacities.load(simd, row), Vector::splat(simd, Vec3::ONE));
 
         let mut through = white * (1.0 - opacity);
         let mut weight_here = weight * opacity;

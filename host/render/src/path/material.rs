@@ -87,7 +87,8 @@ impl<S: Simd> Material<S> {
     /// With the values that its maps give it at a point. It then needs no texel.
     #[inline(always)]
     pub fn at(mut self, point: &Point<S>) -> Self {
-        (self.colour, self.metallic, self.emission) = (point.colour, point.metallic, point.emission);
+        (self.colour, self.metallic, self.emission) =
+            (point.colour, point.metallic, point.emission);
         self.alpha = point.roughness.square().max(LEAST_ALPHA).only(self.alpha.gt(0.0));
         self.mapping.blend = Real::splat(self.alpha.simd(), 0.0);
         self
@@ -209,7 +210,8 @@ impl<S: Simd> Bsdf<S> {
             let gloss = self.coat * facets * cosine * 0.5 / (cosine * seen + self.cosine * lit);
             // The base gets only what the coat lets through, on the way in as on the way out.
             let by_facet = (1.0 - DIELECTRIC) * (1.0 - grazing(half.dot(outgoing)));
-            let base = value * self.mixes_by_facet.select(by_facet, through_coat(cosine, self.alpha));
+            let base =
+                value * self.mixes_by_facet.select(by_facet, through_coat(cosine, self.alpha));
             value =
                 coated.select(base.along(schlick(self.head_on, half.dot(outgoing)), gloss), value);
             density += (self.chances[1] * facets * 0.5 / (self.cosine + seen)).only(coated);

@@ -223,7 +223,12 @@ impl<'a> PathTracer<'a> {
     }
 
     #[inline(always)]
-    fn shade_wave<S: Simd>(&mut self, simd: S, context: &mut Context, bounce: u32) -> Result<(), Fault> {
+    fn shade_wave<S: Simd>(
+        &mut self,
+        simd: S,
+        context: &mut Context,
+        bounce: u32,
+    ) -> Result<(), Fault> {
         let count = self.wave.rays.len;
         for row in packets::<S>(count) {
             let state = self.wave.states.load(simd, row);
@@ -283,8 +288,7 @@ impl<'a> PathTracer<'a> {
                 let scattering =
                     material.bsdf(self.stages.texels.load(simd, row), ray.direction, normal);
                 if setup.guides && bounce == 0 {
-                    let (albedo, normal) =
-                        (scattering.albedo().only(found), normal.only(found));
+                    let (albedo, normal) = (scattering.albedo().only(found), normal.only(found));
                     let guide = Guide { albedo, normal, depth: hit.distance.only(found) };
                     context.guides.store(simd, row, guide);
                 }
@@ -307,7 +311,14 @@ impl<'a> PathTracer<'a> {
         }
         let (source, sample) = (hit.source(Mask::splat(simd, false)), state.sample);
         let vertex = Vertex {
-            receiver: Receiver { origin: position, time: ray.time, source, steps, sample, target: sample },
+            receiver: Receiver {
+                origin: position,
+                time: ray.time,
+                source,
+                steps,
+                sample,
+                target: sample,
+            },
             incoming: ray.direction,
             throughput: state.throughput,
             points: points.map(|points| (points, row)),
@@ -356,7 +367,10 @@ impl<'a> PathTracer<'a> {
             if let (Some(surface), Some(bsdf)) = (&surface, &vertex.bsdf) {
                 let patch = match patch {
                     Some(patch) => PatchRecord::load(simd, patch, row),
-                    None => Patch::new(surface, arriving.meet(ray.direction, hit.distance, surface.normal)),
+                    None => Patch::new(
+                        surface,
+                        arriving.meet(ray.direction, hit.distance, surface.normal),
+                    ),
                 };
                 met = Some((patch, bsdf.normal));
             }

@@ -7,7 +7,8 @@ use super::{Scattered, power_heuristic};
 use crate::Lights;
 use crate::lanes::*;
 use crate::shading::{LightRay, PointRecord, Receiver, Shadows};
-use crate::trace::{Hit, HitRecord, Setup, Stacks};
+use crate::trace::*;
+use crate::world::LightSample;
 
 pub struct Vertex<'a, S: Simd> {
     /// On the side of the surface that the path came from.
@@ -113,7 +114,7 @@ impl<S: Simd> Vertex<'_, S> {
             let light = (sample.light.times(value) * share).only(faces);
             // The ray may graze the emitter itself, which magnifies the error of its distance.
             let way = self.receiver.towards(sample.direction, sample.distance * (1.0 - 2e-4));
-            total += self.arriving(setup, stacks, &mut queue, light, way, sample.hit);
+            total += self.arriving(setup, stacks, &mut queue, light, way, hit_on(&sample));
         }
         total
     }
@@ -145,4 +146,13 @@ impl<S: Simd> Vertex<'_, S> {
         }
         light.only(lit)
     }
+}
+
+/// A point on an emitter, as the hit of the ray towards it.
+#[inline(always)]
+fn hit_on<S: Simd>(sample: &LightSample<S>) -> Hit<S> {
+    let LightSample { distance, object, part, on_face: [on_y, on_z], is_exit, .. } = *sample;
+    let side = Int::splat(distance.simd(), FACE_X_OR_SIDE);
+    let face = on_y.select(FACE_Y, on_z.select(FACE_Z, side));
+    Hit { distance, object, part, face: is_exit.select(face | FACE_EXIT, face) }
 }

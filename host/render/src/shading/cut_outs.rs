@@ -47,7 +47,13 @@ impl Layer {
     }
 
     /// Becomes those of `rays` that have met a surface with alpha. Without `rows`, they are a whole wave.
-    fn collect(&mut self, setup: &Setup, rays: Rays, hits: &Columns<HitRecord>, rows: Option<&Columns<u32>>) {
+    fn collect(
+        &mut self,
+        setup: &Setup,
+        rays: Rays,
+        hits: &Columns<HitRecord>,
+        rows: Option<&Columns<u32>>,
+    ) {
         self.clear();
         dispatch!(simd => self.collect_packets(simd, setup, rays, hits, rows));
     }
@@ -68,7 +74,8 @@ impl Layer {
             if !found.any() {
                 continue;
             }
-            let marks = gather(found, [hit.object; 2], |index, _| u32::from(objects[index].has_cut_outs));
+            let marks =
+                gather(found, [hit.object; 2], |index, _| u32::from(objects[index].has_cut_outs));
             let is_cut_out = found & marks.eq(1);
             if is_cut_out.any() {
                 self.queue.push(setup, is_cut_out, rays.rays.load(simd, row), rays, row);
@@ -111,7 +118,8 @@ impl CutOuts {
         hits: &mut Columns<HitRecord>,
         shares: &mut Columns<f32>,
     ) -> Result<(), Fault> {
-        let distances = if let Rule::Shadow(distances) = walk.rule { Some(distances) } else { None };
+        let distances =
+            if let Rule::Shadow(distances) = walk.rule { Some(distances) } else { None };
         trace_wave(setup, &mut context.stacks, rays.rays, distances, walk.coherent, hits);
         shares.fields.0[..rays.rays.len].fill(1.0);
         if !setup.world.geometry.has_cut_outs {
@@ -132,7 +140,14 @@ impl CutOuts {
                 }
             }
             let distances = distances.and(Some(&self.distances));
-            trace_wave(setup, &mut context.stacks, &queue.rays, distances, walk.coherent, next_hits);
+            trace_wave(
+                setup,
+                &mut context.stacks,
+                &queue.rays,
+                distances,
+                walk.coherent,
+                next_hits,
+            );
             for (row, &origin) in origins.iter().enumerate() {
                 let (origin, hit, all) = (origin as usize, next_hits.row(row), &mut *hits.fields);
                 (all.distance.0[origin], all.object.0[origin]) = (hit.distance, hit.object);
@@ -153,7 +168,14 @@ impl CutOuts {
         shares: &mut Columns<f32>,
     ) -> Result<(), Fault> {
         let (rays, count) = (self.met.queue.view(), self.met.rows.len);
-        points.find(setup, context, rays, &self.met.hits, Wanted::Opacity, Purpose::Unserved { key })?;
+        points.find(
+            setup,
+            context,
+            rays,
+            &self.met.hits,
+            Wanted::Opacity,
+            Purpose::Unserved { key },
+        )?;
         dispatch!(simd => store_opacities(simd, points, count, &mut self.opacities));
         if let Rule::Random = rule {
             self.samples.select(&context.samples, &rays.samples.0[..count]);

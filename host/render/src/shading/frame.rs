@@ -45,7 +45,8 @@ impl<S: Simd> SmoothNormal<S> {
         let scale = wound.select(hit.is_exit(), opposed).select(-length, length).safe_recip();
         self.normal = is_smooth.select(long * scale, self.normal);
         for (tilt, step) in self.tilts.iter_mut().zip(local_steps) {
-            let change = corners.change([weights.gradients[0].dot(step), weights.gradients[1].dot(step)]);
+            let change =
+                corners.change([weights.gradients[0].dot(step), weights.gradients[1].dot(step)]);
             let change = to_local.apply_transposed(xyz(change)).across(self.normal) * scale;
             *tilt = is_smooth.select(change, *tilt);
         }

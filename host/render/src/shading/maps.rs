@@ -134,7 +134,8 @@ impl Maps {
             true => maps(slot).map(PlacementRecord::of).collect(),
             false => Vec::new(),
         });
-        let sets = Slot::ALL.into_iter().flat_map(maps).flatten().map(|map| map.uv_set as usize + 1);
+        let sets =
+            Slot::ALL.into_iter().flat_map(maps).flatten().map(|map| map.uv_set as usize + 1);
         Self {
             placements,
             uv_sets: &[UvSet::First, UvSet::Second][..sets.max().unwrap_or(0)],
@@ -158,7 +159,13 @@ impl Maps {
 
     /// Notes where a packet lies in one uv set. `steps` are its footprint's edges in the shape's space.
     #[inline(always)]
-    pub fn place<S: Simd>(&mut self, row: usize, set: UvSet, at: &Coordinates<S>, steps: [Vector<S>; 2]) {
+    pub fn place<S: Simd>(
+        &mut self,
+        row: usize,
+        set: UvSet,
+        at: &Coordinates<S>,
+        steps: [Vector<S>; 2],
+    ) {
         let ([along_u, along_v], [x, y]) = (at.gradients, steps);
         let (duv_dx, duv_dy) = ([along_u.dot(x), along_v.dot(x)], [along_u.dot(y), along_v.dot(y)]);
         self.places[set as usize].store(x.simd(), row, Lookup { uv: at.uv, duv_dx, duv_dy });
@@ -204,7 +211,14 @@ impl Maps {
     }
 
     #[inline(always)]
-    fn queue<S: Simd>(&mut self, simd: S, setup: &Setup, context: &mut Context, rays: Rays, slot: Slot) {
+    fn queue<S: Simd>(
+        &mut self,
+        simd: S,
+        setup: &Setup,
+        context: &mut Context,
+        rays: Rays,
+        slot: Slot,
+    ) {
         for row in packets::<S>(rays.rays.len) {
             let materials = self.materials.load(simd, row);
             let found = !materials.eq(NONE);
@@ -213,7 +227,11 @@ impl Maps {
             }
             let placement = gather_from(&self.placements[slot as usize], materials, found);
             let wanted = found & !placement.texture.eq(NONE);
-            self.texels[slot as usize].store(simd, row, Vector::splat(simd, Vec3::ONE).only(!wanted));
+            self.texels[slot as usize].store(
+                simd,
+                row,
+                Vector::splat(simd, Vec3::ONE).only(!wanted),
+            );
             if !wanted.any() {
                 continue;
             }
@@ -238,7 +256,12 @@ impl Maps {
             if context.explained_hits.is_some() {
                 for lane in (0..lane_count::<S>()).filter(|&lane| wanted.holds(lane)) {
                     let texture = placement.texture.lane(lane) as usize;
-                    self.explained.push((row + lane, slot, texture, LookupRecord::lane(&lookup, lane)));
+                    self.explained.push((
+                        row + lane,
+                        slot,
+                        texture,
+                        LookupRecord::lane(&lookup, lane),
+                    ));
                 }
             }
         }
@@ -246,7 +269,13 @@ impl Maps {
 
     /// Replaces the coordinates of those of a packet's hits that are placed exactly.
     #[inline(never)]
-    fn refine(&self, world: &World, slot: Slot, rows: Range<usize>, uv: &mut [[f32; MAX_LANES]; 2]) {
+    fn refine(
+        &self,
+        world: &World,
+        slot: Slot,
+        rows: Range<usize>,
+        uv: &mut [[f32; MAX_LANES]; 2],
+    ) {
         for (lane, row) in rows.enumerate() {
             let Some(exact) = self.exact[row] else { continue };
             let placement = &self.placements[slot as usize][self.materials.row(row) as usize];

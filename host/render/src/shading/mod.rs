@@ -11,8 +11,8 @@ mod points;
 mod shadows;
 
 use cut_outs::{CutOuts, Rule};
-use points::{Points, Wanted};
 pub use points::{Point, PointRecord, base_colour};
+use points::{Points, Wanted};
 pub use shadows::{LightRay, Receiver, Shadows};
 
 use crate::Pass;
@@ -49,7 +49,14 @@ impl RayQueue {
 
     /// Appends lanes of `ray`, which takes the place of the packet at `row` of `from`.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, setup: &Setup, mask: Mask<S>, ray: Ray<S>, from: Rays, row: usize) {
+    pub fn push<S: Simd>(
+        &mut self,
+        setup: &Setup,
+        mask: Mask<S>,
+        ray: Ray<S>,
+        from: Rays,
+        row: usize,
+    ) {
         let simd = ray.time.simd();
         self.rays.push(mask, ray);
         self.samples.push(mask, u32::load(simd, from.samples, row));

@@ -44,7 +44,8 @@ impl<S: Simd> Point<S> {
     pub fn guide(&self, setup: &Setup, context: &mut Context, row: usize, hit: &Hit<S>) {
         if setup.guides {
             let found = hit.found();
-            let (albedo, normal) = (self.colour.clamp(0.0, 1.0).only(found), self.normal.only(found));
+            let (albedo, normal) =
+                (self.colour.clamp(0.0, 1.0).only(found), self.normal.only(found));
             let guide = Guide { albedo, normal, depth: hit.distance.only(found) };
             context.guides.store(normal.simd(), row, guide);
         }
@@ -259,7 +260,8 @@ impl Points {
                 let nearby = surface.is_near_eye(geometry, &hit);
                 if nearby.any() {
                     for lane in (0..lane_count::<S>()).filter(|&lane| nearby.holds(lane)) {
-                        let uv = surface.exact_uv(geometry, &ray, &hit, &coordinates.gradients, lane);
+                        let uv =
+                            surface.exact_uv(geometry, &ray, &hit, &coordinates.gradients, lane);
                         self.maps.place_exactly(row + lane, uv);
                     }
                 }
@@ -292,7 +294,11 @@ impl Points {
 
     #[inline(always)]
     fn tint<S: Simd>(&self, simd: S, row: usize) -> [Real<S>; 4] {
-        if self.attributes.colours { self.tints.load(simd, row) } else { [Real::splat(simd, 1.0); 4] }
+        if self.attributes.colours {
+            self.tints.load(simd, row)
+        } else {
+            [Real::splat(simd, 1.0); 4]
+        }
     }
 
     /// The share of a ray that each hit of a packet stops. The packet must have a hit.
@@ -303,7 +309,10 @@ impl Points {
         let texel = self.maps.texel(simd, Slot::Alpha, row).x;
         let alpha = (factors.alpha * texel * self.tint(simd, row)[3]).clamp(0.0, 1.0);
         let blended = alpha.gt(1.0 - FAINTEST).select(1.0, alpha.only(alpha.gt(FAINTEST)));
-        factors.cutoff.lt(0.0).select(blended, Real::splat(simd, 1.0).only(alpha.ge(factors.cutoff)))
+        factors
+            .cutoff
+            .lt(0.0)
+            .select(blended, Real::splat(simd, 1.0).only(alpha.ge(factors.cutoff)))
     }
 
     /// Completes the points. A filter with negative lobes may overshoot, so texels are clamped.
@@ -329,9 +338,11 @@ impl Points {
             let mut normal = self.points.load(simd, row).smooth_normal;
             let is_mapped = found & flags.has(NORMAL_MAPPED);
             if is_mapped.any() {
-                let tilt = maps.texel(simd, Slot::Normal, row) * 2.0 - Vector::splat(simd, Vec3::ONE);
+                let tilt =
+                    maps.texel(simd, Slot::Normal, row) * 2.0 - Vector::splat(simd, Vec3::ONE);
                 let ([x, y], strength) = (self.axes.load(simd, row), factors.normal_strength);
-                let long = (normal * tilt.z).along(x, tilt.x * strength).along(y, tilt.y * strength);
+                let long =
+                    (normal * tilt.z).along(x, tilt.x * strength).along(y, tilt.y * strength);
                 let length = long.length();
                 normal = (is_mapped & length.gt(1e-6)).select(long * (1.0 / length), normal);
             }

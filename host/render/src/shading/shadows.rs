@@ -38,8 +38,15 @@ pub struct LightRay<S: Simd> {
 
 impl<S: Simd> Receiver<S> {
     #[inline(always)]
-    pub fn at(point: &Point<S>, ray: &Ray<S>, hit: &Hit<S>, sample: Int<S>, target: Int<S>) -> Self {
-        let (origin, source) = (point.departure.origin, hit.source(Mask::splat(sample.simd(), false)));
+    pub fn at(
+        point: &Point<S>,
+        ray: &Ray<S>,
+        hit: &Hit<S>,
+        sample: Int<S>,
+        target: Int<S>,
+    ) -> Self {
+        let (origin, source) =
+            (point.departure.origin, hit.source(Mask::splat(sample.simd(), false)));
         Self { origin, time: ray.time, source, steps: point.patch.steps, sample, target }
     }
 
@@ -119,7 +126,8 @@ impl Shadows {
         if setup.footprints && setup.world.has_details {
             // The rays of neighbouring samples meet at the light, so a cut-out's footprint is the
             // part of it that shades this one.
-            let ([x, y], closing) = (receiver.steps, -distance.min(1e20).safe_recip().only(distance.lt(1e20)));
+            let ([x, y], closing) =
+                (receiver.steps, -distance.min(1e20).safe_recip().only(distance.lt(1e20)));
             let direction = [x.across(ray.direction) * closing, y.across(ray.direction) * closing];
             batch.queue.differentials.push(lit, Differentials { origin: [x, y], direction });
         }
@@ -168,7 +176,8 @@ impl Shadows {
                 let purpose = Purpose::Unserved { key };
                 probes.find(setup, context, rays, &batch.emitters, Wanted::Emission, purpose)?;
             }
-            for row in (0..count).filter(|&row| !(setup.settings.shadows && hits.row(row).found())) {
+            for row in (0..count).filter(|&row| !(setup.settings.shadows && hits.row(row).found()))
+            {
                 let DeliveryRecord { mut light, target } = batch.deliveries.row(row);
                 if setup.settings.shadows {
                     light *= shares.row(row);

@@ -15,13 +15,23 @@ pub enum Purpose {
     Film,
     Lens,
     TimeAndWavelength,
-    Texture { bounce: u32 },
-    Light { bounce: u32 },
-    Scattering { bounce: u32 },
-    DistanceAndRoulette { bounce: u32 },
+    Texture {
+        bounce: u32,
+    },
+    Light {
+        bounce: u32,
+    },
+    Scattering {
+        bounce: u32,
+    },
+    DistanceAndRoulette {
+        bounce: u32,
+    },
     /// A choice with no pair of its own, as at one of the many cut-outs along a ray. No sampler
     /// serves it, and different keys give independent numbers.
-    Unserved { key: u32 },
+    Unserved {
+        key: u32,
+    },
 }
 
 impl Purpose {

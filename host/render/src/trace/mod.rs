@@ -22,9 +22,12 @@ pub use differentials::{Differentials, DifferentialsRecord, Patch, PatchRecord};
 pub use dimensions::{Purpose, Samples, mix, unit_float};
 pub use optics::{Crossing, refractive_index};
 pub use setup::Setup;
+pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
 pub use stopwatch::Stopwatch;
 pub use surface::{Coordinates, KINDS, Surface};
-pub use vertices::xyz;
-pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
-pub use textures::{LARGEST, without_periods, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues};
+pub use textures::{
+    LARGEST, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues,
+    without_periods,
+};
 pub use traversal::{Hit, HitRecord, Ray, RayRecord, Source, Stacks};
+pub use vertices::xyz;

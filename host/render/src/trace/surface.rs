@@ -135,7 +135,8 @@ impl<S: Simd> Surface<S> {
             let across = largest.gt(1e-37).select(cross * (1.0 / largest), outwards);
             local_normal = is_mesh.select(across, local_normal);
             let (a, b, c) = (a.abs(), b.abs(), c.abs());
-            let farthest = vector(a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y), a.z.max(b.z).max(c.z));
+            let farthest =
+                vector(a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y), a.z.max(b.z).max(c.z));
             magnitude = local_normal.abs().dot(farthest);
         }
 

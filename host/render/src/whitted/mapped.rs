@@ -18,7 +18,8 @@ impl Whitted<'_> {
         children: &mut [Wave; 2],
         bounce: u32,
     ) -> Result<(), Fault> {
-        let (setup, step) = (self.setup, Step { bounce, blending: Blending::Random, coherent: true });
+        let (setup, step) =
+            (self.setup, Step { bounce, blending: Blending::Random, coherent: true });
         if bounce == 0 {
             dispatch!(simd => start(simd, setup, context, wave));
         }
@@ -87,7 +88,8 @@ impl Whitted<'_> {
         if bounce < setup.settings.depth && phong.sends_rays(&hit).any() {
             self.stages.patches.store(simd, row, point.patch);
             let (patches, normal) = (&self.stages.patches, point.reflecting_normal(ray.direction));
-            let point = ShadingPoint { departure: point.departure, normal, material: point.material };
+            let point =
+                ShadingPoint { departure: point.departure, normal, material: point.material };
             Spawner { setup, wave, patches, row, bounce, ray: &ray, hit: &hit, point: &point }
                 .spawn(&phong, children);
         }

@@ -6,7 +6,6 @@ use aalab_scene::Material;
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 
 use crate::lanes::*;
-use crate::trace::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z, Hit, HitRecord};
 use crate::world::{Form, Geometry, Object};
 use crate::{RenderError, ShapeKind};
 
@@ -63,8 +62,13 @@ pub struct LightSample<S: Simd> {
     pub light: Vector<S>,
     /// See [`Emitters::weighting_density`], but per solid angle.
     pub weighting_density: Real<S>,
-    /// The point, for looking up its map. It is blank unless [`Emitters::has_maps`].
-    pub hit: Hit<S>,
+    /// The shape that the point lies on, as a hit names it, if [`Emitters::has_maps`].
+    pub object: Int<S>,
+    pub part: Int<S>,
+    /// Whether it lies on a solid's flat face across y, or across z.
+    pub on_face: [Mask<S>; 2],
+    /// Whether it is seen from within the solid.
+    pub is_exit: Mask<S>,
 }
 
 /// The radiance by which light sampling chooses a material, before any map. What has holes, or is
@@ -106,8 +110,11 @@ fn placed_emitters(
 ) -> Result<Vec<Placed>, RenderError> {
     let radiance = |object: &Object| sampled_radiance(&materials[object.material as usize]);
     let glows = |object: &&Object| luminance(radiance(object)) > 0.0;
-    let glowing: Vec<Vec<_>> =
-        geometry.prototypes.iter().map(|set| (0..).zip(&set.objects).filter(|(_, solid)| glows(solid)).collect()).collect();
+    let glowing: Vec<Vec<_>> = geometry
+        .prototypes
+        .iter()
+        .map(|set| (0..).zip(&set.objects).filter(|(_, solid)| glows(solid)).collect())
+        .collect();
     let mut placed = Vec::new();
     for (index, object) in (0..).zip(&geometry.top.objects) {
         let detail = |part, side| DetailRecord { object: index, part, side };
@@ -116,7 +123,13 @@ fn placed_emitters(
         match object.form {
             Form::Solid(kind) if glows(&object) => {
                 let (placement, motion) = place(object);
-                placed.push(Placed { kind, placement, motion, radiance: radiance(object), detail: detail(0, 0.0) });
+                placed.push(Placed {
+                    kind,
+                    placement,
+                    motion,
+                    radiance: radiance(object),
+                    detail: detail(0, 0.0),
+                });
             }
             Form::Mesh(mesh) if glows(&object) => {
                 let (outer, motion) = place(object);
@@ -128,12 +141,22 @@ fn placed_emitters(
                     Placed { kind: ShapeKind::Mesh, placement, motion, radiance: radiance(object) }
                 }));
             }
-            Form::Instance(set) => placed.extend(glowing[set as usize].iter().map(|&(part, solid)| {
-                let ((outer, motion), (inner, drift)) = (place(object), place(solid));
-                let Form::Solid(kind) = solid.form else { unreachable!("prototypes hold solids") };
-                let motion = motion + outer.transform_vector3(drift);
-                Placed { kind, placement: outer * inner, motion, radiance: radiance(solid), detail: detail(part, 0.0) }
-            })),
+            Form::Instance(set) => {
+                placed.extend(glowing[set as usize].iter().map(|&(part, solid)| {
+                    let ((outer, motion), (inner, drift)) = (place(object), place(solid));
+                    let Form::Solid(kind) = solid.form else {
+                        unreachable!("prototypes hold solids")
+                    };
+                    let motion = motion + outer.transform_vector3(drift);
+                    Placed {
+                        kind,
+                        placement: outer * inner,
+                        motion,
+                        radiance: radiance(solid),
+                        detail: detail(part, 0.0),
+                    }
+                }))
+            }
             _ => {}
         }
         if placed.len() > MAX_EMITTERS {
@@ -251,16 +274,19 @@ impl Emitters {
         let (slant, shrink) = (normal.dot(direction).abs(), emitter.root_determinant / distance);
         let foreshortened = slant * shrink * shrink;
         let mut solid_angle = foreshortened * on_shape.area / chance;
-        let mut hit = HitRecord::default().broadcast(x.simd());
+        let mut detail = DetailRecord::default().broadcast(x.simd());
         if !self.details.is_empty() {
-            let Detail { object, part, side } = gather_from(&self.details, chosen, active);
-            solid_angle = solid_angle.only((side * normal.dot(direction)).le(0.0));
-            hit = Hit { distance, object, part, face: on_shape.face(kind, normal.dot(direction)) };
+            detail = gather_from(&self.details, chosen, active);
+            solid_angle = solid_angle.only((detail.side * normal.dot(direction)).le(0.0));
         }
         LightSample {
             direction,
             distance,
-            hit,
+            object: detail.object,
+            part: detail.part,
+            on_face: [on_shape.normal.y.eq(1.0) & !sphere, on_shape.normal.z.eq(1.0) & cube],
+            // A flat face's normal may point inwards.
+            is_exit: (normal.dot(direction) * on_shape.normal.dot(on_shape.position)).gt(0.0),
             light: (emitter.radiance * solid_angle).only(solid_angle.lt(f32::MAX)),
             weighting_density: emitter.weighting_density
                 * distance.square()
@@ -276,20 +302,6 @@ struct ShapePoint<S: Simd> {
     normal: Vector<S>,
     /// One over the density per area.
     area: Real<S>,
-}
-
-impl<S: Simd> ShapePoint<S> {
-    /// As a hit names it, for a ray whose cosine with the normal has the sign of `heading`.
-    #[inline(always)]
-    fn face(&self, kind: Int<S>, heading: Real<S>) -> Int<S> {
-        let (normal, zero) = (self.normal, Int::splat(kind.simd(), 0));
-        let is_level = normal.y.eq(1.0) & !kind.eq(ShapeKind::Sphere as u32);
-        let is_front = normal.z.eq(1.0) & kind.eq(ShapeKind::Cube as u32);
-        let face = is_level.select(FACE_Y, is_front.select(FACE_Z, zero + FACE_X_OR_SIDE));
-        // A flat face's normal may point inwards.
-        let is_exit = (heading * normal.dot(self.position)).gt(0.0);
-        face | is_exit.select(FACE_EXIT, zero)
-    }
 }
 
 impl<S: Simd> Selectable<S> for ShapePoint<S> {

@@ -14,7 +14,7 @@ mod transform;
 
 use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, Texture, Wrap, limits};
 pub(crate) use bvh::{Bounds, Bvh, Node};
-pub(crate) use emitters::{Emitters, sampled_radiance};
+pub(crate) use emitters::{Emitters, LightSample, sampled_radiance};
 pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, TriangleMesh, Vast};
 use glam::{DAffine3, DVec3, Vec3};
 pub(crate) use lamps::Lamp;
@@ -102,9 +102,8 @@ impl World {
 }
 
 fn has_details(scene: &Scene) -> bool {
-    let is_plain = |it: &Material| {
-        it.maps.is_empty() && !it.has_cut_outs() && it.double_sided && !it.unlit
-    };
+    let is_plain =
+        |it: &Material| it.maps.is_empty() && !it.has_cut_outs() && it.double_sided && !it.unlit;
     !scene.materials.iter().all(is_plain)
         || scene.meshes.iter().any(|mesh| !mesh.normals.is_empty() || !mesh.colours.is_empty())
         || scene.textures.iter().any(|texture| texture.wrap().contains(&Wrap::Clamp))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use aalab_engine::render::{self, ExplainedPixel, RenderSpec, View, Written};
-use aalab_render::{ExplainedHit, ExplainedLookup, ExplainedSample, Shift};
+use aalab_render::{ExplainedDetails, ExplainedHit, ExplainedLookup, ExplainedSample, Shift};
 use anstream::{eprint, eprintln, println};
 use anyhow::Result;
 
@@ -75,6 +75,10 @@ choices!(ViewFlag for View {
     Rays,
     /// The scene with nothing above the pixel grid's Nyquist limit: no aliasing and no blur
     Ideal,
+    /// Each surface's own colour: linear, unlit and after alpha, and 0 on a miss
+    BaseColour,
+    /// The shading normal in the world, after any normal map
+    Normal,
 });
 
 fn parse_shift(text: &str) -> Result<Shift, String> {
@@ -139,18 +143,30 @@ fn print_hit(hit: &ExplainedHit, texture_sizes: &[(u32, u32)]) {
     let shape = format!("{:?}", hit.shape).to_lowercase();
     let (position, normal) = (tuple(&hit.position), tuple(&hit.normal));
     println!("  {ray}: {shape} after {:.4}, at {position}, normal {normal}", hit.distance);
-    if let Some(ExplainedLookup { texture, uv, duv_dx, duv_dy, level, anisotropy }) = hit.lookup {
-        let (width, height) = texture_sizes[texture];
-        let texels = |[u, v]: [f32; 2]| tuple(&[u * width as f32, v * height as f32]);
-        println!(
-            "    texture {texture} ({width}x{height}): uv {}, texel {}",
-            tuple(&uv),
-            texels(uv)
-        );
-        println!("    derivatives in texels: d/dx {}, d/dy {}", texels(duv_dx), texels(duv_dy));
-        let magnified = if level < 0.0 { " (magnified, so level 0)" } else { "" };
-        println!("    mip level {level:.2}{magnified}, anisotropy {anisotropy:.2}");
+    let Some(ExplainedDetails { opacity, shading_normal, maps }) = &hit.details else {
+        return hit.lookup.iter().for_each(|lookup| print_lookup("", lookup, texture_sizes));
+    };
+    match shading_normal {
+        Some(normal) => println!("    opacity {opacity:.4}, shading normal {}", tuple(normal)),
+        None => println!("    cut out, so the ray goes on"),
     }
+    for (name, lookup) in maps {
+        print_lookup(&format!("{name}, "), lookup, texture_sizes);
+    }
+}
+
+fn print_lookup(label: &str, lookup: &ExplainedLookup, texture_sizes: &[(u32, u32)]) {
+    let ExplainedLookup { texture, uv, duv_dx, duv_dy, level, anisotropy } = *lookup;
+    let (width, height) = texture_sizes[texture];
+    let texels = |[u, v]: [f32; 2]| tuple(&[u * width as f32, v * height as f32]);
+    println!(
+        "    {label}texture {texture} ({width}x{height}): uv {}, texel {}",
+        tuple(&uv),
+        texels(uv)
+    );
+    println!("    derivatives in texels: d/dx {}, d/dy {}", texels(duv_dx), texels(duv_dy));
+    let magnified = if level < 0.0 { " (magnified, so level 0)" } else { "" };
+    println!("    mip level {level:.2}{magnified}, anisotropy {anisotropy:.2}");
 }
 
 fn tuple(values: &[f32]) -> String {
