@@ -1,8 +1,11 @@
 //! The renderer against closed forms, with samplers and textures made for the purpose.
 
+mod cut_outs;
 mod film;
 mod footprints;
 mod geometry;
+mod materials;
+mod models;
 mod phong;
 mod precision;
 mod regions;
