@@ -13,7 +13,7 @@ use crate::Pass;
 use crate::lanes::*;
 use crate::methods::Fault;
 use crate::path::{BRIGHTEST, MaterialRecord, material_record};
-use crate::shading::{Blending, RayQueue, Receiver, Shading, Shadows, Step};
+use crate::shading::{Blending, RayQueue, Receiver, Shader, Shadows, Step};
 use crate::trace::*;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub struct Direct<'a> {
     setup: &'a Setup<'a>,
     materials: Vec<MaterialRecord>,
     ambient: Option<Ambient>,
-    shading: Shading,
+    shader: Shader,
     shadows: Shadows,
     wave: Wave,
     next: Wave,
@@ -44,7 +44,7 @@ impl<'a> Direct<'a> {
             setup,
             materials: world.materials.iter().map(record).collect(),
             ambient: world.sky.filter(|_| setup.settings.pass == Pass::Light).map(Ambient::new),
-            shading: Shading::new(setup),
+            shader: Shader::new(setup),
             shadows: Shadows::default(),
             wave: Wave::default(),
             next: Wave::default(),
@@ -62,12 +62,12 @@ impl<'a> Direct<'a> {
         while self.wave.queue.rays.len > 0 {
             let step = Step { bounce: 0, blending: Blending::Layered { layer }, coherent: true };
             let rays = self.wave.queue.view();
-            self.shading.find_hits(setup, context, rays, step, &mut self.hits)?;
-            self.shading.find_points(setup, context, rays, 0, &self.hits)?;
+            self.shader.find_hits(setup, context, rays, step, &mut self.hits)?;
+            self.shader.find_points(setup, context, rays, 0, &self.hits)?;
             self.next.queue.clear();
             self.next.weights.len = 0;
             dispatch!(simd => self.shade_wave(simd, context, step, layer == 0))?;
-            self.shadows.trace(setup, context, &mut self.shading, step, &mut self.colours)?;
+            self.shadows.trace(setup, context, &mut self.shader, step, &mut self.colours)?;
             std::mem::swap(&mut self.wave, &mut self.next);
             layer += 1;
         }
@@ -117,10 +117,10 @@ impl<'a> Direct<'a> {
             self.colours.scatter_add(self.wave.queue.samples.load(simd, row), count - row, colour);
             if is_first {
                 context.note_first_hits(setup, row, &ray, &hit);
-                self.shading.points().load(simd, row).guide(setup, context, row, &hit);
+                self.shader.points().load(simd, row).guide(setup, context, row, &hit);
             }
             if self.shadows.is_due() {
-                self.shadows.trace(setup, context, &mut self.shading, step, &mut self.colours)?;
+                self.shadows.trace(setup, context, &mut self.shader, step, &mut self.colours)?;
             }
         }
         Ok(())
@@ -137,10 +137,10 @@ impl<'a> Direct<'a> {
         weight: Vector<S>,
     ) -> Vector<S> {
         let (setup, simd, found) = (self.setup, ray.time.simd(), hit.found());
-        let (point, pass) = (self.shading.points().load(simd, row), setup.settings.pass);
+        let (point, pass) = (self.shader.points().load(simd, row), setup.settings.pass);
         let material = gather_from(&self.materials, point.material, found).at(&point);
         let (opacity, white) =
-            (self.shading.opacities.load(simd, row), Vector::splat(simd, Vec3::ONE));
+            (self.shader.opacities.load(simd, row), Vector::splat(simd, Vec3::ONE));
 
         let mut through = white * (1.0 - opacity);
         let mut weight_here = weight * opacity;

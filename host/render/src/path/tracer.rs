@@ -8,7 +8,7 @@ use super::vertex::Vertex;
 use super::{Scattered, power_heuristic, spectrum};
 use crate::lanes::*;
 use crate::methods::Fault;
-use crate::shading::{Blending, Rays, Receiver, Shading, Shadows, Step};
+use crate::shading::{Blending, Rays, Receiver, Shader, Shadows, Step};
 use crate::trace::*;
 use crate::world::sampled_radiance;
 use crate::{Footprints, Lights};
@@ -60,7 +60,7 @@ pub struct PathTracer<'a> {
     next: Wave,
     stages: Stages,
     /// Present if rays are traced as whole waves, for the world's details or for speed.
-    shading: Option<Box<Shading>>,
+    shader: Option<Box<Shader>>,
     shadows: Option<Box<Shadows>>,
     colours: Columns<Vec3>,
 }
@@ -81,7 +81,7 @@ impl<'a> PathTracer<'a> {
             wave: Wave::default(),
             next: Wave::default(),
             stages: Stages::default(),
-            shading: in_waves.then(|| Box::new(Shading::new(setup))),
+            shader: in_waves.then(|| Box::new(Shader::new(setup))),
             shadows: in_waves.then(Box::default),
             colours: Columns::default(),
         }
@@ -96,12 +96,12 @@ impl<'a> PathTracer<'a> {
         dispatch!(simd => self.start(simd, context));
         for bounce in 0..=self.setup.settings.depth + 1 {
             let step = Step { bounce, blending: Blending::Random, coherent: bounce == 0 };
-            if let Some(shading) = &mut self.shading {
+            if let Some(shader) = &mut self.shader {
                 let (Wave { rays, states, differentials }, setup) = (&self.wave, self.setup);
                 let rays = Rays { rays, differentials, samples: &states.fields.sample };
-                shading.find_hits(setup, context, rays, step, &mut self.stages.hits)?;
+                shader.find_hits(setup, context, rays, step, &mut self.stages.hits)?;
                 if setup.world.has_details {
-                    shading.find_points(setup, context, rays, bounce, &self.stages.hits)?;
+                    shader.find_points(setup, context, rays, bounce, &self.stages.hits)?;
                 }
             }
             dispatch!(simd => self.find_hits(simd, context, bounce))?;
@@ -120,12 +120,12 @@ impl<'a> PathTracer<'a> {
 
     /// Adds the light that waits for its shadow rays.
     fn trace_shadows(&mut self, context: &mut Context, bounce: u32) -> Result<(), Fault> {
-        let (Some(shading), Some(shadows)) = (&mut self.shading, &mut self.shadows) else {
+        let (Some(shader), Some(shadows)) = (&mut self.shader, &mut self.shadows) else {
             return Ok(());
         };
         let coherent = bounce == 0 && self.setup.world.emitters.is_empty();
         let step = Step { bounce, blending: Blending::Random, coherent };
-        shadows.trace(self.setup, context, shading, step, &mut self.colours)
+        shadows.trace(self.setup, context, shader, step, &mut self.colours)
     }
 
     #[inline(always)]
@@ -163,7 +163,7 @@ impl<'a> PathTracer<'a> {
         let textured = !setup.methods.textures.is_empty() && bounce <= setup.settings.depth;
         for row in packets::<S>(count) {
             let ray = self.wave.rays.load(simd, row);
-            if self.shading.is_none() {
+            if self.shader.is_none() {
                 let active = Mask::first(simd, count - row);
                 let hit = setup.world.geometry.nearest(&mut context.stacks, &ray, active);
                 self.stages.hits.store(simd, row, hit);
@@ -271,7 +271,7 @@ impl<'a> PathTracer<'a> {
         }
         let found = hit.found();
         let mut light = world.background(ray.direction).only(!found & !in_fog);
-        let points = self.shading.as_ref().filter(|_| world.has_details).map(|it| it.points());
+        let points = self.shader.as_ref().filter(|_| world.has_details).map(|it| it.points());
         let (mut surface, mut bsdf) = (None, None);
         if found.any() {
             let met = Surface::new(&world.geometry, &ray, &hit, found);

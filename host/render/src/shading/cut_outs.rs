@@ -67,15 +67,16 @@ impl Layer {
         hits: &Columns<HitRecord>,
         rows: Option<&Columns<u32>>,
     ) {
-        let objects = &setup.world.geometry.top.objects;
+        let geometry = &setup.world.geometry;
+        let mark =
+            |object, part| u32::from(geometry.shape_at(object as u32, part as u32).has_cut_outs);
         for row in packets::<S>(rays.rays.len) {
             let hit = hits.load(simd, row);
             let found = hit.found() & Mask::first(simd, rays.rays.len - row);
             if !found.any() {
                 continue;
             }
-            let marks =
-                gather(found, [hit.object; 2], |index, _| u32::from(objects[index].has_cut_outs));
+            let marks = gather(found, [hit.object, hit.part], mark);
             let is_cut_out = found & marks.eq(1);
             if is_cut_out.any() {
                 self.queue.push(setup, is_cut_out, rays.rays.load(simd, row), rays, row);
@@ -149,9 +150,7 @@ impl CutOuts {
                 next_hits,
             );
             for (row, &origin) in origins.iter().enumerate() {
-                let (origin, hit, all) = (origin as usize, next_hits.row(row), &mut *hits.fields);
-                (all.distance.0[origin], all.object.0[origin]) = (hit.distance, hit.object);
-                (all.part.0[origin], all.face.0[origin]) = (hit.part, hit.face);
+                hits.set_row(origin as usize, next_hits.row(row));
             }
             self.met.collect(setup, queue.view(), next_hits, Some(rows));
         }

@@ -1,6 +1,6 @@
 //! Surfaces with maps, cut-outs and vertex attributes, for every integrator.
 //!
-//! A texture filter takes look-ups in batches, so all of this works on whole waves: [`Shading`] finds
+//! A texture filter takes look-ups in batches, so all of this works on whole waves: [`Shader`] finds
 //! what rays see and how it looks, and [`Shadows`] how much light gets through.
 
 mod cut_outs;
@@ -76,7 +76,7 @@ pub enum Blending {
 }
 
 /// One thread's means of finding surfaces and their looks.
-pub struct Shading {
+pub struct Shader {
     points: Points,
     /// For cut-outs and emitters, which are looked up while `points` is in use.
     probes: Points,
@@ -85,13 +85,13 @@ pub struct Shading {
     pub opacities: Columns<f32>,
 }
 
-impl Shading {
+impl Shader {
     pub fn new(setup: &Setup) -> Self {
         let (cut_outs, opacities) = Default::default();
         Self { points: Points::new(setup), probes: Points::new(setup), cut_outs, opacities }
     }
 
-    /// Those of the last [`Shading::find_points`], by the rows of its rays. A miss has none.
+    /// Those of the last [`Shader::find_points`], by the rows of its rays. A miss has none.
     #[inline(always)]
     pub fn points(&self) -> &Columns<PointRecord> {
         &self.points.points
@@ -116,7 +116,7 @@ impl Shading {
         cut_outs.trace(setup, context, probes, rays, walk, hits, opacities)
     }
 
-    /// Fills [`Shading::points`] for the hits that [`Shading::find_hits`] found.
+    /// Fills [`Shader::points`] for the hits that [`Shader::find_hits`] found.
     pub fn find_points(
         &mut self,
         setup: &Setup,

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::cut_outs::{Rule, Walk};
 use super::maps::Slot;
 use super::points::Wanted;
-use super::{Blending, Point, RayQueue, Shading, Step};
+use super::{Blending, Point, RayQueue, Shader, Step};
 use crate::lanes::*;
 use crate::methods::Fault;
 use crate::trace::*;
@@ -156,14 +156,14 @@ impl Shadows {
         &mut self,
         setup: &Setup,
         context: &mut Context,
-        shading: &mut Shading,
+        shader: &mut Shader,
         Step { bounce, blending, coherent }: Step,
         colours: &mut Columns<Vec3>,
     ) -> Result<(), Fault> {
         let Self { batches, full, hits, shares } = self;
         let layer = if let Blending::Layered { layer } = blending { layer } else { 0 };
         let key = mix(mix(!bounce) ^ layer);
-        let Shading { probes, cut_outs, .. } = shading;
+        let Shader { probes, cut_outs, .. } = shader;
         *full = 0;
         for batch in batches.iter_mut().take_while(|batch| batch.distances.len > 0) {
             let (rays, count) = (batch.queue.view(), batch.distances.len);

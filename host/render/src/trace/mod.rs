@@ -6,6 +6,7 @@ mod departure;
 mod differentials;
 mod dimensions;
 mod optics;
+mod ray;
 mod setup;
 mod solids;
 mod stopwatch;
@@ -16,11 +17,12 @@ mod vast;
 mod vertices;
 
 pub use camera::CameraRays;
-pub use context::{Context, Guide, GuideRecord, HitPacket};
+pub use context::{Context, FirstHitRecord, Guide, GuideRecord, HitPacket};
 pub use departure::{Departure, DepartureRecord};
 pub use differentials::{Differentials, DifferentialsRecord, Patch, PatchRecord};
 pub use dimensions::{Purpose, Samples, mix, unit_float};
 pub use optics::{Crossing, refractive_index};
+pub use ray::{Hit, HitRecord, Ray, RayRecord, Source};
 pub use setup::Setup;
 pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
 pub use stopwatch::Stopwatch;
@@ -29,5 +31,5 @@ pub use textures::{
     LARGEST, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues,
     without_periods,
 };
-pub use traversal::{Hit, HitRecord, Ray, RayRecord, Source, Stacks};
+pub use traversal::Stacks;
 pub use vertices::xyz;

@@ -5,7 +5,7 @@ use super::phong::ShadingPoint;
 use super::wave::{Spawner, Wave};
 use crate::lanes::*;
 use crate::methods::Fault;
-use crate::shading::{Blending, Rays, Receiver, Shading, Shadows, Step};
+use crate::shading::{Blending, Rays, Receiver, Shader, Shadows, Step};
 use crate::trace::*;
 
 impl Whitted<'_> {
@@ -13,7 +13,7 @@ impl Whitted<'_> {
     pub(super) fn shade_mapped(
         &mut self,
         context: &mut Context,
-        (shading, shadows): &mut (Shading, Shadows),
+        (shader, shadows): &mut (Shader, Shadows),
         wave: &mut Wave,
         children: &mut [Wave; 2],
         bounce: u32,
@@ -25,18 +25,18 @@ impl Whitted<'_> {
         }
         let samples = &wave.states.fields.sample;
         let rays = Rays { rays: &wave.rays, differentials: &wave.differentials, samples };
-        shading.find_hits(setup, context, rays, step, &mut self.stages.hits)?;
-        shading.find_points(setup, context, rays, bounce, &self.stages.hits)?;
+        shader.find_hits(setup, context, rays, step, &mut self.stages.hits)?;
+        shader.find_points(setup, context, rays, bounce, &self.stages.hits)?;
         dispatch!(simd => {
             for row in packets_of(simd, wave.rays.len) {
-                let packet = Packet { wave, shading, row, bounce };
+                let packet = Packet { wave, shader, row, bounce };
                 let colour = self.shade_packet(simd, context, packet, shadows, children);
                 wave.colours.store(simd, row, colour);
                 if shadows.is_due() {
-                    shadows.trace(setup, context, shading, step, &mut wave.colours)?;
+                    shadows.trace(setup, context, shader, step, &mut wave.colours)?;
                 }
             }
-            shadows.trace(setup, context, shading, step, &mut wave.colours)
+            shadows.trace(setup, context, shader, step, &mut wave.colours)
         })
     }
 
@@ -46,13 +46,13 @@ impl Whitted<'_> {
         &mut self,
         simd: S,
         context: &mut Context,
-        Packet { wave, shading, row, bounce }: Packet,
+        Packet { wave, shader, row, bounce }: Packet,
         shadows: &mut Shadows,
         children: &mut [Wave; 2],
     ) -> Vector<S> {
         let (setup, world) = (self.setup, self.setup.world);
         let (ray, hit) = (wave.rays.load(simd, row), self.stages.hits.load(simd, row));
-        let (point, found) = (shading.points().load(simd, row), hit.found());
+        let (point, found) = (shader.points().load(simd, row), hit.found());
         if bounce == 0 {
             context.note_first_hits(setup, row, &ray, &hit);
             point.guide(setup, context, row, &hit);
@@ -100,7 +100,7 @@ impl Whitted<'_> {
 #[derive(Clone, Copy)]
 struct Packet<'a> {
     wave: &'a Wave,
-    shading: &'a Shading,
+    shader: &'a Shader,
     row: usize,
     bounce: u32,
 }

@@ -15,7 +15,7 @@ use wave::{Spawner, Wave};
 
 use crate::lanes::*;
 use crate::methods::Fault;
-use crate::shading::{Shading, Shadows};
+use crate::shading::{Shader, Shadows};
 use crate::trace::*;
 
 /// What the stages of one wave pass on.
@@ -35,7 +35,7 @@ pub struct Whitted<'a> {
     spare_waves: Vec<Wave>,
     stages: Stages,
     /// Present if the world has details.
-    mapped: Option<Box<(Shading, Shadows)>>,
+    mapped: Option<Box<(Shader, Shadows)>>,
 }
 
 impl<'a> Whitted<'a> {
@@ -46,7 +46,7 @@ impl<'a> Whitted<'a> {
         let emission = if world.has_details { 0.0 } else { 1.0 };
         let dimmed = |it: &Material| Material { emissive: it.emissive * emission, ..*it };
         let materials = world.materials.iter().map(dimmed).map(record).collect();
-        let mapped = world.has_details.then(|| Box::new((Shading::new(setup), Shadows::default())));
+        let mapped = world.has_details.then(|| Box::new((Shader::new(setup), Shadows::default())));
         Self { setup, materials, spare_waves: Vec::new(), stages: Stages::default(), mapped }
     }
 

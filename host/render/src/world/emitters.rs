@@ -133,12 +133,17 @@ fn placed_emitters(
             }
             Form::Mesh(mesh) if glows(&object) => {
                 let (outer, motion) = place(object);
-                placed.extend(geometry.meshes[mesh as usize].triangles.iter().map(|triangle| {
-                    let [a, b, c] = triangle.corners.map(Vec3::as_dvec3);
+                let mesh = &geometry.meshes[mesh as usize];
+                // A mirror turns the front away from the side that the corners run around.
+                let side =
+                    f32::from(object.single_sided) * outer.matrix3.determinant().signum() as f32;
+                placed.extend(mesh.distinct(object.single_sided).map(|part| {
+                    let [a, b, c] = mesh.corners(part as usize).map(Vec3::as_dvec3);
                     let [x, y] = [b - a, c - a].map(|edge| outer.transform_vector3(edge));
                     let corner = outer.transform_point3(a);
                     let placement = DAffine3::from_cols(x, y, x.cross(y).normalize(), corner);
-                    Placed { kind: ShapeKind::Mesh, placement, motion, radiance: radiance(object) }
+                    let (radiance, detail) = (radiance(object), detail(part, side));
+                    Placed { kind: ShapeKind::Mesh, placement, motion, radiance, detail }
                 }));
             }
             Form::Instance(set) => {

@@ -6,6 +6,8 @@ mod footprints;
 mod geometry;
 mod materials;
 mod models;
+mod motion;
+mod multisampling;
 mod phong;
 mod precision;
 mod regions;
