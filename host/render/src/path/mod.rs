@@ -11,9 +11,12 @@ mod vertex;
 
 use glam::Vec3;
 pub use material::{Bsdf, DIELECTRIC, MaterialRecord, material_record};
-pub use tracer::{BRIGHTEST, PathTracer};
+pub use tracer::PathTracer;
 
 use crate::lanes::{Mask, Real, Selectable, Simd, Vector};
+
+/// Radiance is kept finite, and far enough from overflow to be squared and summed.
+pub const BRIGHTEST: f32 = 1e15;
 
 /// The share of the strategy with density `own` (Veach and Guibas 1995).
 #[inline(always)]

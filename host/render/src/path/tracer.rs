@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::fog::Medium;
 use super::material::{Material, MaterialRecord, material_record};
 use super::vertex::Vertex;
-use super::{Scattered, power_heuristic, spectrum};
+use super::{BRIGHTEST, Scattered, power_heuristic, spectrum};
 use crate::lanes::*;
 use crate::methods::Fault;
 use crate::shading::{Blending, Rays, Receiver, Shader, Shadows, Step};
@@ -15,9 +15,6 @@ use crate::{Footprints, Lights};
 
 /// Russian roulette starts at this bounce.
 const ROULETTE_BOUNCE: u32 = 3;
-
-/// Radiance is kept finite, and far enough from overflow to be squared and summed.
-pub const BRIGHTEST: f32 = 1e15;
 
 record! {
     /// What a path carries besides its ray.

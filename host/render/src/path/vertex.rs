@@ -2,8 +2,7 @@
 
 use super::fog::Medium;
 use super::material::Bsdf;
-use super::tracer::BRIGHTEST;
-use super::{Scattered, power_heuristic};
+use super::{BRIGHTEST, Scattered, power_heuristic};
 use crate::Lights;
 use crate::lanes::*;
 use crate::shading::{LightRay, PointRecord, Receiver, Shadows};

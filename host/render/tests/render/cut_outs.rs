@@ -161,7 +161,7 @@ fn a_normal_maps_mean_highlight_converges_to_the_truth() {
     let mut model = Model::new();
     let mut material = pbr(1.0, 1.0, 0.35);
     material["normalTexture"] =
-        tiled(model.texture(&[[95, 128, 255, 255], [160, 128, 255, 255]]), 97.0, 0.0);
+        tiled(model.texture(&[[95, 128, 255, 255], [160, 128, 255, 255]]), 132.0, 0.0);
     model.card(at(0.0), material);
     let mut setup = model.lit(&[sun(DVec3::Z)], 16);
     setup.settings.pass = Pass::Highlights;

@@ -215,7 +215,8 @@ fn ambient_light_is_the_skys_integral() {
         json!({"zenith": [0.9, 0.9, 0.9], "horizon": [0.5, 0.5, 0.5], "ground": [0.3, 0.3, 0.3]});
     let mut description =
         scene(json!([{"scale": [2, 2, 2], "primitives": [shape("sphere", json!({}))]}]));
-    (description["sky"], description["integrator"]) = (sky, json!("direct"));
+    description["globalData"]["sky"] = sky;
+    description["integrator"] = json!("direct");
     let mut setup = Setup::new(&description, [3, 3]);
     let (colours, normals) = (setup.centres(), setup.pass(Pass::Normal));
     for pixel in [1, 4, 7] {
