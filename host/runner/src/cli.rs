@@ -80,10 +80,12 @@ subcommands! {
     Worker => worker,
 }
 
-/// Runs the command line, taking `aalab CONFIG.ini` and `aalab SCENE.json` for `aalab render`.
+/// Runs the command line, taking `aalab FILE` with a config, scene or model for `aalab render`.
 pub fn run() -> anyhow::Result<Outcome> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
-    let is_input = |word| ["ini", "json"].iter().any(|end| has_extension(Path::new(word), end));
+    let is_input = |word| {
+        ["ini", "json", "gltf", "glb", "obj"].iter().any(|end| has_extension(Path::new(word), end))
+    };
     if words.get(1).is_some_and(is_input) {
         words.insert(1, "render".into());
     }

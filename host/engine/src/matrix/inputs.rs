@@ -67,8 +67,10 @@ fn state(spec: &RunSpec, files: &BTreeSet<PathBuf>) -> Digest {
     let is_input = |path: &PathBuf| {
         out.as_ref().is_none_or(|out| !path.canonicalize().is_ok_and(|path| path.starts_with(out)))
     };
+    let is_scene =
+        |path: &PathBuf| ["json", "gltf", "glb"].iter().any(|end| has_extension(path, end));
     let scenes = spec.scenes.iter().flat_map(|folder| under(folder, usize::MAX));
-    let scenes = scenes.filter(|path| has_extension(path, "json") && is_input(path));
+    let scenes = scenes.filter(|path| is_scene(path) && is_input(path));
     let own = spec.plugin_folders.iter().flat_map(|folder| under(folder, 1));
     let bundled = bundle::plugins().unwrap_or_default();
     let paths = scenes

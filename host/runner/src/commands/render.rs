@@ -28,7 +28,7 @@ Examples:
   aalab render zone-plate --view ideal --shift 0.25,0 --out ideal.exr
   aalab render config.ini --explain 512,400")]
 pub struct Arguments {
-    /// A scene's JSON file, a config's INI file, or the name of a bundled scene
+    /// A scene's JSON file, a glTF or OBJ model, a config's INI file, or the name of a bundled scene
     #[arg(value_name = "SCENE.json | CONFIG.ini")]
     input: PathBuf,
     /// Where the samples go [default: stratified; with --temporal, grid]

@@ -38,7 +38,7 @@ Examples:
   aalab run --plugins build --filter my-filter,ewa --watch
   aalab run --baseline accepted/results.json")]
 pub struct Arguments {
-    /// Scene files, folders of them, or names of bundled scenes [default: every bundled scene]
+    /// Scene files, glTF or OBJ models, folders of them, or names of bundled scenes [default: every bundled scene]
     #[arg(value_name = "SCENE.json | DIR")]
     scenes: Vec<PathBuf>,
     /// The samplers [default: all]

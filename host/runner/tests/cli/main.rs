@@ -14,6 +14,7 @@ mod image_files;
 mod isolation;
 mod limits;
 mod methods;
+mod models;
 #[cfg(target_os = "linux")]
 mod other_machines;
 mod own_input;
