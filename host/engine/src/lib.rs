@@ -29,6 +29,7 @@ pub mod resampling;
 mod scene_list;
 mod shard;
 pub mod single_file;
+mod sweep;
 pub mod truth;
 mod watchdog;
 

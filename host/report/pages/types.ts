@@ -5,6 +5,7 @@ export type Rgb = [number, number, number];
 export type Verdict = "pass" | "fail" | "ungraded";
 export type PluginKind = "sampler" | "filter" | "kernel" | "post";
 export type Measure = "visible" | "rmse" | "ssim" | "flip";
+export type ByMeasure<Value> = { [By in Measure]?: Value };
 export type Method = { [Kind in PluginKind]?: string };
 
 /** What the page holds before any other file is loaded. */
@@ -143,6 +144,7 @@ export interface SceneData {
 export interface Rankings {
   boards: Board[];
   headline_spp: number | null;
+  kept_means: KeptMeans[];
   pareto: (Method & {
     name: string;
     spp: number;
@@ -162,7 +164,9 @@ export interface Board {
   /** What it ranks, or null for pairs. */
   kind: PluginKind | null;
   /** By each measure that it has. */
-  answers: { [By in Measure]?: string };
+  answers: ByMeasure<string>;
+  sweeps: Sweep[];
+  at_best_sharpness: ByMeasure<string>;
   scenes: string[];
   /** Where the entries differ most on each of `scenes`, in image pixels. */
   focuses: Pair[];
@@ -170,6 +174,15 @@ export interface Board {
   entries: Entry[];
   over_budget: Entry[];
   unranked: (Method & { name: string; reason: string })[];
+}
+
+/** Entries that differ in one parameter of one plugin. */
+export interface Sweep {
+  id: string;
+  parameter: string;
+  /** One for each choice of the other parameters. A point's name is that of an entry. */
+  lines: { others: string; points: { value: string; name: string; is_default: boolean }[] }[];
+  answers: ByMeasure<string>;
 }
 
 /** The entries whose pictures stand beside a board's answer. */
@@ -194,10 +207,13 @@ export interface Figures {
 export interface Entry extends Method, Figures {
   name: string;
   places: { [By in Measure]?: Place };
+  best_sharpness?: ByMeasure<BestSharpness>;
   interpolated: boolean;
   failed: boolean;
   scenes: EntryOnScene[];
 }
+
+export type BestSharpness = Record<"mip_bias" | "value" | "rank", number>;
 
 export interface Place {
   value: number;
@@ -211,7 +227,19 @@ export interface EntryOnScene extends Figures {
   spp: number;
   image?: string;
   command?: string;
+  filter_detail?: Record<"by_level" | "by_anisotropy", ErrorBin[]>;
 }
+
+export interface ErrorBin {
+  from: number;
+  pixels: number;
+  error: number;
+}
+
+/** How much of a scene's cut-outs and highlights a filter keeps. */
+export type KeptMeans = Record<"scene" | "filter", string> & {
+  [Part in "coverage" | "highlight"]?: { mean: number; truth: number };
+};
 
 export interface Check {
   name: string;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aalab_results::{Board, Cell, METRICS, Method, PluginKind, Results, Verdict, images};
+use aalab_results::{Board, Cell, KeptMeans, METRICS, Method, PluginKind, Results, Verdict, images};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -135,9 +135,10 @@ impl<'a> Contents<'a> {
             boards: &'a [BoardContents<'a>],
             headline_spp: Option<u32>,
             pareto: Pareto,
+            kept_means: &'a [KeptMeans],
         }
         let Rankings { headline_spp, pareto, .. } = self.rankings;
-        let boards = Boards { boards: &self.boards, headline_spp: *headline_spp, pareto };
+        let boards = Boards { boards: &self.boards, headline_spp: *headline_spp, pareto, kept_means: &self.results.kept_means };
         let named = [
             ("boards", trimmed(&boards)),
             ("plugins", trimmed(&plugins)),

@@ -58,6 +58,9 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
     }
     for standings in rankings.headline() {
         writeln!(out, "{}\n  {}", standings.question, one_line(standings.answer()))?;
+        for remark in standings.remarks() {
+            writeln!(out, "  {}", one_line(remark))?;
+        }
     }
     if let Some(notice) = notice(results) {
         writeln!(out, "{notice}")?;
@@ -138,6 +141,10 @@ fn row(board: &Board, entry: &Entry) -> Row {
         (entry.rank == 0).then(|| "over budget".to_owned()),
         (board.cost == Cost::Time && spp != board.spp).then(|| format!("at {spp} spp")),
         entry.interpolated.then(|| "interpolated".to_owned()),
+        (entry.best_sharpness.get(&board.rank_by).filter(|best| best.mip_bias != 0.0)).map(|best| {
+            let value = wording::value(board.rank_by, best.value);
+            format!("{value} at mip bias {}, rank {}", best.mip_bias, best.rank)
+        }),
         entry.failed.then(|| "verdict: fail".to_owned()),
     ];
     Row {

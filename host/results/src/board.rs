@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::PluginKind;
+use crate::{BestSharpness, FilterDetail, PluginKind};
 
 /// The question that a board answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -124,6 +124,9 @@ pub struct Entry {
     pub failed: bool,
     /// Whether no other entry has both less blur, and less aliasing and noise.
     pub on_front: bool,
+    /// On the board of filters, by the two measures that are errors.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub best_sharpness: BTreeMap<RankBy, BestSharpness>,
     /// In the order of the board's scenes.
     pub scenes: Vec<EntryOnScene>,
 }
@@ -205,6 +208,8 @@ pub struct EntryOnScene {
     /// Renders `image` alone; quoted for a shell. A pair's cell has its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filter_detail: Option<FilterDetail>,
 }
 
 /// A method that lacks a scene. A mean over the others would flatter or wrong it.

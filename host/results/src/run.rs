@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Board, BrokenLibrary, Cell, ImageFiles, Measurements, Plugin, PluginKind, RankBy, Status,
-    Verdict,
+    Board, BrokenLibrary, Cell, ImageFiles, KeptMeans, Measurements, Plugin, PluginKind, RankBy, Status,
+    Sweep, Verdict,
 };
 
 /// The revision of `results.json` that this release writes, and the newest that it reads.
@@ -24,6 +24,11 @@ pub struct Results {
     /// By count, then by id. A shard has none, since it holds only part of each.
     #[serde(default)]
     pub boards: Vec<Board>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sweeps: Vec<Sweep>,
+    /// For each filter, on each scene with cut-outs or normal maps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept_means: Vec<KeptMeans>,
     /// A shard's part of the boards.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub measurements: Option<Measurements>,
@@ -153,6 +158,8 @@ impl Default for Results {
             regressions: Vec::new(),
             cells: Vec::new(),
             boards: Vec::new(),
+            sweeps: Vec::new(),
+            kept_means: Vec::new(),
             measurements: None,
         }
     }

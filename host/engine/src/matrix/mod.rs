@@ -89,6 +89,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
         run: header,
         plugins: plugin_verdicts::of_all(&matrix, &catalogue, progress)?,
         broken_libraries: catalogue.broken.clone(),
+        sweeps: matrix.plan.sweeps(),
         ..Results::default()
     };
     let (mut counts, mut renders) = ([0; 2], Vec::new());

@@ -2,8 +2,7 @@
 
 use aalab_loader::{Domain, PluginKind, Spec};
 use aalab_render::Settings;
-use aalab_results::BrokenLibrary;
-use aalab_results::{CellKey, Shard};
+use aalab_results::{BrokenLibrary, CellKey, Shard, Sweep};
 use aalab_scene::{Integrator, limits};
 use aalab_store::Digest;
 use anyhow::{Result, ensure};
@@ -20,7 +19,7 @@ use crate::scene_list::NamedScene;
 use crate::truth::PrepareTruth;
 use crate::truth::ideal::PrepareIdeal;
 use crate::truth::store::{Kind, Store};
-use crate::{scene_list, shard, truth};
+use crate::{scene_list, shard, sweep, truth};
 
 const MOST_CELLS: usize = 100_000;
 /// Ground truth takes at least this many times the samples of any cell.
@@ -150,8 +149,13 @@ impl Plan {
         let pixel_kernel =
             spec.overrides.kernel().map(|text| catalogue.resolve(PluginKind::Kernel, text));
         let pixel_kernel = pixel_kernel.transpose()?;
-        let mut kernels = planned_plugins(catalogue, PluginKind::Kernel, &[]).unwrap_or_default();
-        if let Some(own) = pixel_kernel.as_ref().filter(|own| !own.spec.is_default()) {
+        let mut kernels = match planned_plugins(catalogue, PluginKind::Kernel, &spec.kernels) {
+            Err(_) if spec.kernels.is_empty() => Vec::new(),
+            kernels => kernels?,
+        };
+        if let Some(own) = &pixel_kernel
+            && kernels.iter().all(|kernel| kernel.name != own.to_string())
+        {
             kernels.extend(planned_plugins(catalogue, PluginKind::Kernel, &[own.to_string()])?);
         }
         let partners = Partners::new(catalogue);
@@ -233,6 +237,11 @@ impl Plan {
 
     pub fn plugins(&self) -> impl Iterator<Item = &PlannedPlugin> {
         [&self.samplers, &self.filters, &self.posts].into_iter().flatten()
+    }
+
+    pub fn sweeps(&self) -> Vec<Sweep> {
+        let loaded = self.plugins().chain(&self.kernels).flat_map(|plugin| &plugin.plugin_ref);
+        sweep::among(loaded.map(|plugin| (plugin.kind, &plugin.spec)))
     }
 
     pub fn plugins_mut(&mut self) -> impl Iterator<Item = &mut PlannedPlugin> {
@@ -351,7 +360,8 @@ fn planned_plugins(
     kind: PluginKind,
     names: &[String],
 ) -> Result<Vec<PlannedPlugin>> {
-    let mut names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
+    let names = sweep::expand(names, kind, catalogue)?;
+    let mut names: Vec<&str> = names.iter().map(String::as_str).collect();
     let is_default = names.is_empty();
     if is_default {
         let loaded = catalogue.plugins().into_iter().map(|(info, _)| (info.kind(), &*info.id));

@@ -10,11 +10,13 @@ use crate::Overrides;
 pub struct RunSpec {
     /// Scene files, folders of them, or names of bundled scenes. None means every bundled scene.
     pub scenes: Vec<PathBuf>,
-    /// Each is `id[:key=value]...`. None means all of the kind.
+    /// Each is `id[:key=value]...` or part of a sweep. None means all of the kind.
     pub samplers: Vec<String>,
     pub filters: Vec<String>,
     /// Each adds its cells to those with no post-process.
     pub posts: Vec<String>,
+    /// For the board of pixel kernels. None means all.
+    pub kernels: Vec<String>,
     pub spp: Vec<u32>,
     pub seeds: u32,
     pub rank_by: RankBy,

@@ -1,10 +1,12 @@
 //! From each method's readings to its entry and its places.
 
+use std::collections::BTreeMap;
+
 use aalab_results::{
     Board, Entry, Figures, Method, Place, RankBy, Reading, Results, Split, Verdict,
 };
 
-use super::{geometric_mean, mean, ties};
+use super::{geometric_mean, mean, sharpness, ties};
 
 /// Keeps a loss of zero from swallowing a geometric mean.
 pub(super) const LEAST_LOSS: f64 = 1e-5;
@@ -72,6 +74,7 @@ impl Contender<'_> {
             interpolated: self.readings.iter().any(|reading| reading.interpolated),
             failed: plugins.any(|plugin| plugin.verdict == Verdict::Fail),
             on_front: false,
+            best_sharpness: BTreeMap::new(),
             scenes,
         }
     }
@@ -85,6 +88,7 @@ pub(super) fn fill(board: &mut Board, within: &[Contender], over: &[Contender], 
         place(&mut board.entries, within, rank_by);
     }
     mark_front(&mut board.entries);
+    sharpness::place(&mut board.entries);
     reorder(board, board.rank_by);
 }
 

@@ -4,6 +4,8 @@ mod board;
 mod entrants;
 mod pareto;
 mod released;
+mod sharpness;
+mod sweeps;
 mod ties;
 pub(crate) mod wording;
 
@@ -14,6 +16,7 @@ pub use board::reorder;
 pub use entrants::boards;
 pub use pareto::ParetoPoint;
 use serde::Serialize;
+pub use sweeps::RankedSweep;
 
 /// A run's boards with all that is said of them, for the pages and the summaries.
 #[derive(Clone, Debug, Serialize)]
@@ -39,6 +42,9 @@ pub struct Standings {
     pub kind: Option<PluginKind>,
     /// The answer to the question in a sentence, by each measure that the board has.
     pub answers: BTreeMap<RankBy, String>,
+    pub sweeps: Vec<RankedSweep>,
+    /// What would change with each filter at its best sharpness, in a sentence.
+    pub at_best_sharpness: BTreeMap<RankBy, String>,
 }
 
 impl Rankings {
@@ -54,11 +60,20 @@ impl Rankings {
             let equal_time = board.equal_time.take().map(|board| *board);
             std::iter::once(board).chain(equal_time)
         };
-        Self {
-            boards: boards.into_iter().flat_map(by_cost).map(Standings::new).collect(),
-            headline_spp: counts.get(counts.len() / 2).copied(),
-            pareto,
+        let mut boards: Vec<_> = boards.into_iter().flat_map(by_cost).map(Standings::new).collect();
+        for sweep in &results.sweeps {
+            let mut shown_at = Vec::new();
+            for Standings { board, sweeps, .. } in &mut boards {
+                // Pairs mix in a partner's error, so they serve only where no board isolates the plugin.
+                if (board.id != BoardId::Pairs || !shown_at.contains(&board.spp))
+                    && let Some(ranked) = RankedSweep::new(sweep, board)
+                {
+                    sweeps.push(ranked);
+                    shown_at.push(board.spp);
+                }
+            }
         }
+        Self { boards, headline_spp: counts.get(counts.len() / 2).copied(), pareto }
     }
 
     /// The boards that summaries show.
@@ -70,6 +85,7 @@ impl Rankings {
 impl Standings {
     fn new(board: Board) -> Self {
         let answer = |rank_by| Some((rank_by, wording::answer(&board, rank_by)?));
+        let sharpened = |rank_by| Some((rank_by, sharpness::remark(&board, rank_by)?));
         let (title, question) = wording::title_and_question(&board);
         Self {
             title,
@@ -82,8 +98,16 @@ impl Standings {
                 _ => Some(PluginKind::Sampler),
             },
             answers: RankBy::ALL.into_iter().filter_map(answer).collect(),
+            sweeps: Vec::new(),
+            at_best_sharpness: RankBy::ALL.into_iter().filter_map(sharpened).collect(),
             board,
         }
+    }
+
+    /// What follows the answer in a summary, by the measure that the run chose.
+    pub fn remarks(&self) -> impl Iterator<Item = &str> {
+        let all = self.sweeps.iter().map(|sweep| &sweep.answers).chain([&self.at_best_sharpness]);
+        all.filter_map(|by_measure| by_measure.get(&self.board.rank_by)).map(String::as_str)
     }
 
     /// The answer by the measure that the run chose.

@@ -6,7 +6,7 @@ use aalab_results::{BATCHES, RankBy, Reading};
 const T_95: f64 = 2.131;
 
 /// Losses this close tie whatever the test says, since instruction sets round differently.
-const LEAST_MARGIN: f64 = 1e-3;
+pub(super) const LEAST_MARGIN: f64 = 1e-3;
 
 /// Half the 95% interval of the logarithm of the ratio of two methods' losses. Each has one reading
 /// for each scene.

@@ -26,12 +26,14 @@ const MOST_SEEDS: i64 = 1024;
 #[derive(clap::Args)]
 #[command(after_help = "\
 A plugin is named id[:key=value]...; `aalab plugins` lists them. A LIST is comma-separated.
+A parameter takes a list or a range too: ewa:radius=0.5,0.75,1 or ewa:radius=0.5..1.5/5.
 Cells are cached by content, so a second run renders only what has changed.
 
 Examples:
   aalab run --open
   aalab run my-scenes --sampler grid,sobol --filter trilinear,ewa,ewa:max-anisotropy=4
   aalab run --filter trilinear --spp 1,4,16,64 --seeds 8
+  aalab run checker-floor --sampler grid --filter ewa:radius=0.5..1.5/5
   aalab run --plugins build --filter my-filter,ewa --watch
   aalab run --baseline accepted/results.json")]
 pub struct Arguments {
@@ -47,6 +49,9 @@ pub struct Arguments {
     /// Post-processes, each of which adds its cells to the plain ones
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     post: Vec<String>,
+    /// The kernels on the board of pixel kernels [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    kernel: Vec<String>,
     /// Samples per pixel; several give convergence plots
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_spp, default_value = "4")]
     spp: Vec<u32>,
@@ -179,6 +184,7 @@ impl Arguments {
             samplers: self.sampler,
             filters: self.filter,
             posts: self.post,
+            kernels: self.kernel,
             spp: self.spp,
             seeds: self.seeds,
             split_scenes: self.split_scenes.get(),

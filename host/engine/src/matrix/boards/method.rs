@@ -10,12 +10,13 @@ use anyhow::Result;
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
+use super::filter_detail;
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
 use crate::matrix::target::{Pixels, Target, TargetKey};
 use crate::picture_file;
 use crate::plugin_set::{PluginSet, Rendered};
-use crate::truth::IMAGES;
+use crate::truth::{self, IMAGES};
 
 /// A sampler that spends less than it may is asked for at most this many times the count.
 const MOST_RAISE: u32 = 16;
@@ -116,6 +117,15 @@ impl Job for MeasureMethod {
         let ideals = (self.is_split && matches!(self.target, TargetKey::Ideal(_)))
             .then(|| aalab_worker::keep(self.target, || aalab_worker::untimed(shift_all)));
         let ideals = ideals.transpose()?;
+        let minified = self.pixels.iter().position(|pixels| *pixels == Pixels::Minified);
+        let map_footprints = || {
+            let LoadedScene { scene, world } = &*loaded;
+            let settings = truth::settings_of(self.settings);
+            Ok::<_, anyhow::Error>(aalab_render::footprint_map(world, &scene.camera, &settings, 1))
+        };
+        let footprints =
+            minified.map(|_| aalab_worker::keep(self.target, || aalab_worker::untimed(map_footprints)));
+        let footprints = footprints.transpose()?;
         let session = Session { job: &self, loaded: &loaded, target: &target };
         let spp = self.plugin_set.spp;
         let first = session.shoot(spp, 0, SHIFTS[0])?;
@@ -139,6 +149,12 @@ impl Job for MeasureMethod {
             None if self.is_split => vec![session.split_by_seeds(&first, &rgb)?],
             None => self.pixels.iter().map(|pixels| session.score_on(*pixels, &first)).collect(),
         };
+        if let Some((index, footprints)) = minified.zip(footprints) {
+            let (display, on_scene) = (first.picture.display(), &mut readings[index].on_scene);
+            let render = |mip_bias| session.with_mip_bias(mip_bias);
+            on_scene.filter_detail =
+                Some(filter_detail::measure(&display, &on_scene.figures, &target, &footprints, render)?);
+        }
         aalab_worker::untimed(|| {
             if let Some(beyond) = beyond.filter(|_| RAY_SLACK * first.spent < f64::from(spp)) {
                 interpolate(
@@ -173,6 +189,13 @@ impl Session<'_> {
             seconds: frame.timing.total() + post_seconds,
             picture: frame.picture,
         })
+    }
+
+    /// The unshifted picture, in display values, with this added to the run's mip bias.
+    fn with_mip_bias(&self, mip_bias: f32) -> JobResult<Vec<Pixel>> {
+        let MeasureMethod { settings, plugin_set, .. } = self.job;
+        let settings = Settings { mip_bias: settings.mip_bias + mip_bias, ..*settings };
+        Ok(plugin_set.render(self.loaded, &settings, Extras::default())?.frame.picture.display())
     }
 
     /// The first lower count within the budget, and the last beyond it. Where even a count of 1

@@ -1,6 +1,7 @@
 //! The measurements behind the boards. `docs/ranking.md` states the method.
 
 mod coverage;
+mod filter_detail;
 mod kernel;
 mod method;
 mod tasks;

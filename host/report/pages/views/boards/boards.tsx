@@ -21,8 +21,11 @@ import { useKeys } from "../../state/keys";
 import { count } from "../../text";
 import type { Board, Measure } from "../../types";
 import { NothingRanked } from "../overview/overview";
+import { ErrorByFootprint } from "./footprints";
+import { KeptMeansCards } from "./kept";
 import { Leaderboard } from "./leaderboard";
 import { TimePlot, TradeOffPlot } from "./plots";
+import { SweepCards } from "./sweeps";
 
 /** A board of pairs shows this many entries until it is asked for all. */
 const FIRST_ROWS = 24;
@@ -60,6 +63,7 @@ export function BoardsView() {
         <header>
           <h1>{board.question}</h1>
           <p class="sentence">{board.answers[measure] ?? "Nothing is ranked."}</p>
+          {board.at_best_sharpness[measure] && <p>{board.at_best_sharpness[measure]}</p>}
           <Caption>{board.conditions}</Caption>
           <div class="toolbar">
             <MeasureSwitcher boards={[board]} />
@@ -90,6 +94,11 @@ export function BoardsView() {
             {!board.kind && <TimePlot measure={measure} height={390} />}
           </div>
         </div>
+        {board.sweeps.map((sweep) => (
+          <SweepCards key={`${sweep.id}:${sweep.parameter}`} board={board} sweep={sweep} measure={measure} scene={scene} />
+        ))}
+        <ErrorByFootprint board={board} scene={scene} />
+        {board.id === "filters" && <KeptMeansCards scene={on || undefined} />}
         {board.scenes.length > 0 && (
           <Gallery
             board={board}

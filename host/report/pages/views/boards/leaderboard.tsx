@@ -2,6 +2,7 @@
 import { max, min } from "d3-array";
 import type { ComponentChildren } from "preact";
 
+import { tickText } from "../../charts/axes";
 import { distinct } from "../../lists";
 import {
   hasSplit,
@@ -18,7 +19,7 @@ import { Badge, Caption, Prose, Swatch } from "../../parts/blocks";
 import { Link } from "../../parts/controls";
 import { outline } from "../../state/files";
 import { duration, figure } from "../../text";
-import type { Board, Entry, Measure } from "../../types";
+import type { BestSharpness, Board, Entry, Measure } from "../../types";
 
 /** A scene's mark has its full colour at this many times the least error. */
 const FULL_LAG = 8;
@@ -37,6 +38,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
   const hasScenes = scene === undefined && board.scenes.length > 1;
   const hasRays = distinct(shown, ({ figures }) => figure(figures.rays_per_pixel)).length > 1;
   const hasTimes = outline.run.machines.length <= 1 && isTimed(board);
+  const hasSharpness = scene === undefined && shown.some(({ entry }) => entry.best_sharpness?.[measure]);
   const longest = max(shown, ({ figures }) => lossOf(measure, figures)) || 1;
   const least = board.scenes.map(
     (_, index) => min(board.entries, (entry) => lossOf(measure, entry.scenes[index])) ?? 0,
@@ -73,6 +75,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
           {figures[field]?.toFixed(4) ?? "–"}
         </td>
       ))}
+      {hasSharpness && <Sharpness best={entry.best_sharpness?.[measure]} />}
       {hasScenes && (
         <td class="by-scene">
           {entry.scenes.map((own, index) => {
@@ -105,6 +108,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
                   {partLabel(board, part)}
                 </th>
               ))}
+              {hasSharpness && <th class="number">Best sharpness</th>}
               {hasScenes && <th class="by-scene">By scene</th>}
               {hasRays && <th class="number">Rays</th>}
               {hasTimes && <th class="number">Time</th>}
@@ -137,10 +141,20 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
         {measure === "ssim" && "A bar's length is 1 − SSIM. "}
         {parts.length > 0 &&
           "The three parts are RMS errors; a bar's colours are their shares of the squared error. "}
+        {hasSharpness &&
+          "Best sharpness gives the rank and the figure when each filter has the mip bias, in brackets, that suits it best. "}
         {hasScenes &&
           `A scene's mark is pale at that scene's least error, and strongest at ${FULL_LAG} times that.`}
       </Caption>
     </section>
+  );
+}
+
+function Sharpness({ best }: { best?: BestSharpness }) {
+  return (
+    <td class="number muted unbroken">
+      {best && `#${best.rank} ${figure(best.value)} (${tickText(best.mip_bias)})`}
+    </td>
   );
 }
 

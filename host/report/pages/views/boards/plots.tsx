@@ -37,19 +37,22 @@ interface TradeOffProps {
   scene?: number;
   height: number;
   controls?: VNode | false;
+  /** Leaves out all entries but these, and gives each another name. */
+  only?: { title: string; labels: Map<string, string> };
 }
 
-export function TradeOffPlot({ board, scene, height, controls }: TradeOffProps) {
+export function TradeOffPlot({ board, scene, height, controls, only }: TradeOffProps) {
   const steady = partLabel(board, PARTS[0]);
   const dots = standings(board, chosenMeasure([board]), scene).flatMap(
     ({ entry, figures, rank }): Dot[] => {
-      if (!hasSplit(figures)) return [];
+      const name = only ? only.labels.get(entry.name) : entry.name;
+      if (!hasSplit(figures) || name === undefined) return [];
       const parts = PARTS.map(
         (part) => `${partLabel(board, part).toLowerCase()} ${figure(figures[part.field])}`,
       );
       return [
         {
-          name: rank ? entry.name : `${entry.name} (${rays(figures.rays_per_pixel)})`,
+          name: rank ? name : `${name} (${rays(figures.rays_per_pixel)})`,
           point: [figures.blur, Math.hypot(figures.aliasing, figures.noise)],
           detail: parts.join(", "),
           opens: toEntry(board, entry, scene),
@@ -69,7 +72,7 @@ export function TradeOffPlot({ board, scene, height, controls }: TradeOffProps) 
   const [x, y] = [axis(steady, 0), axis("Aliasing and noise", 1)];
   return (
     <Figure
-      title={`${steady} against aliasing and noise`}
+      title={`${steady} against aliasing and noise${only ? `: ${only.title}` : ""}`}
       about={[board.title, scenesText(board, scene), ...(hasCount ? [`${board.spp} spp`] : [])]}
       note="Down and left is better. Nothing beats those on the line on both counts."
       method={

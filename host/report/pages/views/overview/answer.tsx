@@ -45,6 +45,11 @@ export function Answer({ board, measure }: Props) {
           </p>
         )}
         <p class="sentence">{board.answers[measure] ?? "Nothing is ranked."}</p>
+        {board.sweeps.map(({ answers }) => (
+          <p key={answers[measure]} class="sentence">
+            {answers[measure]}
+          </p>
+        ))}
         <p class="caption">
           {board.kind &&
             pluginsOf(leader).map(({ name, summary }) => (

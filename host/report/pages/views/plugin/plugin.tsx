@@ -23,6 +23,8 @@ import { address, set } from "../../state/address";
 import { outline } from "../../state/files";
 import { useKeys } from "../../state/keys";
 import type { Board, Plugin, PluginKind } from "../../types";
+import { ErrorByFootprint } from "../boards/footprints";
+import { KeptMeansCards } from "../boards/kept";
 
 export function PluginView({
   kind,
@@ -74,6 +76,10 @@ export function PluginView({
             <RankByScene key={boardKey(board)} board={board} name={name} />
           ))}
         </div>
+        {boards.map((board) => (
+          <ErrorByFootprint key={boardKey(board)} board={board} name={name} />
+        ))}
+        {kind === "filter" && <KeptMeansCards name={name} />}
         {plugin?.analysis_failure && (
           <Notice>
             There is no analysis: <Prose text={plugin.analysis_failure} />
