@@ -46,6 +46,8 @@ pub struct SceneFacts {
     pub hash: Digest,
     pub description: String,
     pub is_textured: bool,
+    pub has_alpha_maps: bool,
+    pub has_normal_maps: bool,
     /// Texels and triangles together, by which a worker's limits grow.
     pub bulk: u64,
     pub files: Vec<PathBuf>,
@@ -62,6 +64,8 @@ impl SceneFacts {
             hash: Digest(scene.content_hash),
             description: scene.description.clone(),
             is_textured: !scene.textures.is_empty(),
+            has_alpha_maps: scene.has_alpha_maps(),
+            has_normal_maps: scene.has_normal_maps(),
             bulk: texels.chain(triangles).sum(),
             files: scene.files.clone(),
             notices: scene.notices.iter().map(ToString::to_string).collect(),

@@ -27,5 +27,5 @@ pub use inspect::{explain_pixel, footprint_map};
 pub use probe::trace_film;
 pub use settings::*;
 pub use supersampled::{Supersampling, supersampled};
-pub use truth::truth;
+pub use truth::{reference_samples, truth};
 pub use world::{RenderError, World};

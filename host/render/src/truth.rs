@@ -1,6 +1,8 @@
 //! Ground truth: many samples, no prefiltering, and no sampler or filter under test.
 
 use std::ops::Deref;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use aalab_scene::{Camera, ColourSpace, Image, Pattern, Scene};
 
@@ -8,6 +10,13 @@ use crate::lanes::dispatch;
 use crate::methods::*;
 use crate::trace::{mix, unit_float};
 use crate::{Extras, Picture, Settings, Truth, World, render};
+
+static SAMPLES: AtomicU64 = AtomicU64::new(0);
+
+/// How many samples this process has drawn for references. Another thread may read it for progress.
+pub fn reference_samples() -> u64 {
+    SAMPLES.load(Relaxed)
+}
 
 /// Renders the converged picture as two independent halves, whose difference measures its noise.
 pub fn truth(
@@ -81,6 +90,9 @@ impl PointSampler for OwenSobol {
     }
 
     fn sample(&self, pair: u32, ids: SampleIds, x: &mut [f32], y: &mut [f32]) -> Result<(), Fault> {
+        if pair == 0 {
+            SAMPLES.fetch_add(x.len() as u64, Relaxed);
+        }
         dispatch!(_ => owen_sobol(mix(self.key ^ mix(pair)), ids, x, y));
         Ok(())
     }

@@ -18,6 +18,7 @@ export interface Outline {
   metrics: Metric[];
   /** Those of cells.csv. */
   columns: { column: string; field: string }[];
+  draft_notice: string | null;
   tally: string;
   failed_cells: number;
   failures: Failure[];

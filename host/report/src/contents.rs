@@ -95,6 +95,7 @@ impl<'a> Contents<'a> {
             "counts": counts.collect::<BTreeSet<_>>(),
             "metrics": METRICS,
             "columns": crate::cell_table::columns(),
+            "draft_notice": crate::summary::draft_notice(self.results),
             "tally": tally(self.results),
             "failed_cells": cells.iter().filter(|cell| cell.verdict == Verdict::Fail).count(),
             "failures": failures(self.results).into_iter().map(failure).collect::<Vec<_>>(),

@@ -8,6 +8,7 @@ mod cell_table;
 mod contents;
 mod failures;
 mod focus;
+mod kept_means;
 mod page;
 mod pictures;
 pub mod ranking;

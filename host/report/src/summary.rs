@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use aalab_results::{Board, BoardId, Cost, Entry, RankBy, Results};
+use aalab_results::{Board, BoardId, CONVERGED_SPP, Cost, Entry, RankBy, Results};
 use askama::Template;
 
 use crate::failures::{Failure, failures, tally};
+use crate::kept_means;
 use crate::ranking::{Rankings, wording};
 use crate::text::{self, duration, figure, one_line};
 
@@ -62,7 +63,10 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
             writeln!(out, "  {}", one_line(remark))?;
         }
     }
-    if let Some(notice) = notice(results) {
+    for sentence in kept_means::sentences(&results.kept_means) {
+        writeln!(out, "{}", one_line(&sentence))?;
+    }
+    for notice in notices(results) {
         writeln!(out, "{notice}")?;
     }
     if !out.is_empty() {
@@ -96,15 +100,22 @@ fn write_board(out: &mut String, board: &Board) -> std::fmt::Result {
     writeln!(out)
 }
 
-/// Why boards that a reader would look for are missing.
-fn notice(results: &Results) -> Option<&'static str> {
-    if results.run.shard.is_some() {
+/// Why boards that a reader would look for are missing, or are not to be trusted.
+fn notices(results: &Results) -> impl Iterator<Item = &'static str> {
+    let missing = if results.run.shard.is_some() {
         Some("A shard ranks nothing; `aalab merge` makes the boards.")
     } else if results.run.machines.len() > 1 {
         Some("Times come from different machines, so they are not ranked.")
     } else {
         None
-    }
+    };
+    missing.into_iter().chain(draft_notice(results))
+}
+
+pub(crate) fn draft_notice(results: &Results) -> Option<&'static str> {
+    results.scenes.iter().any(|scene| scene.truth_spp < CONVERGED_SPP).then_some(
+        "The references are drafts, whose noise adds to every error. Run without `--draft` for figures to quote.",
+    )
 }
 
 fn headings(board: &Board) -> Vec<&'static str> {

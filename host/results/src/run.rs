@@ -131,6 +131,9 @@ pub struct SceneRecord {
     pub magnified_share: f64,
 }
 
+/// A truth with fewer samples per pixel is a draft.
+pub const CONVERGED_SPP: u32 = 1024;
+
 /// A scene with a greater share of magnified pixels is a test of magnification and of little else.
 pub const MOSTLY_MAGNIFIED: f64 = 0.5;
 

@@ -35,6 +35,16 @@ pub struct Scene {
     pub notices: Vec<Notice>,
 }
 
+impl Scene {
+    pub fn has_alpha_maps(&self) -> bool {
+        self.materials.iter().any(|material| material.maps.alpha.is_some())
+    }
+
+    pub fn has_normal_maps(&self) -> bool {
+        self.materials.iter().any(|material| material.maps.normal.is_some())
+    }
+}
+
 /// How light is carried through a scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -22,6 +22,6 @@ pub use branch::{branch, plugins_in_process};
 pub use job::{Job, Limits, WorkerError, WorkerErrorKind};
 pub use log::CappedLog;
 pub use pool::{Pool, Prepare, Worker};
-pub use reply::{give_up, progress, untimed};
+pub use reply::{give_up, progress, report_share, untimed};
 pub use serve::{Handler, handler, keep, serve};
 pub use shortage::is_memory_capped;

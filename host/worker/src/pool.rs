@@ -3,6 +3,7 @@
 use std::io;
 use std::process::Command;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use crate::job::{Job, Limits, MEGABYTE, WorkerError, WorkerErrorKind};
@@ -50,6 +51,7 @@ impl Pool {
             in_process: self.in_process,
             process: None,
             prepare: None,
+            shares: None,
             log: String::new(),
         }
     }
@@ -90,6 +92,7 @@ pub struct Worker {
     in_process: bool,
     process: Option<Process>,
     prepare: Option<Prepare>,
+    shares: Option<Sender<f32>>,
     log: String,
 }
 
@@ -115,7 +118,7 @@ impl Worker {
                 None => Process::start(self.threads, self.prepare.as_deref())
                     .map_err(|error| not_started(&error))?,
             };
-            match process.run(&request, limits, &turn) {
+            match process.run(&request, limits, &turn, self.shares.as_ref()) {
                 Err(error) if error.kind == WorkerErrorKind::ShortOfMemory && turn.make_room() => {}
                 outcome => break outcome?,
             }
@@ -132,6 +135,11 @@ impl Worker {
     /// Ends the process. Each later one starts from a command that `prepare` has changed.
     pub fn prepare_with(&mut self, prepare: Option<Prepare>) {
         (self.process, self.prepare) = (None, prepare);
+    }
+
+    /// Passes on what later jobs give to [`crate::report_share`].
+    pub fn send_shares_to(&mut self, shares: Option<Sender<f32>>) {
+        self.shares = shares;
     }
 
     /// What the last job that gave an output printed.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::process::{ChildStdin, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
 use crate::clock::Clock;
@@ -89,11 +89,12 @@ impl Process {
         request: &Request,
         limits: Limits,
         turn: &Turn,
+        shares: Option<&Sender<f32>>,
     ) -> Result<(Option<Self>, Vec<u8>, String), WorkerError> {
         // A failed write means that the worker is dead, which the wait below finds out.
         let _ = request.send(&mut self.jobs);
         let mut observed = Observed::default();
-        let outcome = self.wait(limits, &mut observed);
+        let outcome = self.wait(limits, shares, &mut observed);
         let Observed { mut log, peak_bytes, gave_up } = observed;
         let kind = match outcome {
             Ok(reply) => return Ok(((!self.is_spent).then_some(self), reply, log.into_text())),
@@ -137,6 +138,7 @@ impl Process {
     fn wait(
         &mut self,
         limits: Limits,
+        shares: Option<&Sender<f32>>,
         observed: &mut Observed,
     ) -> Result<Vec<u8>, WorkerErrorKind> {
         let Observed { log, peak_bytes, gave_up } = observed;
@@ -154,6 +156,11 @@ impl Process {
                     clock = clock.map(|_| Clock::default());
                 }
                 Ok(Event::Frame(wire::SPENT, _)) => self.is_spent = true,
+                Ok(Event::Frame(wire::SHARE, share)) => {
+                    if let Some((shares, share)) = shares.zip(share.try_into().ok()) {
+                        let _ = shares.send(f32::from_le_bytes(share));
+                    }
+                }
                 Ok(Event::Frame(wire::GAVE_UP, reason)) => {
                     *gave_up = Some(String::from_utf8_lossy(&reason).into_owned());
                     return Err(WorkerErrorKind::NotStarted);

@@ -53,6 +53,11 @@ pub fn progress() {
     }
 }
 
+/// Says how much of the job is done, from 0 to 1. See [`crate::Worker::send_shares_to`].
+pub fn report_share(share: f32) {
+    send(wire::SHARE, &share.to_le_bytes());
+}
+
 /// Stops the job's clock during work that runs no plugin, such as building a large scene.
 pub fn untimed<T>(work: impl FnOnce() -> T) -> T {
     send(wire::UNTIMED, &[]);

@@ -36,6 +36,11 @@ impl Baseline {
         };
         let (then, now) = (conditions(&earlier.run), conditions(run));
         ensure!(then == now, "the baseline {shown} has {then}, and this run has {now}");
+        // A draft's noise would excuse any regression.
+        ensure!(
+            earlier.scenes.iter().all(|scene| scene.truth_spp >= crate::truth::LEAST_SPP),
+            "the baseline {shown} is a draft; make one without --draft"
+        );
         for scene in &plan.scenes {
             ensure!(
                 earlier.scene(&scene.name).is_none_or(|then| then.hash == scene.hash.to_string()),

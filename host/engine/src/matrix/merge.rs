@@ -34,6 +34,7 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {
         results.run.machines.extend(part.run.machines);
         results.scenes.extend(part.scenes);
         results.cells.extend(part.cells);
+        results.kept_means.extend(part.kept_means);
         if let Some((all, own)) = results.measurements.as_mut().zip(part.measurements) {
             all.entrants.extend(own.entrants);
             all.yardsticks.extend(own.yardsticks);

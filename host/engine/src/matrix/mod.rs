@@ -29,7 +29,7 @@ use aalab_worker::Worker;
 use anyhow::{Context, Result};
 use baseline::Baseline;
 use boards::{Boards, RenderedCells};
-pub(crate) use boards::{MeasureKernel, MeasureMethod};
+pub(crate) use boards::{MeasureKeptMeans, MeasureKernel, MeasureMethod};
 use cell::CellRecord;
 pub(crate) use cell::RenderCell;
 use fault_isolator::FaultIsolator;
@@ -83,7 +83,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     plugin_verdicts::check_contracts(&mut plan, spec, &catalogue, progress)?;
     let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
 
-    let (scenes, shares) = matrix.prepare_references()?;
+    let (scenes, shares) = matrix.prepare_references(progress)?;
     let finished = matrix.render_all(progress)?;
     let mut results = Results {
         run: header,
@@ -152,6 +152,7 @@ impl Matrix<'_> {
     /// pixels show in those that have an ideal picture.
     fn prepare_references(
         &self,
+        progress: &dyn Progress,
     ) -> Result<(BTreeMap<usize, SceneRecord>, BTreeMap<usize, Shares>)> {
         let mut indices: Vec<usize> = self.plan.renders.iter().map(|render| render.scene).collect();
         indices.dedup();
@@ -166,15 +167,14 @@ impl Matrix<'_> {
                     if let Some(spp) = scene.truth.spp_to_render() {
                         log::info!("Rendering the ground truth of {} at {spp} spp", scene.name);
                     }
-                    scene
-                        .truth
-                        .make(&mut worker, pool.limits(scene.facts.pixels(&scene.settings)))?
+                    let limits = pool.limits(scene.facts.pixels(&scene.settings));
+                    scene.truth.make(&mut worker, limits, progress)?
                 }
             };
             let ideal = scene
                 .ideal
                 .as_ref()
-                .map(|ideal| ideal.make(&mut worker, &scene.name))
+                .map(|ideal| ideal.make(&mut worker, &scene.name, progress))
                 .transpose()?;
             shares.extend(ideal.as_ref().map(|ideal| (index, ideal.shares)));
             let copy = |role, digest| -> Result<ImageFiles> {

@@ -171,9 +171,9 @@ impl Plan {
         );
 
         let most_spp = spp.last().copied().unwrap_or(1);
-        let truth_spp = spec
-            .truth_spp
-            .unwrap_or((TRUTH_MARGIN * most_spp).clamp(truth::LEAST_SPP, limits::SPP));
+        let least_spp = if spec.is_draft { truth::DRAFT_SPP } else { truth::LEAST_SPP };
+        let truth_spp =
+            spec.truth_spp.unwrap_or((TRUTH_MARGIN * most_spp).clamp(least_spp, limits::SPP));
         let (store, ideals) = (Store::open(Kind::Truth)?, Store::open(Kind::Ideal)?);
         let plan_scene = |NamedScene { name, path, argument }| {
             let mut source = spec.overrides.source(path);
@@ -185,7 +185,7 @@ impl Plan {
             let settings = spec.overrides.apply(facts.settings(spec.size));
             let truth =
                 PrepareTruth::new(&source, settings, pixel_kernel.clone(), truth_spp, &store)?;
-            let ideal = (settings.integrator == Integrator::Whitted)
+            let ideal = (settings.integrator != Integrator::Path)
                 .then(|| PrepareIdeal::new(&source, settings, truth_spp, &ideals));
             let hash = picture_hash(facts.hash, settings);
             Ok(PlannedScene {

@@ -68,7 +68,8 @@ pub fn hash_in_name(path: &str) -> Option<&str> {
 
 /// Puts everything in its fixed order, and gives each cell the verdict of its sampler and filter.
 pub fn settle(results: &mut Results) {
-    let Results { run, scenes, plugins, cells, .. } = results;
+    let Results { run, scenes, plugins, cells, kept_means, .. } = results;
+    kept_means.sort_by(|a, b| (&a.scene, &a.filter).cmp(&(&b.scene, &b.filter)));
     run.machines.sort_by(|a, b| a.id.cmp(&b.id));
     run.machines.dedup();
     scenes.sort_by(|a, b| a.name.cmp(&b.name));

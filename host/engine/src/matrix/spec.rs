@@ -27,6 +27,8 @@ pub struct RunSpec {
     pub size: (u32, u32),
     /// The least samples per pixel of ground truth.
     pub truth_spp: Option<u32>,
+    /// Whether references that are not stored take far fewer samples.
+    pub is_draft: bool,
     pub overrides: Overrides,
     pub plugin_folders: Vec<PathBuf>,
     pub out: PathBuf,

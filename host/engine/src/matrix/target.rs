@@ -8,6 +8,7 @@ use aalab_aliasing::{Errors, Mask, Pixel, Size, Transform};
 use aalab_metrics::{Reference, Scorer};
 use aalab_render::{Picture, Settings};
 use aalab_results::{EntryOnScene, Figures, MOSTLY_MAGNIFIED, RankBy, Reading, Split, images};
+use aalab_scene::ColourSpace;
 use aalab_store::Digest;
 use anyhow::{Context, Result};
 use image::RgbImage;
@@ -41,7 +42,7 @@ pub enum Pixels {
 pub struct Target {
     pub size: Size,
     pub picture: Picture,
-    /// In display values. Those of the ideal picture are not clamped.
+    /// In display values. Those of a Whitted scene's ideal picture are not clamped.
     pub values: Vec<Pixel>,
     /// The RMS error of a truth.
     pub noise: f64,
@@ -63,7 +64,7 @@ impl Target {
             TargetKey::Ideal(key) => {
                 let Ideal { picture, classes } =
                     Ideal::read(key, settings).context(CACHE_VANISHED)?;
-                (picture.pixels.clone(), classes, 0.0, picture)
+                (display_of(picture.clone()), classes, 0.0, picture)
             }
             TargetKey::Truth(key) => {
                 let GroundTruth { picture, noise, .. } =
@@ -152,7 +153,19 @@ impl Target {
     pub fn shifted(&self, shift: [f32; 2]) -> Vec<Pixel> {
         match shift {
             [0.0, 0.0] => self.values.clone(),
-            _ => aalab_aliasing::shifted(&self.values, self.size, shift),
+            _ => {
+                let pixels = aalab_aliasing::shifted(&self.picture.pixels, self.size, shift);
+                display_of(Picture { pixels, ..self.picture })
+            }
         }
+    }
+}
+
+/// An ideal picture in display values. The sRGB curve is so steep at black that ringing below it
+/// would outweigh every other error, so linear light is clamped.
+fn display_of(ideal: Picture) -> Vec<Pixel> {
+    match ideal.space {
+        ColourSpace::Stored => ideal.pixels,
+        ColourSpace::Linear => ideal.display(),
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use aalab_render::{Picture, Settings, Supersampling, Truth};
 use aalab_results::images;
+use aalab_scene::ColourSpace;
 use aalab_store::{Cache, Digest};
 use aalab_worker::{Job, Worker};
 use anyhow::{Context, Result};
@@ -12,10 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use super::pixel_classes::{self, PixelClass, Shares};
 use super::store::{Record, Store};
-use super::{IMAGES, settings_of};
+use super::{IMAGES, progress, settings_of};
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
-use crate::{failure, host};
+use crate::{Progress, failure, host};
 
 const IDEAL: &str = "ideal";
 
@@ -72,7 +73,7 @@ impl PrepareIdeal {
     }
 
     /// Its summary, from the cache if that holds all of it whole.
-    pub fn make(&self, worker: &mut Worker, scene_name: &str) -> Result<IdealSummary> {
+    pub fn make(&self, worker: &mut Worker, scene_name: &str, progress: &dyn Progress) -> Result<IdealSummary> {
         let cache = Cache::shared()?;
         let cached = cache.get(IDEAL, Digest::of(&self.key)).filter(|summary: &IdealSummary| {
             cache.get_bytes(IDEAL, self.key).is_some()
@@ -81,11 +82,14 @@ impl PrepareIdeal {
         if let Some(summary) = cached {
             return Ok(summary);
         }
-        if self.stored.is_none() {
+        let make = |worker: &mut Worker| failure::without_plugins(worker, self, "the renderer");
+        if self.stored.is_some() {
+            make(worker)
+        } else {
             log::info!("Rendering the ideal picture of {scene_name}");
+            progress::show(progress, "samples a pixel of the ideal picture", self.spp, worker, make)
         }
-        failure::without_plugins(worker, self, "the renderer")
-            .with_context(|| format!("no ideal picture for {}", self.source.path.display()))
+        .with_context(|| format!("no ideal picture for {}", self.source.path.display()))
     }
 
     pub fn picture(&self, loaded: &LoadedScene) -> Result<Picture> {
@@ -139,7 +143,11 @@ pub(crate) fn render(loaded: &LoadedScene, settings: &Settings, spp: u32) -> Tru
     let half = |seed| {
         let cut =
             Supersampling { factor: FACTOR, margin: MARGIN, spp: each, is_smooth: true, seed };
-        let fine = aalab_render::supersampled(&loaded.world, &loaded.scene, settings, cut);
+        let mut fine = aalab_render::supersampled(&loaded.world, &loaded.scene, settings, cut);
+        // A highlight far brighter than the screen's white would ring across the whole picture.
+        if fine.space == ColourSpace::Linear {
+            fine.pixels.as_flattened_mut().iter_mut().for_each(|value| *value = value.min(1.0));
+        }
         let size = [fine.width as usize, fine.height as usize];
         let whole =
             aalab_aliasing::band_limit(&fine.pixels, size, FACTOR as usize, spline_response);
@@ -149,7 +157,9 @@ pub(crate) fn render(loaded: &LoadedScene, settings: &Settings, spp: u32) -> Tru
         let pixels = rows.flat_map(|row| &row[margin..][..width]).copied().collect();
         Picture { width: settings.width, height: settings.height, space: fine.space, pixels }
     };
-    Truth::of_halves([half(0), half(1)], 2 * each * FACTOR * FACTOR)
+    let spp = 2 * each * FACTOR * FACTOR;
+    let [width, height] = [settings.width, settings.height].map(|side| u64::from(side + 2 * MARGIN));
+    Truth::of_halves(progress::report(u64::from(spp) * width * height, || [half(0), half(1)]), spp)
 }
 
 fn spline_response(cycles_per_pixel: f64) -> f64 {

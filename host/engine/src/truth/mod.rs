@@ -2,6 +2,7 @@
 
 pub(crate) mod ideal;
 pub(crate) mod pixel_classes;
+mod progress;
 pub(crate) mod store;
 mod unfilterable;
 
@@ -19,9 +20,11 @@ use crate::catalogue::PluginRef;
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
 use crate::watchdog::Watchdog;
-use crate::{failure, host};
+use crate::{Progress, failure, host};
 
-pub const LEAST_SPP: u32 = 1024;
+pub const LEAST_SPP: u32 = aalab_results::CONVERGED_SPP;
+/// Of a draft, which is too noisy to part methods that are close.
+pub const DRAFT_SPP: u32 = 64;
 /// The cache's kind for every file that a report shows.
 pub const IMAGES: &str = "images";
 const TRUTH: &str = "truth";
@@ -94,10 +97,19 @@ impl PrepareTruth {
         }))
     }
 
-    pub fn make(&self, worker: &mut Worker, limits: Limits) -> Result<TruthSummary> {
+    pub fn make(
+        &self,
+        worker: &mut Worker,
+        limits: Limits,
+        progress: &dyn Progress,
+    ) -> Result<TruthSummary> {
         let subject = self.pixel_kernel.as_ref().map_or("the renderer".into(), PluginRef::subject);
-        failure::require(worker, self, limits, &subject)
-            .with_context(|| format!("no ground truth for {}", self.source.path.display()))
+        let make = |worker: &mut Worker| failure::require(worker, self, limits, &subject);
+        match self.spp_to_render() {
+            Some(spp) => progress::show(progress, "samples a pixel of ground truth", spp, worker, make),
+            None => make(worker),
+        }
+        .with_context(|| format!("no ground truth for {}", self.source.path.display()))
     }
 
     fn compute(&self) -> JobResult<GroundTruth> {
@@ -151,16 +163,10 @@ pub(crate) fn render(
     let watchdog = Watchdog::default();
     let kernel = kernel.as_ref().map(|kernel| watchdog.over(kernel as &dyn Kernel));
     let kernel = kernel.as_ref().map(|kernel| kernel as &dyn Kernel);
-    Ok(watchdog.during(|| {
-        aalab_render::truth(
-            &loaded.world,
-            &loaded.scene.camera,
-            &loaded.scene,
-            settings,
-            kernel,
-            spp,
-        )
-    })?)
+    let LoadedScene { scene, world } = loaded;
+    let render = || aalab_render::truth(world, &scene.camera, scene, settings, kernel, spp);
+    let samples = u64::from(spp) * u64::from(settings.width) * u64::from(settings.height);
+    Ok(watchdog.during(|| progress::report(samples, render))?)
 }
 
 impl GroundTruth {

@@ -1,6 +1,7 @@
 //! What each pixel of a scene shows, which decides the boards that it counts for.
 
 use aalab_render::Settings;
+use aalab_scene::Integrator;
 use aalab_worker::Job;
 use serde::{Deserialize, Serialize};
 
@@ -71,9 +72,12 @@ pub fn of(loaded: &LoadedScene, settings: &Settings) -> Vec<PixelClass> {
     let LoadedScene { scene, world } = loaded;
     let (width, height) = (settings.width as usize, settings.height as usize);
     let footprints = aalab_render::footprint_map(world, &scene.camera, settings, 1);
-    let [edges, clipped] = match scene.textures.is_empty() {
-        true => Default::default(),
-        false => [unfilterable::edges(loaded, settings), unfilterable::clipped(loaded, settings)],
+    let [edges, clipped] = match (scene.textures.is_empty(), settings.integrator) {
+        (true, _) => Default::default(),
+        (_, Integrator::Whitted) => {
+            [unfilterable::edges(loaded, settings), unfilterable::clipped(loaded, settings)]
+        }
+        _ => [unfilterable::edges(loaded, settings), vec![false; width * height]],
     };
     let class = |pixel: usize| {
         let (x, y) = (pixel % width, pixel / width);

@@ -4,10 +4,14 @@ use aalab_render::methods::{
     Fault, Lookups, Methods, Needs, PointSampler, PreparedTexture, SampleIds, Sampler,
 };
 use aalab_render::{Extras, Frame, Settings};
+use aalab_scene::Role;
 
 use crate::loaded_scene::LoadedScene;
 
 const EDGE_SPP: u32 = 8;
+
+/// As a normal map's texel. It serves for roughness and occlusion too.
+const UPRIGHT_NORMAL: [f32; 3] = [0.5, 0.5, 1.0];
 
 /// Second differences above these are edges: of a colour, of a normal, and of 1 / depth over itself.
 /// The facets of a curved mesh stay below them.
@@ -24,7 +28,7 @@ pub fn edges(loaded: &LoadedScene, settings: &Settings) -> Vec<bool> {
         |index: usize| [0.618, 0.755, 0.570].map(|step| 0.2 + 0.7 * (step * index as f32).fract());
     let frame =
         render_flat(loaded, settings, (1..=loaded.scene.textures.len()).map(colour), EDGE_SPP);
-    let (colours, guides) = (frame.picture.pixels, frame.guides.expect("they were asked for"));
+    let (colours, guides) = (frame.picture.display(), frame.guides.expect("they were asked for"));
     let bends = |line: [usize; 3]| {
         let bend = |[before, own, after]: [f32; 3]| (before - 2.0 * own + after).abs();
         let of_channels = |plane: &[[f32; 3]]| {
@@ -83,8 +87,16 @@ fn render_flat(
     colours: impl Iterator<Item = [f32; 3]>,
     spp: u32,
 ) -> Frame {
-    let flats: Vec<Flat> = colours.map(Flat).collect();
-    let textures: Vec<_> = flats.iter().map(|flat| flat as &dyn PreparedTexture).collect();
+    let flats = loaded.scene.textures.iter().zip(colours).map(|(texture, colour)| {
+        match texture.role() {
+            Role::Colour => Box::new(Flat(colour)),
+            Role::Data => Box::new(Flat(UPRIGHT_NORMAL)),
+            // A cut-out's outline is as hard an edge as a triangle's, whatever the filter.
+            Role::Alpha => aalab_render::truth_filter(texture, settings.colour_space()),
+        }
+    });
+    let flats: Vec<Box<dyn PreparedTexture>> = flats.collect();
+    let textures: Vec<_> = flats.iter().map(|flat| &**flat).collect();
     let sampler = Sampler::Point(&Lattice(spp));
     let methods = Methods { sampler, textures: &textures, needs: Needs::NONE, pixel_kernel: None };
     let extras = Extras { guides: spp > 1, ..Extras::default() };

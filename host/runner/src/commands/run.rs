@@ -73,6 +73,9 @@ pub struct Arguments {
     /// The least samples per pixel of ground truth [default: 1024, or 8 times the largest --spp]
     #[arg(long, value_name = "N", value_parser = parse_truth_spp)]
     truth_spp: Option<u32>,
+    /// Render the references with a sixteenth of the samples, for a first look at a new scene
+    #[arg(long, conflicts_with_all = ["truth_spp", "baseline"])]
+    draft: bool,
     /// The folder for index.html, results.json and the images
     #[arg(long, short, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
@@ -192,6 +195,7 @@ impl Arguments {
             boards: self.boards.into_iter().map(Into::into).collect(),
             size,
             truth_spp: self.truth_spp,
+            is_draft: self.draft,
             overrides: self.scene.overrides(),
             plugin_folders: self.plugins.folders,
             out: self.out,

@@ -69,15 +69,16 @@ impl Job for MeasureKernel {
         let taps = self.taps()?;
         aalab_worker::untimed(|| {
             let mut meter = SplitMeter::new(target.mask(Pixels::All), &target.transform);
-            let pictures =
-                WHOLE_SHIFTS.map(|shift| taps.apply(&converged.fine, target.size, shift));
+            let pictures = WHOLE_SHIFTS.map(|shift| Picture {
+                pixels: taps.apply(&converged.fine, target.size, shift),
+                ..target.picture
+            });
             for ((picture, ideal), shift) in
                 pictures.iter().zip(&converged.ideals).zip(WHOLE_SHIFTS)
             {
-                meter.add(picture, ideal, in_pixels(shift));
+                meter.add(&picture.display(), ideal, in_pixels(shift));
             }
-            let [pixels, ..] = pictures;
-            let rgb = picture_file::to_rgb(&Picture { pixels, ..target.picture });
+            let rgb = picture_file::to_rgb(&pictures[0]);
             let mut reading =
                 target.reading(Pixels::All, &meter.errors, Some(meter.squares(0.0)), &rgb);
             reading.on_scene.spp = FINE_SPP * (SUPERSAMPLING * SUPERSAMPLING) as u32;

@@ -2,7 +2,7 @@
 
 use aalab_aliasing::{BiasMeter, Errors, Pixel, SHIFTS, SplitMeter};
 use aalab_render::{Extras, Picture, Settings, Shift};
-use aalab_results::{RAY_SLACK, RankBy, Reading, Split, images};
+use aalab_results::{KeptMean, RAY_SLACK, RankBy, Reading, Split, images};
 use aalab_scene::limits;
 use aalab_store::{Cache, Digest};
 use aalab_worker::Job;
@@ -50,11 +50,13 @@ pub enum Purpose {
 }
 
 /// What a board's job gives, as it is cached.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Readings {
     pub readings: Vec<Reading>,
     /// The unshifted picture, in the cache.
     pub image: Option<Digest>,
+    pub coverage: Option<KeptMean>,
+    pub highlight: Option<KeptMean>,
 }
 
 impl Readings {
@@ -69,7 +71,8 @@ impl Readings {
             reading.on_scene.error_tiles = target.error_tiles(*pixels, rgb);
         }
         let png = images::compact_png(rgb.width(), rgb.height(), rgb);
-        Ok(Self { readings, image: Some(Cache::shared()?.put_file(IMAGES, "png", &png)?) })
+        let image = Some(Cache::shared()?.put_file(IMAGES, "png", &png)?);
+        Ok(Self { readings, image, ..Self::default() })
     }
 }
 
@@ -241,7 +244,7 @@ impl Session<'_> {
             let seconds = self.shoot(first.spp, seed, SHIFTS[0])?.seconds;
             reading.on_scene.render_s = reading.on_scene.render_s.min(seconds);
         }
-        Ok(Readings { readings: vec![reading], image: None })
+        Ok(Readings { readings: vec![reading], ..Readings::default() })
     }
 
     fn split_by_shifts(

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod filter_detail;
+mod kept_means;
 mod kernel;
 mod method;
 mod tasks;
@@ -10,12 +11,13 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use aalab_results::{
-    BoardId, Cell, CellKey, Measurement, Measurements, Method, Reading, Results, Split, Yardstick,
+    BoardId, Cell, CellKey, KeptMeans, Measurement, Measurements, Method, Reading, Results, Split, Yardstick,
 };
 use aalab_store::{Cache, Digest};
 use aalab_worker::{Job, Worker};
 use anyhow::{Context, Result};
 use coverage::Coverage;
+pub(crate) use kept_means::MeasureKeptMeans;
 pub(crate) use kernel::MeasureKernel;
 pub(crate) use method::MeasureMethod;
 use method::{Purpose, Readings};
@@ -39,7 +41,7 @@ const SPLIT_PAIRS: usize = 1;
 const MEMORY_FACTOR: u64 = 4;
 
 /// The readings of a task, or why there are none.
-type Outcome = Result<Vec<Reading>, String>;
+type Outcome = Result<Readings, String>;
 
 /// One of the run's renders: its cells, and its reading as a pair.
 pub(super) struct RenderedCells<'a> {
@@ -73,7 +75,7 @@ impl<'a> Boards<'a> {
 
     /// Gives the results their boards or, in a shard, its part of the measurements.
     pub fn add_to(&self, results: &mut Results) -> Result<()> {
-        let mut measurements = self.measure()?;
+        let mut measurements = self.measure(&mut results.kept_means)?;
         if results.run.shard.is_some() {
             results.measurements = Some(measurements);
             return Ok(());
@@ -88,7 +90,7 @@ impl<'a> Boards<'a> {
         Planner { plan: &self.matrix.plan, render, coverage: &self.coverage }
     }
 
-    fn measure(&self) -> Result<Measurements> {
+    fn measure(&self, kept_means: &mut Vec<KeptMeans>) -> Result<Measurements> {
         let (mut all, mut tasks) = (Measurements::default(), Vec::new());
         for RenderedCells { render, cells, reading } in self.renders {
             let planner = self.planner(*render);
@@ -104,14 +106,23 @@ impl<'a> Boards<'a> {
             }
         }
         let wanted = &self.matrix.spec.boards;
-        for task in &mut tasks {
-            task.boards.retain(|(id, _)| {
-                *id == BoardId::Pairs || wanted.is_empty() || wanted.contains(id)
-            });
-        }
-        tasks.retain(|task| !task.boards.is_empty());
+        let is_wanted = |id| id == BoardId::Pairs || wanted.is_empty() || wanted.contains(&id);
+        tasks.retain_mut(|task| {
+            task.boards.retain(|(id, _)| is_wanted(*id));
+            match task.work {
+                Work::KeptMeans(_) => is_wanted(BoardId::Filters),
+                _ => !task.boards.is_empty(),
+            }
+        });
         for (task, outcome) in self.run_all("board renders", tasks)? {
             let scene = &self.matrix.plan.scenes[task.scene].name;
+            if let (Ok(Readings { coverage, highlight, .. }), Some(filter)) = (&outcome, &task.method.filter)
+                && coverage.or(*highlight).is_some()
+            {
+                let (scene, filter) = (scene.clone(), filter.clone());
+                kept_means.push(KeptMeans { scene, filter, coverage: *coverage, highlight: *highlight });
+            }
+            let outcome = outcome.map(|found| found.readings);
             if let Work::Render { purpose: Purpose::Yardstick, spp, .. } = task.work {
                 all.yardsticks.extend(outcome.into_iter().flatten().map(|reading| Yardstick {
                     scene: scene.clone(),
@@ -161,6 +172,7 @@ impl<'a> Boards<'a> {
         }
         tasks.retain(|task| task.is_split);
         for (task, outcome) in self.run_all("best pairs", tasks)? {
+            let outcome = outcome.map(|found| found.readings);
             let Ok([Reading { on_scene: split, .. }]) = outcome.as_deref() else { continue };
             let scene = &self.matrix.plan.scenes[task.scene].name;
             let own = entrants.iter_mut().filter(|entrant| {
@@ -205,6 +217,13 @@ impl<'a> Boards<'a> {
                 }
                 Err(cause) => Err(cause),
             },
+            Work::KeptMeans(plugins) => match self.plugin_set(plugins, 1) {
+                Ok(plugin_set) => {
+                    let job = MeasureKeptMeans { source, settings, target, plugin_set };
+                    self.attempt(worker, task, job.key(), &job)?
+                }
+                Err(cause) => Err(cause),
+            },
             Work::Render { plugins, spp, purpose } => match self.plugin_set(plugins, spp) {
                 Ok(plugin_set) => {
                     let pixels = task.boards.iter().map(|(_, pixels)| *pixels).collect();
@@ -222,22 +241,18 @@ impl<'a> Boards<'a> {
                 Err(cause) => Err(cause),
             },
         };
-        let Readings { mut readings, image } = match found {
-            Ok(found) => found,
-            Err(cause) => return Ok(Err(cause)),
-        };
+        let Ok(mut found) = found else { return Ok(found) };
         // A pair has its cell's picture, unless its count was lowered.
         let is_lowered = matches!(task.work, Work::Render { purpose: Purpose::Lowered(_), .. });
-        let Some(image) = image.filter(|_| is_lowered || task.boards[0].0 != BoardId::Pairs) else {
-            return Ok(Ok(readings));
+        let Some(image) = found.image.filter(|_| is_lowered || task.boards[0].0 != BoardId::Pairs) else {
+            return Ok(Ok(found));
         };
         // The name is that of a cell with these plugins, so that one picture is stored once.
         let (stem, command) = match task.work {
             Work::Kernel(kernel) => (file_stem(&[&scene.name, &kernel.name, "converged"]), None),
-            Work::Render {
-                plugins: Plugins { sampler, filter, post, has_pixel_kernel }, ..
-            } => {
-                let spp = readings[0].on_scene.spp;
+            Work::Render { plugins, .. } | Work::KeptMeans(plugins) => {
+                let Plugins { sampler, filter, post, has_pixel_kernel } = plugins;
+                let spp = found.readings[0].on_scene.spp;
                 let key = CellKey {
                     scene: scene.name.clone(),
                     sampler: sampler.name.clone(),
@@ -251,10 +266,10 @@ impl<'a> Boards<'a> {
             }
         };
         let path = copy_image(&self.matrix.output, &stem, "png", image)?.context(CACHE_VANISHED)?;
-        for Reading { on_scene, .. } in &mut readings {
+        for Reading { on_scene, .. } in &mut found.readings {
             (on_scene.image, on_scene.command) = (Some(path.clone()), command.clone());
         }
-        Ok(Ok(readings))
+        Ok(Ok(found))
     }
 
     fn plugin_set(&self, plugins: Plugins, spp: u32) -> Result<PluginSet, String> {

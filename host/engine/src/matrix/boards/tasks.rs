@@ -22,6 +22,7 @@ pub struct Task<'a> {
 pub enum Work<'a> {
     Render { plugins: Plugins<'a>, spp: u32, purpose: Purpose },
     Kernel(&'a PlannedPlugin),
+    KeptMeans(Plugins<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +37,7 @@ impl Task<'_> {
     /// Orders tasks so that neighbours share their set-up.
     pub fn place(&self) -> impl Ord + use<> {
         let filter = match &self.work {
-            Work::Render { plugins, .. } => Some(plugins.filter.map(|filter| filter.name.clone())),
+            Work::Render { plugins, .. } | Work::KeptMeans(plugins) => Some(plugins.filter.map(|filter| filter.name.clone())),
             Work::Kernel(_) => None,
         };
         (self.scene, filter)
@@ -52,7 +53,7 @@ pub struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn tasks(&self) -> impl Iterator<Item = Task<'a>> + use<'a> {
-        [self.filter(), self.sampler(), self.yardstick()]
+        [self.filter(), self.kept_means(), self.sampler(), self.yardstick()]
             .into_iter()
             .flatten()
             .chain(self.kernels())
@@ -83,6 +84,14 @@ impl<'a> Planner<'a> {
         );
         (render.post.is_none() && render.spp == plan.spp[0])
             .then_some(Task { run_spp: None, ..task })
+    }
+
+    /// Goes with the filter's own task, whether or not the scene counts for a board of filters.
+    fn kept_means(&self) -> Option<Task<'a>> {
+        let facts = &self.plan.scenes[self.render.scene].facts;
+        let task = self.filter().filter(|_| facts.has_alpha_maps || facts.has_normal_maps)?;
+        let Work::Render { plugins, .. } = task.work else { return None };
+        Some(Task { boards: Vec::new(), work: Work::KeptMeans(plugins), ..task })
     }
 
     fn sampler(&self) -> Option<Task<'a>> {

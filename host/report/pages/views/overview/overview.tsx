@@ -10,7 +10,7 @@ import {
   MEASURES,
   PARTS,
 } from "../../model/boards";
-import { Caption, Notice, Swatch, useTitle } from "../../parts/blocks";
+import { Caption, Notice, Prose, Swatch, useTitle } from "../../parts/blocks";
 import { CountSwitcher, GROUP_NAMES, MeasureSwitcher } from "../../parts/choosers";
 import { Link, Menu } from "../../parts/controls";
 import { Failures } from "../../parts/failures";
@@ -19,6 +19,7 @@ import { address } from "../../state/address";
 import { embedded, outline } from "../../state/files";
 import { count } from "../../text";
 import type { Board, Measure } from "../../types";
+import { KeptMeansCards } from "../boards/kept";
 import { TimePlot, TradeOffPlot } from "../boards/plots";
 import { Answer } from "./answer";
 
@@ -39,6 +40,11 @@ export function Overview() {
           </h2>
           <Failures failures={failures} />
         </section>
+      )}
+      {outline.draft_notice && (
+        <Notice>
+          <Prose text={outline.draft_notice} />
+        </Notice>
       )}
       <div class="heading">
         <div>
@@ -85,6 +91,7 @@ export function Overview() {
           </aside>
         </div>
       )}
+      <KeptMeansCards />
       <SceneList />
       <About />
     </>
