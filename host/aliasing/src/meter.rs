@@ -22,6 +22,8 @@ pub struct Mask {
     /// 1 or 0, for each channel of each pixel.
     weights: Vec<f32>,
     count: usize,
+    /// From [`visible::squared_sensitivity`]. Without it, all pixels are seen as on mid-grey.
+    sensitivity: Option<Vec<f32>>,
 }
 
 impl Mask {
@@ -29,7 +31,12 @@ impl Mask {
         let weights: Vec<f32> = pixels.flat_map(|is_in| [f32::from(is_in); 3]).collect();
         assert_eq!(weights.len(), 3 * size[0] * size[1], "one flag a pixel");
         let count = weights.iter().filter(|weight| **weight > 0.0).count() / 3;
-        Self { size, weights, count }
+        Self { size, weights, count, sensitivity: None }
+    }
+
+    /// The same pixels, with errors more visible where `reference` is dark.
+    pub fn against(self, reference: &[Pixel]) -> Self {
+        Self { sensitivity: Some(visible::squared_sensitivity(reference, self.size)), ..self }
     }
 
     pub fn pixels(&self) -> impl Iterator<Item = bool> {
@@ -128,7 +135,15 @@ impl<'a> Errors<'a> {
         for (y, row) in errors.chunks_exact(3 * size[0]).enumerate() {
             self.plain.add_products(y, row, row);
         }
-        visible::for_rows(errors, size, |y, row| self.visible.add_products(y, row, row));
+        let mut weighted = Vec::new();
+        visible::for_rows(errors, size, |y, row| match &self.mask.sensitivity {
+            Some(weights) => {
+                weighted.clear();
+                weighted.extend(row.iter().zip(&weights[y * row.len()..]).map(|(a, b)| a * b));
+                self.visible.add_products(y, row, &weighted);
+            }
+            None => self.visible.add_products(y, row, row),
+        });
         self.pictures += 1;
     }
 

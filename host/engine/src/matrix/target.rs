@@ -82,17 +82,17 @@ impl Target {
                 Pixels::Magnified => class == PixelClass::MagnifiedPattern,
                 Pixels::Unmagnified => is_close_up || !class.is_magnified(),
             };
-            (pixels, Mask::new(size, classes.iter().map(counts)))
+            (pixels, Mask::new(size, classes.iter().map(counts)).against(&values))
         };
         Ok(Self {
             size,
-            values,
             noise,
             transform: Transform::new(size),
             masks: [Pixels::All, Pixels::Minified, Pixels::Magnified, Pixels::Unmagnified]
                 .map(mask)
                 .into(),
             reference: Reference::new(picture_file::to_rgb(&picture))?,
+            values,
             picture,
             scorer: RefCell::default(),
             machine: host::machine().id,
