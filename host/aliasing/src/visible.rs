@@ -2,8 +2,8 @@
 
 use aalab_simd::dispatch;
 
-use crate::{Pixel, Size};
 use crate::supersampled::add_scaled;
+use crate::{Pixel, Size};
 
 /// The achromatic filter of FLIP (Andersson et al. 2020, section 3.1) at 67 pixels a degree.
 const SIGMA: f32 = 1.03;

@@ -157,6 +157,19 @@ fn coarse_errors_are_more_visible_than_fine_ones_of_the_same_size() {
 }
 
 #[test]
+fn an_error_is_as_visible_as_its_ratio_to_the_brightness_around_it() {
+    for (level, weight) in [(0.5, 1.0), (0.175, 2.0), (1.15, 0.5)] {
+        let [flat, brighter] = [0.0, 0.01].map(|step| picture(SIDE, |_, _| level + step));
+        let [plain, weighted] = [everywhere(), everywhere().against(&flat)].map(|mask| {
+            let mut errors = Errors::new(&mask);
+            errors.add(&brighter, &flat);
+            errors.visible().total().sqrt()
+        });
+        assert_near([weighted / plain], [weight], 1e-4);
+    }
+}
+
+#[test]
 fn fireflies_that_a_screen_would_clamp_are_no_bias() {
     let render = |seed, offset: f64| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);

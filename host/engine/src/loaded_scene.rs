@@ -46,6 +46,8 @@ pub struct SceneFacts {
     pub hash: Digest,
     pub description: String,
     pub is_textured: bool,
+    /// Whether a material has any of glTF's maps.
+    pub has_maps: bool,
     pub has_alpha_maps: bool,
     pub has_normal_maps: bool,
     /// Texels and triangles together, by which a worker's limits grow.
@@ -64,6 +66,7 @@ impl SceneFacts {
             hash: Digest(scene.content_hash),
             description: scene.description.clone(),
             is_textured: !scene.textures.is_empty(),
+            has_maps: scene.materials.iter().any(|material| !material.maps.is_empty()),
             has_alpha_maps: scene.has_alpha_maps(),
             has_normal_maps: scene.has_normal_maps(),
             bulk: texels.chain(triangles).sum(),

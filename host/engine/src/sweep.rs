@@ -42,11 +42,15 @@ pub fn expand(items: &[String], kind: PluginKind, catalogue: &Catalogue) -> Resu
 /// path, is part of a value.
 fn split(item: &str) -> (&str, Vec<(String, Vec<&str>)>) {
     let is_key = |key: &str| key.trim().to_ascii_lowercase().split('.').all(is_id);
-    let starts_setting = |at: &usize| item[at + 1..].split_once('=').is_some_and(|(key, _)| is_key(key));
-    let mut cuts: Vec<usize> = item.match_indices(':').map(|(at, _)| at).filter(starts_setting).collect();
+    let starts_setting =
+        |at: &usize| item[at + 1..].split_once('=').is_some_and(|(key, _)| is_key(key));
+    let mut cuts: Vec<usize> =
+        item.match_indices(':').map(|(at, _)| at).filter(starts_setting).collect();
     cuts.push(item.len());
-    let settings = cuts.array_windows().filter_map(|[from, to]| item[from + 1..*to].split_once('='));
-    let settings = settings.map(|(key, value)| (key.trim().to_ascii_lowercase(), vec![value.trim()]));
+    let settings =
+        cuts.array_windows().filter_map(|[from, to]| item[from + 1..*to].split_once('='));
+    let settings =
+        settings.map(|(key, value)| (key.trim().to_ascii_lowercase(), vec![value.trim()]));
     (item[..cuts[0]].trim(), settings.collect())
 }
 
@@ -85,7 +89,9 @@ impl Typed<'_> {
             let (domain, mut values) = (self.domain(key, catalogue), Vec::new());
             for text in typed {
                 match domain {
-                    None | Some(Domain::Integer { .. } | Domain::Number { .. }) if text.contains("..") => {
+                    None | Some(Domain::Integer { .. } | Domain::Number { .. })
+                        if text.contains("..") =>
+                    {
                         let is_whole = matches!(domain, Some(Domain::Integer { .. }));
                         let steps = steps(text, is_whole).with_context(|| {
                             format!(
@@ -112,7 +118,8 @@ impl Typed<'_> {
 
 /// The values of `FROM..TO[/STEPS]`, both ends among them. Whole numbers step by 1 unless told otherwise.
 fn steps(text: &str, is_whole: bool) -> Option<Vec<f64>> {
-    let (range, count) = text.split_once('/').map_or((text, None), |(range, count)| (range, Some(count)));
+    let (range, count) =
+        text.split_once('/').map_or((text, None), |(range, count)| (range, Some(count)));
     let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
     // `1...5` could be read in two ways.
     let (from, to) = range.split_once("..").filter(|_| !range.contains("..."))?;
@@ -123,7 +130,8 @@ fn steps(text: &str, is_whole: bool) -> Option<Vec<f64>> {
         None => DEFAULT_STEPS,
     };
     // Names read `0.3`, not `0.30000000000000004`.
-    let decimals = (5.0 - ((to - from).abs() / count as f64).log10().floor()).clamp(0.0, 300.0) as usize;
+    let decimals =
+        (5.0 - ((to - from).abs() / count as f64).log10().floor()).clamp(0.0, 300.0) as usize;
     let decimals = if is_whole { 0 } else { decimals };
     let value = |step: usize| {
         let exact = from + (to - from) * step as f64 / (count - 1) as f64;
@@ -138,20 +146,28 @@ pub fn among<'a>(plugins: impl Iterator<Item = (PluginKind, &'a Spec)>) -> Vec<S
     for (kind, spec) in plugins {
         let settings = settings_of(spec, "");
         for (parameter, value, is_default) in &settings {
-            let others = settings.iter().filter(|(key, _, is_default)| key != parameter && !is_default);
+            let others =
+                settings.iter().filter(|(key, _, is_default)| key != parameter && !is_default);
             let others: Vec<_> = others.map(|(key, value, _)| format!("{key}={value}")).collect();
             let others = others.join(":");
             let sweep = found_or_added(
                 &mut sweeps,
                 |sweep| sweep.id == spec.id && sweep.parameter == *parameter,
-                Sweep { kind, id: spec.id.clone(), parameter: parameter.clone(), lines: Vec::new() },
+                Sweep {
+                    kind,
+                    id: spec.id.clone(),
+                    parameter: parameter.clone(),
+                    lines: Vec::new(),
+                },
             );
             let line = SweepLine { others: others.clone(), points: Vec::new() };
-            found_or_added(&mut sweep.lines, |line| line.others == others, line).points.push(SweepPoint {
-                value: (*value).to_owned(),
-                name: spec.to_string(),
-                is_default: *is_default,
-            });
+            found_or_added(&mut sweep.lines, |line| line.others == others, line).points.push(
+                SweepPoint {
+                    value: (*value).to_owned(),
+                    name: spec.to_string(),
+                    is_default: *is_default,
+                },
+            );
         }
     }
     for sweep in &mut sweeps {
@@ -170,7 +186,9 @@ fn settings_of<'a>(spec: &'a Spec, prefix: &str) -> Vec<(String, &'a str, bool)>
     let mut settings = Vec::new();
     for argument in &spec.arguments {
         let key = format!("{prefix}{}", argument.name);
-        settings.extend(argument.kernel.iter().flat_map(|kernel| settings_of(kernel, &format!("{key}."))));
+        settings.extend(
+            argument.kernel.iter().flat_map(|kernel| settings_of(kernel, &format!("{key}."))),
+        );
         settings.push((key, &*argument.text, argument.is_default));
     }
     settings
@@ -190,7 +208,9 @@ fn a_range_has_even_steps_with_plain_names() {
     assert_eq!(steps("-0.3 .. 0.3 / 3", false).unwrap(), [-0.3, 0.0, 0.3]);
     assert_eq!(steps("4..2", true).unwrap(), [4.0, 3.0, 2.0]);
     assert_eq!(steps("1..11/4", true).unwrap(), [1.0, 4.0, 8.0, 11.0]);
-    for bad in ["1..", "..2", "1...5", "1..2/1", "1..2/0", "1..2/x", "0..inf", "1..2/1001", "1..1e300"] {
+    for bad in
+        ["1..", "..2", "1...5", "1..2/1", "1..2/0", "1..2/x", "0..inf", "1..2/1001", "1..1e300"]
+    {
         assert_eq!(steps(bad, true), None, "{bad}");
     }
 }

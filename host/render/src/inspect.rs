@@ -140,8 +140,10 @@ fn explain_region(
         ExplainedSample { film_xy, weight: 0.0, colour, hits: Vec::new() }
     };
     let mut samples: Vec<_> = traced.positions.iter().zip(&traced.colours).map(explain).collect();
-    for (sample, _, weight) in traced.weights.into_iter().filter(|triple| triple.1 == index) {
-        samples[sample].weight += weight;
+    for (sample, _, weight) in
+        traced.weights.into_iter().filter(|triple| triple.1 as usize == index)
+    {
+        samples[sample as usize].weight += weight;
     }
     attach(&mut samples, traced.explained_hits);
     Ok(samples)

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aalab_results::{Board, Cell, KeptMeans, METRICS, Method, PluginKind, Results, Verdict, images};
+use aalab_results::{
+    Board, Cell, KeptMeans, METRICS, Method, PluginKind, Results, Verdict, images,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -139,7 +141,12 @@ impl<'a> Contents<'a> {
             kept_means: &'a [KeptMeans],
         }
         let Rankings { headline_spp, pareto, .. } = self.rankings;
-        let boards = Boards { boards: &self.boards, headline_spp: *headline_spp, pareto, kept_means: &self.results.kept_means };
+        let boards = Boards {
+            boards: &self.boards,
+            headline_spp: *headline_spp,
+            pareto,
+            kept_means: &self.results.kept_means,
+        };
         let named = [
             ("boards", trimmed(&boards)),
             ("plugins", trimmed(&plugins)),

@@ -152,10 +152,12 @@ fn row(board: &Board, entry: &Entry) -> Row {
         (entry.rank == 0).then(|| "over budget".to_owned()),
         (board.cost == Cost::Time && spp != board.spp).then(|| format!("at {spp} spp")),
         entry.interpolated.then(|| "interpolated".to_owned()),
-        (entry.best_sharpness.get(&board.rank_by).filter(|best| best.mip_bias != 0.0)).map(|best| {
-            let value = wording::value(board.rank_by, best.value);
-            format!("{value} at mip bias {}, rank {}", best.mip_bias, best.rank)
-        }),
+        (entry.best_sharpness.get(&board.rank_by).filter(|best| best.mip_bias != 0.0)).map(
+            |best| {
+                let value = wording::value(board.rank_by, best.value);
+                format!("{value} at mip bias {}, rank {}", best.mip_bias, best.rank)
+            },
+        ),
         entry.failed.then(|| "verdict: fail".to_owned()),
     ];
     Row {

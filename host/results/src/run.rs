@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Board, BrokenLibrary, Cell, ImageFiles, KeptMeans, Measurements, Plugin, PluginKind, RankBy, Status,
-    Sweep, Verdict,
+    Board, BrokenLibrary, Cell, ImageFiles, KeptMeans, Measurements, Plugin, PluginKind, RankBy,
+    Status, Sweep, Verdict,
 };
 
 /// The revision of `results.json` that this release writes, and the newest that it reads.

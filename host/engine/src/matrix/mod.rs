@@ -51,8 +51,15 @@ const CELLS: &str = "cells";
 
 /// What came of one [`Render`].
 enum Finished {
-    Scored { measured: Box<Measured>, reading: Box<Reading>, machine: Machine, was_cached: bool },
+    Scored {
+        measured: Box<Measured>,
+        reading: Box<Reading>,
+        machine: Machine,
+        was_cached: bool,
+    },
     Unscored(PluginFailure),
+    /// Its scene has no cells.
+    Skipped,
 }
 
 /// What every step of a run works from.
@@ -220,6 +227,9 @@ impl Matrix<'_> {
             if is_abandoned.load(Relaxed) {
                 return None;
             }
+            if !self.plan.scenes[render.scene].has_cells {
+                return Some(Ok(Finished::Skipped));
+            }
             let finished = self.render(worker, render);
             is_abandoned.fetch_or(finished.is_err(), Relaxed);
             progress.advance(self.plan.filters_of(render).len());
@@ -275,6 +285,7 @@ impl Matrix<'_> {
                     cell.log = Some(failure.log.clone()).filter(|log| !log.is_empty());
                     cell.command = contracts::command(self, failure).unwrap_or(cell.command);
                 }
+                (_, Finished::Skipped) => unreachable!("no filter's cell shows it"),
                 (_, Finished::Scored { measured, .. }) => {
                     cell.measured =
                         Some(Measured { truth: scene.truth.image.clone(), ..(**measured).clone() });

@@ -56,6 +56,8 @@ pub struct PlannedScene {
     pub truth: PrepareTruth,
     /// A path-traced scene has none.
     pub ideal: Option<PrepareIdeal>,
+    /// Without cells it counts only for the boards that have renders of their own.
+    pub has_cells: bool,
 }
 
 impl PlannedScene {
@@ -127,7 +129,8 @@ impl PlannedPlugin {
     }
 }
 
-/// One distinct picture, by indices into the plan's lists.
+/// One distinct picture, by indices into the plan's lists. The boards' tasks go with these, so a scene
+/// with no cells has one for each sampler and each filter too.
 #[derive(Clone, Copy)]
 pub struct Render {
     pub scene: usize,
@@ -175,6 +178,8 @@ impl Plan {
         let truth_spp =
             spec.truth_spp.unwrap_or((TRUTH_MARGIN * most_spp).clamp(least_spp, limits::SPP));
         let (store, ideals) = (Store::open(Kind::Truth)?, Store::open(Kind::Ideal)?);
+        let is_everything =
+            spec.scenes.is_empty() && spec.samplers.is_empty() && spec.filters.is_empty();
         let plan_scene = |NamedScene { name, path, argument }| {
             let mut source = spec.overrides.source(path);
             let facts = SceneFacts::of(&source.load()?);
@@ -189,6 +194,8 @@ impl Plan {
                 .then(|| PrepareIdeal::new(&source, settings, truth_spp, &ideals));
             let hash = picture_hash(facts.hash, settings);
             Ok(PlannedScene {
+                // Every pair on these would add half to the default run's time and size.
+                has_cells: !(is_everything && facts.has_maps),
                 name,
                 argument,
                 source,
@@ -205,8 +212,10 @@ impl Plan {
             [&samplers, &filters, &posts, &kernels].into_iter().flatten().chain(partners.all());
         let plugins: Vec<_> =
             plugins.map(|plugin| (&plugin.name, plugin.plugin_ref.as_ref().ok())).collect();
-        let pictures: Vec<_> =
-            scenes.iter().map(|scene| (&scene.name, scene.settings, scene.truth.key)).collect();
+        let pictures: Vec<_> = scenes
+            .iter()
+            .map(|scene| (&scene.name, scene.settings, scene.truth.key, scene.has_cells))
+            .collect();
         let switches = (
             spec.analyses_plugins,
             spec.baseline.is_some(),
@@ -251,6 +260,15 @@ impl Plan {
         lists.into_iter().flatten().chain(partners)
     }
 
+    /// Whether this pair's render is the one that its filter's own tasks go with.
+    pub fn stands_for_filter(&self, sampler: usize, filter: Option<usize>) -> bool {
+        filter.is_some_and(|filter| sampler == filter % self.samplers.len())
+    }
+
+    pub fn stands_for_sampler(&self, sampler: usize, filter: Option<usize>) -> bool {
+        filter.is_none_or(|filter| filter == sampler % self.filters.len())
+    }
+
     fn renders_of(&self, scene: usize) -> Vec<Render> {
         let is_textured = self.scenes[scene].facts.is_textured;
         let filters =
@@ -258,6 +276,11 @@ impl Plan {
         let mut renders = Vec::new();
         for filter in filters {
             for sampler in 0..self.samplers.len() {
+                let stands_for_one = self.stands_for_filter(sampler, filter)
+                    || self.stands_for_sampler(sampler, filter);
+                if !self.scenes[scene].has_cells && !stands_for_one {
+                    continue;
+                }
                 for post in std::iter::once(None).chain((0..self.posts.len()).map(Some)) {
                     renders.extend(self.spp.iter().map(|&spp| Render {
                         scene,
@@ -311,7 +334,11 @@ impl Plan {
 
     /// The filters whose cells show this render.
     pub fn filters_of(&self, render: &Render) -> &[PlannedPlugin] {
-        render.filter.map_or(&self.filters, |filter| &self.filters[filter..=filter])
+        match render.filter {
+            _ if !self.scenes[render.scene].has_cells => &[],
+            Some(filter) => &self.filters[filter..=filter],
+            None => &self.filters,
+        }
     }
 
     /// The job for a render, unless one of its plugins did not build or load.

@@ -73,7 +73,12 @@ impl PrepareIdeal {
     }
 
     /// Its summary, from the cache if that holds all of it whole.
-    pub fn make(&self, worker: &mut Worker, scene_name: &str, progress: &dyn Progress) -> Result<IdealSummary> {
+    pub fn make(
+        &self,
+        worker: &mut Worker,
+        scene_name: &str,
+        progress: &dyn Progress,
+    ) -> Result<IdealSummary> {
         let cache = Cache::shared()?;
         let cached = cache.get(IDEAL, Digest::of(&self.key)).filter(|summary: &IdealSummary| {
             cache.get_bytes(IDEAL, self.key).is_some()
@@ -158,7 +163,8 @@ pub(crate) fn render(loaded: &LoadedScene, settings: &Settings, spp: u32) -> Tru
         Picture { width: settings.width, height: settings.height, space: fine.space, pixels }
     };
     let spp = 2 * each * FACTOR * FACTOR;
-    let [width, height] = [settings.width, settings.height].map(|side| u64::from(side + 2 * MARGIN));
+    let [width, height] =
+        [settings.width, settings.height].map(|side| u64::from(side + 2 * MARGIN));
     Truth::of_halves(progress::report(u64::from(spp) * width * height, || [half(0), half(1)]), spp)
 }
 

@@ -107,7 +107,9 @@ impl PrepareTruth {
         let subject = self.pixel_kernel.as_ref().map_or("the renderer".into(), PluginRef::subject);
         let make = |worker: &mut Worker| failure::require(worker, self, limits, &subject);
         match self.spp_to_render() {
-            Some(spp) => progress::show(progress, "samples a pixel of ground truth", spp, worker, make),
+            Some(spp) => {
+                progress::show(progress, "samples a pixel of ground truth", spp, worker, make)
+            }
             None => make(worker),
         }
         .with_context(|| format!("no ground truth for {}", self.source.path.display()))

@@ -189,6 +189,10 @@ impl RegionState for Progress<'_> {
 }
 
 fn check_indices(array: &str, indices: &[u32], end: u64) -> Result<(), String> {
+    // A search that may stop early cannot use vectors.
+    if u64::from(indices.iter().fold(0, |most, index| most.max(*index))) < end {
+        return Ok(());
+    }
     match indices.iter().enumerate().find(|&(_, &value)| u64::from(value) >= end) {
         None => Ok(()),
         Some((index, &u32::MAX)) => Err(format!("left {array}[{index}] unwritten")),

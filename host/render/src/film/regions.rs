@@ -27,7 +27,7 @@ pub struct TracedRegion {
     /// Each hit with its sample, if the tracer is asked to explain them.
     pub explained_hits: Vec<(usize, ExplainedHit)>,
     /// Sample, pixel and weight.
-    pub weights: Vec<(usize, usize, f32)>,
+    pub weights: Vec<(u32, u32, f32)>,
 }
 
 pub fn sample_region(
@@ -75,8 +75,8 @@ pub fn sample_region(
         if count == 0 {
             return Ok(traced);
         }
-        let triple = |row: usize| (sample[row] as usize, pixel[row] as usize, weight[row]);
-        traced.weights.extend((0..count).map(triple));
+        let triples = sample[..count].iter().zip(&pixel).zip(&weight);
+        traced.weights.extend(triples.map(|((sample, pixel), weight)| (*sample, *pixel, *weight)));
     }
 }
 

@@ -59,11 +59,18 @@ impl PixelSums {
     }
 
     pub fn add_weighted(&mut self, region: Region, traced: &TracedRegion) {
-        for &(sample, pixel, weight) in &traced.weights {
-            let colour = traced.colours[sample];
-            self.colours[pixel] += (Vec3::from(colour).extend(1.0) * weight).as_dvec4();
-            if let Some(guides) = self.guides.get_mut(pixel) {
-                guides.add(colour.into(), traced.guides[sample], weight);
+        // A sum in memory would make each weight of a pixel wait for the one before.
+        for run in traced.weights.chunk_by(|a, b| a.1 == b.1) {
+            let weighted = |&(sample, _, weight): &(u32, u32, f32)| {
+                (Vec3::from(traced.colours[sample as usize]).extend(1.0) * weight).as_dvec4()
+            };
+            self.colours[run[0].1 as usize] += run.iter().map(weighted).sum::<DVec4>();
+        }
+        if !self.guides.is_empty() {
+            for &(sample, pixel, weight) in &traced.weights {
+                let (colour, guide) =
+                    (traced.colours[sample as usize], traced.guides[sample as usize]);
+                self.guides[pixel as usize].add(colour.into(), guide, weight);
             }
         }
         // A ray on or past the region's edge counts for the nearest pixel inside.

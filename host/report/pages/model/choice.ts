@@ -21,7 +21,7 @@ export function sceneIn(given: Address): Scene | undefined {
 export function chosenScene() {
   const scene = sceneIn(address);
   const loaded = scene && data.scene(scene).get();
-  if (!scene || !loaded?.cells.length) throw new Error("This run has no cells for the scene.");
+  if (!scene || !loaded) throw new Error("This run has no scene.");
   return { scene, ...loaded };
 }
 

@@ -128,7 +128,8 @@ export function chosenSources(scene: Scene, cells: Cell[]) {
     const missing = id && id !== "cell" ? id : "That cell";
     return sources.find((source) => source.id === wanted) ?? { id: id ?? "cell", label: missing };
   };
-  const a: Source = find(address.get("a"));
+  const firstRanked = cells.length === 0 ? sources.find((source) => source.ranked) : undefined;
+  const a: Source = find(address.get("a") ?? firstRanked?.id);
   const wantedB: Source = find(address.get("b") ?? references[0].id);
   // A check's pictures compare only with each other, and every scene has some reference.
   const isUnfit = wantedB.checked || (wantedB.id === "ideal" && !scene.ideal);

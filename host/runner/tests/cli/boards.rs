@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use crate::support::Scratch;
 
 /// The RMS of the wave in [`write_wave`].
-const WAVE: f64 = 0.3 / std::f64::consts::SQRT_2;
+pub const WAVE: f64 = 0.3 / std::f64::consts::SQRT_2;
 
 /// A wall that fills a 96x96 picture with one cosine of this many cycles a pixel.
-fn write_wave(scratch: &Scratch, frequency: f64) {
+pub fn write_wave(scratch: &Scratch, frequency: f64) {
     let pattern = json!({"type": "waves", "count": 1, "width": 0.01, "size": 64, "colors": [[0.2, 0.2, 0.2], [0.8, 0.8, 0.8]]});
     let wall = json!({"type": "cube", "texturePattern": pattern, "textureU": 0.001, "textureV": 4.0 * 48.0 * frequency});
     let scene = json!({
@@ -24,20 +24,20 @@ fn write_wave(scratch: &Scratch, frequency: f64) {
     scratch.write("wave.json", scene.to_string());
 }
 
-fn run(scratch: &Scratch, arguments: &str) -> Value {
+pub fn run(scratch: &Scratch, arguments: &str) -> Value {
     scratch.aalab(&format!("run {arguments} --no-analysis --out out")).exits(0);
     scratch.json("out/results.json")
 }
 
-fn board<'a>(results: &'a Value, id: &str) -> &'a Value {
+pub fn board<'a>(results: &'a Value, id: &str) -> &'a Value {
     results["boards"].as_array().unwrap().iter().find(|board| board["id"] == id).expect(id)
 }
 
-fn entries(board: &Value) -> &[Value] {
+pub fn entries(board: &Value) -> &[Value] {
     board["entries"].as_array().unwrap()
 }
 
-fn entry<'a>(board: &'a Value, name: &str) -> &'a Value {
+pub fn entry<'a>(board: &'a Value, name: &str) -> &'a Value {
     entries(board).iter().find(|entry| entry["name"] == name).expect(name)
 }
 
@@ -45,7 +45,7 @@ fn split(entry: &Value) -> [f64; 3] {
     ["blur", "aliasing", "noise"].map(|part| entry[part].as_f64().unwrap())
 }
 
-fn sinc(x: f64) -> f64 {
+pub fn sinc(x: f64) -> f64 {
     (PI * x).sin() / (PI * x)
 }
 

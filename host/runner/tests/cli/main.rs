@@ -28,6 +28,7 @@ mod shards;
 mod simd;
 mod single_file;
 mod support;
+mod sweeps;
 mod terminal;
 mod user_files;
 mod views;

@@ -32,17 +32,21 @@ impl Coverage {
         let minified =
             having(&|_, shares| shares.is_some_and(|shares| shares.minified >= LEAST_SHARE));
         // A cut-out's outline is detail of its texture too.
-        let has_cut_outs =
-            |index: &usize| plan.scenes[*index].ideal.is_some() && plan.scenes[*index].facts.has_alpha_maps;
-        let detailed = (0..plan.scenes.len()).filter(|index| minified.contains(index) || has_cut_outs(index));
+        let has_cut_outs = |index: &usize| {
+            plan.scenes[*index].ideal.is_some() && plan.scenes[*index].facts.has_alpha_maps
+        };
+        let detailed =
+            (0..plan.scenes.len()).filter(|index| minified.contains(index) || has_cut_outs(index));
         let (with_ideal, path) =
             (having(&|_, shares| shares.is_some()), having(&|_, shares| shares.is_none()));
         // What texels lose up close is the same for every pair, and would hide the rest.
         let distant =
             having(&|_, shares| shares.is_some_and(|shares| shares.magnified <= MOSTLY_MAGNIFIED));
         let of_pairs = [&distant, &with_ideal, &path].into_iter().find(|scenes| !scenes.is_empty());
+        let of_pairs =
+            of_pairs.into_iter().flatten().copied().filter(|index| plan.scenes[*index].has_cells);
         let scenes = [
-            (BoardId::Pairs, of_pairs.cloned().unwrap_or_default()),
+            (BoardId::Pairs, of_pairs.collect()),
             (BoardId::Filters, minified.clone()),
             (
                 BoardId::Magnification,

@@ -44,7 +44,8 @@ pub fn measure(
         });
     }
     let level = |pixel: usize| footprints.level[pixel].unwrap_or_default() as u32;
-    let anisotropy = |pixel: usize| 1 << footprints.anisotropy[pixel].log2().min(LAST_OCTAVE) as u32;
+    let anisotropy =
+        |pixel: usize| 1 << footprints.anisotropy[pixel].log2().min(LAST_OCTAVE) as u32;
     Ok(FilterDetail {
         by_level: bins(display, target, level),
         by_anisotropy: bins(display, target, anisotropy),
@@ -54,9 +55,11 @@ pub fn measure(
 
 fn bins(display: &[Pixel], target: &Target, bin_of: impl Fn(usize) -> u32) -> Vec<ErrorBin> {
     let mut sums = BTreeMap::<u32, (u32, f64)>::new();
-    for (pixel, _) in target.mask(Pixels::Minified).pixels().enumerate().filter(|(_, is_in)| *is_in) {
+    for (pixel, _) in target.mask(Pixels::Minified).pixels().enumerate().filter(|(_, is_in)| *is_in)
+    {
         let (pixels, squares) = sums.entry(bin_of(pixel)).or_default();
-        let errors = display[pixel].iter().zip(target.values[pixel]).map(|(own, ideal)| own - ideal);
+        let errors =
+            display[pixel].iter().zip(target.values[pixel]).map(|(own, ideal)| own - ideal);
         *pixels += 1;
         *squares += f64::from(errors.map(|error| error * error).sum::<f32>());
     }

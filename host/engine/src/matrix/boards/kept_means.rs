@@ -51,7 +51,8 @@ impl Job for MeasureKeptMeans {
 
     fn run(self) -> Self::Output {
         let loaded = LoadedScene::open(&self.source)?;
-        let truth = |pass, is_present: bool| is_present.then(|| self.truth(&loaded, pass)).transpose();
+        let truth =
+            |pass, is_present: bool| is_present.then(|| self.truth(&loaded, pass)).transpose();
         // Both come before the filter is loaded, since every filter's job reads them.
         let coverage = truth(Pass::Coverage, loaded.scene.has_alpha_maps())?;
         let highlight = truth(Pass::Highlights, loaded.scene.has_normal_maps())?;

@@ -126,8 +126,8 @@ impl Job for MeasureMethod {
             let settings = truth::settings_of(self.settings);
             Ok::<_, anyhow::Error>(aalab_render::footprint_map(world, &scene.camera, &settings, 1))
         };
-        let footprints =
-            minified.map(|_| aalab_worker::keep(self.target, || aalab_worker::untimed(map_footprints)));
+        let footprints = minified
+            .map(|_| aalab_worker::keep(self.target, || aalab_worker::untimed(map_footprints)));
         let footprints = footprints.transpose()?;
         let session = Session { job: &self, loaded: &loaded, target: &target };
         let spp = self.plugin_set.spp;
@@ -155,8 +155,13 @@ impl Job for MeasureMethod {
         if let Some((index, footprints)) = minified.zip(footprints) {
             let (display, on_scene) = (first.picture.display(), &mut readings[index].on_scene);
             let render = |mip_bias| session.with_mip_bias(mip_bias);
-            on_scene.filter_detail =
-                Some(filter_detail::measure(&display, &on_scene.figures, &target, &footprints, render)?);
+            on_scene.filter_detail = Some(filter_detail::measure(
+                &display,
+                &on_scene.figures,
+                &target,
+                &footprints,
+                render,
+            )?);
         }
         aalab_worker::untimed(|| {
             if let Some(beyond) = beyond.filter(|_| RAY_SLACK * first.spent < f64::from(spp)) {

@@ -11,7 +11,8 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use aalab_results::{
-    BoardId, Cell, CellKey, KeptMeans, Measurement, Measurements, Method, Reading, Results, Split, Yardstick,
+    BoardId, Cell, CellKey, KeptMeans, Measurement, Measurements, Method, Reading, Results, Split,
+    Yardstick,
 };
 use aalab_store::{Cache, Digest};
 use aalab_worker::{Job, Worker};
@@ -116,11 +117,17 @@ impl<'a> Boards<'a> {
         });
         for (task, outcome) in self.run_all("board renders", tasks)? {
             let scene = &self.matrix.plan.scenes[task.scene].name;
-            if let (Ok(Readings { coverage, highlight, .. }), Some(filter)) = (&outcome, &task.method.filter)
+            if let (Ok(Readings { coverage, highlight, .. }), Some(filter)) =
+                (&outcome, &task.method.filter)
                 && coverage.or(*highlight).is_some()
             {
                 let (scene, filter) = (scene.clone(), filter.clone());
-                kept_means.push(KeptMeans { scene, filter, coverage: *coverage, highlight: *highlight });
+                kept_means.push(KeptMeans {
+                    scene,
+                    filter,
+                    coverage: *coverage,
+                    highlight: *highlight,
+                });
             }
             let outcome = outcome.map(|found| found.readings);
             if let Work::Render { purpose: Purpose::Yardstick, spp, .. } = task.work {
@@ -244,7 +251,8 @@ impl<'a> Boards<'a> {
         let Ok(mut found) = found else { return Ok(found) };
         // A pair has its cell's picture, unless its count was lowered.
         let is_lowered = matches!(task.work, Work::Render { purpose: Purpose::Lowered(_), .. });
-        let Some(image) = found.image.filter(|_| is_lowered || task.boards[0].0 != BoardId::Pairs) else {
+        let Some(image) = found.image.filter(|_| is_lowered || task.boards[0].0 != BoardId::Pairs)
+        else {
             return Ok(Ok(found));
         };
         // The name is that of a cell with these plugins, so that one picture is stored once.

@@ -37,7 +37,9 @@ impl Task<'_> {
     /// Orders tasks so that neighbours share their set-up.
     pub fn place(&self) -> impl Ord + use<> {
         let filter = match &self.work {
-            Work::Render { plugins, .. } | Work::KeptMeans(plugins) => Some(plugins.filter.map(|filter| filter.name.clone())),
+            Work::Render { plugins, .. } | Work::KeptMeans(plugins) => {
+                Some(plugins.filter.map(|filter| filter.name.clone()))
+            }
             Work::Kernel(_) => None,
         };
         (self.scene, filter)
@@ -73,7 +75,8 @@ impl<'a> Planner<'a> {
 
     fn filter(&self) -> Option<Task<'a>> {
         let Self { plan, render, .. } = self;
-        let index = render.filter.filter(|index| render.sampler == index % plan.samplers.len())?;
+        let index =
+            render.filter.filter(|_| plan.stands_for_filter(render.sampler, render.filter))?;
         let (filter, sampler) = (&plan.filters[index], plan.partners.centred.as_ref()?);
         let plugins =
             Plugins { sampler, filter: Some(filter), post: None, has_pixel_kernel: false };
@@ -112,9 +115,8 @@ impl<'a> Planner<'a> {
             ..Method::default()
         };
         let work = Work::Render { plugins, spp: render.spp, purpose: Purpose::EqualRays };
-        let is_ours =
-            render.filter.is_none_or(|filter| filter == render.sampler % plan.filters.len());
-        is_ours.then(|| self.task(boards, method, work))
+        plan.stands_for_sampler(render.sampler, render.filter)
+            .then(|| self.task(boards, method, work))
     }
 
     fn yardstick(&self) -> Option<Task<'a>> {

@@ -95,7 +95,13 @@ export function BoardsView() {
           </div>
         </div>
         {board.sweeps.map((sweep) => (
-          <SweepCards key={`${sweep.id}:${sweep.parameter}`} board={board} sweep={sweep} measure={measure} scene={scene} />
+          <SweepCards
+            key={`${sweep.id}:${sweep.parameter}`}
+            board={board}
+            sweep={sweep}
+            measure={measure}
+            scene={scene}
+          />
         ))}
         <ErrorByFootprint board={board} scene={scene} />
         {board.id === "filters" && <KeptMeansCards scene={on || undefined} />}

@@ -38,7 +38,8 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
   const hasScenes = scene === undefined && board.scenes.length > 1;
   const hasRays = distinct(shown, ({ figures }) => figure(figures.rays_per_pixel)).length > 1;
   const hasTimes = outline.run.machines.length <= 1 && isTimed(board);
-  const hasSharpness = scene === undefined && shown.some(({ entry }) => entry.best_sharpness?.[measure]);
+  const hasSharpness =
+    scene === undefined && shown.some(({ entry }) => entry.best_sharpness?.[measure]);
   const longest = max(shown, ({ figures }) => lossOf(measure, figures)) || 1;
   const least = board.scenes.map(
     (_, index) => min(board.entries, (entry) => lossOf(measure, entry.scenes[index])) ?? 0,

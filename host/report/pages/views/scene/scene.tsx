@@ -2,12 +2,20 @@
 import { useRef } from "preact/hooks";
 
 import { clamp, cycle, distinct } from "../../lists";
-import { chosenMeasure, chosenSpp, REFERENCES, referenceImage } from "../../model/boards";
+import {
+  boardKey,
+  boardsAt,
+  chosenMeasure,
+  chosenSpp,
+  REFERENCES,
+  referenceImage,
+  toBoard,
+} from "../../model/boards";
 import { METRICS, metricOf, timesAreComparable } from "../../model/cells";
 import { chosenScene, sceneKeys } from "../../model/choice";
-import { Caption, Notice, Prose, useTitle } from "../../parts/blocks";
+import { Caption, Card, Command, Notice, Prose, useTitle } from "../../parts/blocks";
 import { CountSwitcher, SceneMenu } from "../../parts/choosers";
-import { chosenOf, Menu, Switcher } from "../../parts/controls";
+import { chosenOf, Link, Menu, Switcher } from "../../parts/controls";
 import { useCropCamera, ZoomControls } from "../../pictures/camera";
 import { MapLegend } from "../../pictures/legends";
 import { Thumbnail } from "../../pictures/thumbnail";
@@ -17,6 +25,7 @@ import { data } from "../../state/data";
 import { useKeys } from "../../state/keys";
 import { useWidth } from "../../state/size";
 import { count, figure } from "../../text";
+import type { Scene } from "../../types";
 import { CropGrid, type Grid, layOut } from "./grid";
 import { shadingOf } from "./shading";
 import { StripControls } from "./strip";
@@ -41,6 +50,26 @@ const CROP_GAP = 2;
 
 /** The metrics that are taken against the ideal picture. */
 const OF_IDEAL = /^against_ideal\./;
+
+/** A bare scene has no cell at any count. */
+function NoCells({ scene, spp, isBare }: { scene: Scene; spp: number; isBare: boolean }) {
+  const boards = boardsAt(spp).filter((board) => board.scenes.includes(scene.name));
+  if (!isBare) return <Notice>This scene has no cells at {spp} spp.</Notice>;
+  return (
+    <Card title="Not every pair was rendered">
+      <p>The default run measures this scene only for the boards, which show its pictures.</p>
+      <ul>
+        {boards.map((board) => (
+          <li key={boardKey(board)}>
+            <Link to={{ ...toBoard(board), on: scene.name }}>{board.title}</Link>
+          </li>
+        ))}
+      </ul>
+      <p>To render every pair on it:</p>
+      <Command command={`aalab run ${scene.name}`} />
+    </Card>
+  );
+}
 
 export function SceneView() {
   const { scene, cells: everyCell, focus } = chosenScene();
@@ -150,7 +179,7 @@ export function SceneView() {
           {cells.length > 0 ? (
             <CropGrid grid={grid} />
           ) : (
-            <Notice>This scene has no cells at {spp} spp.</Notice>
+            <NoCells scene={scene} spp={spp} isBare={everyCell.length === 0} />
           )}
         </div>
         <aside class="notes">
