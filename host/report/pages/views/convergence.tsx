@@ -61,7 +61,7 @@ export function ConvergenceView() {
   const [subject, cost] = [chosenOf("lines", subjects), chosenOf("cost", costs)];
   const partnerKind = subject === "sampler" ? "filter" : "sampler";
   const partner =
-    address.get(partnerKind) ?? (chosenCell(scene, cells) ?? cells.at(0))?.[partnerKind];
+    address.get(partnerKind) ?? (chosenCell(scene, cells) ?? cells.at(0))?.[partnerKind] ?? "";
   const isMinified = subject === "filter" && finished(cells).some((cell) => cell.minified);
   const pixels = isMinified
     ? `the ${Math.round(100 * scene.minified_share)}% of pixels with a minified texture`

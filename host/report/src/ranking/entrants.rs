@@ -20,6 +20,8 @@ const LEAST_ERROR: f64 = 1e-4;
 struct Field<'a> {
     id: BoardId,
     results: &'a Results,
+    /// The plugins that are at fault in some cell.
+    blamed: BTreeSet<&'a str>,
     scenes: Vec<&'a SceneRecord>,
     /// By method, then by scene.
     methods: BTreeMap<&'a Method, BTreeMap<&'a str, Vec<&'a Measurement>>>,
@@ -57,11 +59,12 @@ impl<'a> Field<'a> {
             let by_scene = methods.entry(&entrant.method).or_default();
             by_scene.entry(&*entrant.scene).or_default().push(entrant);
         }
+        let blamed = results.cells.iter().filter_map(|cell| cell.blamed.as_deref()).collect();
         // With no texture, a sampler's pairs are all one picture, and the first stands for them.
         if id == BoardId::Pairs && scenes.iter().all(|scene| !scene.textured) {
             let mut seen = BTreeSet::new();
             let mut usable = |method: &&Method| {
-                !is_blamed(results, method)
+                !is_blamed(&blamed, method)
                     && seen.insert((method.sampler.clone(), method.post.clone()))
             };
             let firsts: BTreeSet<&Method> = methods.keys().copied().filter(&mut usable).collect();
@@ -70,7 +73,7 @@ impl<'a> Field<'a> {
                     || !seen.contains(&(method.sampler.clone(), method.post.clone()))
             });
         }
-        (!scenes.is_empty()).then_some(Self { id, results, scenes, methods })
+        (!scenes.is_empty()).then_some(Self { id, results, blamed, scenes, methods })
     }
 
     fn at_equal_rays(&self, spp: u32) -> Board {
@@ -147,7 +150,7 @@ impl<'a> Field<'a> {
         }
         let (cause, scenes) = (cause.map_or("not run", String::as_str), self.scenes.len());
         let reason = match scenes - readings.len() {
-            0 if is_blamed(self.results, method) => "at fault in a cell".to_owned(),
+            0 if is_blamed(&self.blamed, method) => "at fault in a cell".to_owned(),
             0 => return Ok(Contender { method, readings }),
             lacking if lacking == scenes => cause.to_owned(),
             lacking => format!("{cause} on {lacking} of {scenes} scenes"),
@@ -204,7 +207,6 @@ fn prefer(scenes: &mut Vec<&SceneRecord>, condition: impl Fn(&SceneRecord) -> bo
     }
 }
 
-fn is_blamed(results: &Results, method: &Method) -> bool {
-    let mut blamed = results.cells.iter().filter_map(|cell| cell.blamed.as_deref());
-    blamed.any(|blamed| method.plugins().any(|(_, name)| name == blamed))
+fn is_blamed(blamed: &BTreeSet<&str>, method: &Method) -> bool {
+    method.plugins().any(|(_, name)| blamed.contains(name))
 }
