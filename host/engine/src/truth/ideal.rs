@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::path::PathBuf;
 
-use aalab_render::{Picture, Settings, Supersampling, Truth};
+use aalab_render::{Moment, Picture, Settings, Supersampling, Truth};
 use aalab_results::images;
 use aalab_scene::ColourSpace;
 use aalab_store::{Cache, Digest};
@@ -144,11 +144,21 @@ impl Ideal {
 
 /// Renders an ideal picture on this worker's threads, in two halves as the truth is.
 pub(crate) fn render(loaded: &LoadedScene, settings: &Settings, spp: u32) -> Truth {
+    render_at(loaded, loaded.still(), settings, spp)
+}
+
+/// The same, of a moment in the scene's move.
+pub(crate) fn render_at(
+    loaded: &LoadedScene,
+    moment: Moment,
+    settings: &Settings,
+    spp: u32,
+) -> Truth {
     let each = spp.div_ceil(2 * FACTOR * FACTOR);
     let half = |seed| {
         let cut =
             Supersampling { factor: FACTOR, margin: MARGIN, spp: each, is_smooth: true, seed };
-        let mut fine = aalab_render::supersampled(&loaded.world, &loaded.scene, settings, cut);
+        let mut fine = aalab_render::supersampled(moment, &loaded.scene, settings, cut);
         // A highlight far brighter than the screen's white would ring across the whole picture.
         if fine.space == ColourSpace::Linear {
             fine.pixels.as_flattened_mut().iter_mut().for_each(|value| *value = value.min(1.0));

@@ -152,8 +152,7 @@ impl<'a> Field<'a> {
         let reason = match scenes - readings.len() {
             0 if is_blamed(&self.blamed, method) => "at fault in a cell".to_owned(),
             0 => return Ok(Contender { method, readings }),
-            lacking if lacking == scenes => cause.to_owned(),
-            lacking => format!("{cause} on {lacking} of {scenes} scenes"),
+            missing => lacking(cause, missing, scenes),
         };
         Err(reason)
     }
@@ -193,6 +192,14 @@ impl<'a> Field<'a> {
             }
         }
         board
+    }
+}
+
+/// Why a method that has no reading on `missing` of the scenes is not ranked.
+pub(super) fn lacking(cause: &str, missing: usize, scenes: usize) -> String {
+    match missing == scenes {
+        true => cause.to_owned(),
+        false => format!("{cause} on {missing} of {scenes} scenes"),
     }
 }
 

@@ -7,6 +7,7 @@ mod boards;
 mod contract;
 mod faulty;
 mod fixtures;
+mod frames;
 mod grading;
 mod image_files;
 #[cfg(target_os = "linux")]
@@ -24,6 +25,7 @@ mod rendering;
 mod resampling;
 mod running;
 mod scaffold;
+mod sequences;
 mod shards;
 mod simd;
 mod single_file;
