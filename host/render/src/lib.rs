@@ -5,6 +5,7 @@
 //! libraries or processes.
 
 pub mod cpu_time;
+mod direct;
 mod explanation;
 mod film;
 mod frame;
@@ -15,9 +16,11 @@ mod motion_planes;
 mod path;
 mod probe;
 mod settings;
+mod shading;
 mod supersampled;
 mod trace;
 mod truth;
+mod truth_filter;
 mod whitted;
 mod world;
 
@@ -30,4 +33,5 @@ pub use probe::trace_film;
 pub use settings::*;
 pub use supersampled::{Supersampling, supersampled};
 pub use truth::{reference_samples, truth};
+pub use truth_filter::truth_filter;
 pub use world::{RenderError, World};
