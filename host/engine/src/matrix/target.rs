@@ -8,7 +8,6 @@ use aalab_aliasing::{Errors, Mask, Pixel, Size, Transform};
 use aalab_metrics::{LossMaps, Reference, Scorer, Scores};
 use aalab_render::{Picture, Settings};
 use aalab_results::{EntryOnScene, Figures, MOSTLY_MAGNIFIED, RankBy, Reading, Split, images};
-use aalab_scene::ColourSpace;
 use aalab_store::Digest;
 use anyhow::{Context, Result};
 use image::RgbImage;
@@ -16,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::publish::CACHE_VANISHED;
 use crate::truth::GroundTruth;
-use crate::truth::ideal::Ideal;
+use crate::truth::ideal::{Ideal, display_of};
 use crate::truth::pixel_classes::{PixelClass, Shares};
 use crate::{host, picture_file};
 
@@ -183,14 +182,5 @@ impl Target {
                 display_of(Picture { pixels, ..self.picture })
             }
         }
-    }
-}
-
-/// An ideal picture in display values. The sRGB curve is so steep at black that ringing below it
-/// would outweigh every other error, so linear light is clamped.
-fn display_of(ideal: Picture) -> Vec<Pixel> {
-    match ideal.space {
-        ColourSpace::Stored => ideal.pixels,
-        ColourSpace::Linear => ideal.display(),
     }
 }

@@ -74,7 +74,7 @@ impl References {
         Ok(loaded)
     }
 
-    /// A frame in display values, which in an ideal one are not clamped.
+    /// A frame in display values.
     pub(super) fn values(&self, frame: u32) -> Result<Vec<Pixel>> {
         let bytes = Cache::shared()?.get_bytes(REFERENCES, self.key_of(frame));
         let bytes = bytes.context(CACHE_VANISHED)?;
@@ -124,7 +124,7 @@ impl Job for RenderReference {
             let record =
                 ReferenceRecord { spp, noise, image: cache.put_file(IMAGES, "png", &png)? };
             let values = match references.kind {
-                Reference::Ideal => picture.pixels,
+                Reference::Ideal => truth::ideal::display_of(picture),
                 Reference::Truth => picture.display(),
             };
             cache.put_bytes(REFERENCES, key, bytemuck::cast_slice(&values))?;

@@ -178,6 +178,15 @@ pub(crate) fn render_at(
     Truth::of_halves(progress::report(u64::from(spp) * width * height, || [half(0), half(1)]), spp)
 }
 
+/// An ideal picture in display values. The sRGB curve is so steep at black that ringing below it
+/// would outweigh every other error, so linear light is clamped.
+pub fn display_of(ideal: Picture) -> Vec<Pixel> {
+    match ideal.space {
+        ColourSpace::Stored => ideal.pixels,
+        ColourSpace::Linear => ideal.display(),
+    }
+}
+
 fn spline_response(cycles_per_pixel: f64) -> f64 {
     let angle = PI * cycles_per_pixel;
     if angle == 0.0 { 1.0 } else { (angle.sin() / angle).powi(3) }
