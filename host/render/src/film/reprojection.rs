@@ -188,6 +188,7 @@ impl CentralHits {
 
     pub fn add_weighted(&mut self, region: Region, traced: &TracedRegion) {
         for &(sample, pixel, _) in &traced.weights {
+            let (sample, pixel) = (sample as usize, pixel as usize);
             let (column, row) = (pixel % region.width as usize, pixel / region.width as usize);
             let [x, y] = traced.positions[sample];
             self.offer(pixel, [x - column as f32, y - row as f32], || traced.first_hits[sample]);
