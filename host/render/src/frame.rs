@@ -2,6 +2,11 @@
 
 use aalab_scene::ColourSpace;
 
+use crate::display::{encode, truncate};
+
+/// Pixels are encoded this many at a time, which stay in the cache.
+const BLOCK: usize = 256;
+
 use crate::MotionPlanes;
 
 /// Floating-point pixels, row 0 on top.
@@ -16,7 +21,9 @@ pub struct Picture {
 impl Picture {
     /// The picture as a screen shows it, from 0 to 1 and not yet quantised.
     pub fn display(&self) -> Vec<[f32; 3]> {
-        self.pixels.iter().map(|pixel| pixel.map(|value| encode(self.space, value))).collect()
+        let mut pixels = self.pixels.clone();
+        encode(self.space, pixels.as_flattened_mut());
+        pixels
     }
 
     /// The derivative of each display value by the stored one. It is zero where the screen clamps.
@@ -37,19 +44,14 @@ impl Picture {
             ColourSpace::Stored => 1e-3,
             ColourSpace::Linear => 0.5,
         };
-        let quantise = |&value: &f32| (255.0 * encode(self.space, value) + offset) as u8;
-        self.pixels.as_flattened().iter().map(quantise).collect()
-    }
-}
-
-/// One channel as a screen shows it. The sRGB curve is that of IEC 61966-2-1.
-#[inline]
-pub(crate) fn encode(space: ColourSpace, value: f32) -> f32 {
-    let value = value.clamp(0.0, 1.0);
-    match space {
-        ColourSpace::Stored => value,
-        ColourSpace::Linear if value <= 0.003_130_8 => 12.92 * value,
-        ColourSpace::Linear => 1.055 * value.powf(1.0 / 2.4) - 0.055,
+        let mut bytes = Vec::with_capacity(3 * self.pixels.len());
+        for pixels in self.pixels.chunks(BLOCK) {
+            let values = &mut [0.0; 3 * BLOCK][..3 * pixels.len()];
+            values.copy_from_slice(pixels.as_flattened());
+            encode(self.space, values);
+            bytes.extend(values.iter().map(|value| truncate(255.0 * value + offset)));
+        }
+        bytes
     }
 }
 

@@ -6,6 +6,7 @@
 
 pub mod cpu_time;
 mod direct;
+mod display;
 mod explanation;
 mod film;
 mod frame;

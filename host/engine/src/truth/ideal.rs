@@ -180,7 +180,7 @@ pub(crate) fn render_at(
 
 /// An ideal picture in display values. The sRGB curve is so steep at black that ringing below it
 /// would outweigh every other error, so linear light is clamped.
-pub fn display_of(ideal: Picture) -> Vec<Pixel> {
+pub fn display_of(ideal: Picture) -> Vec<[f32; 3]> {
     match ideal.space {
         ColourSpace::Stored => ideal.pixels,
         ColourSpace::Linear => ideal.display(),

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{TILE, Tracer};
 use crate::ExplainedHit;
-use crate::frame::encode;
+use crate::display::encode;
 use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, Region, RegionSampler};
 use crate::trace::{FirstHitRecord, GuideRecord, Samples, Setup, mix};
@@ -69,7 +69,8 @@ pub fn sample_region(
         for (shown, colours) in
             shown.slices_mut(count).into_iter().zip(context.colours.slices(count))
         {
-            shown.iter_mut().zip(colours).for_each(|(shown, &value)| *shown = encode(space, value));
+            shown.copy_from_slice(colours);
+            encode(space, shown);
         }
         context.stopwatch.sampler(|| state.deliver(shown.slices(count)))?;
     }
