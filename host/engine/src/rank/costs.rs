@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::entrants::{Entrant, common_folder, files_in};
+use super::entrants::{Entrant, common_folder, files_in, some_names};
 use super::name_tags::Name;
 use super::table::{Entry, Table};
 
@@ -49,7 +49,7 @@ pub fn assign(given: &GivenCosts, reference: &mut Entrant, entrants: &mut [Entra
     let numbers: BTreeSet<_> =
         ranked.iter().map(|it| Name::read(&it.long_name).last_number()).collect();
     if without.len() < ranked.len() && !without.is_empty() {
-        log::warn!("no count or time is known for {}, so no curve has it", without.join(", "));
+        log::warn!("{}: on no curve, for want of a count or time", some_names(without.into_iter()));
     } else if !without.is_empty() && numbers.len() > 2 && !numbers.contains(&None) {
         log::warn!(
             "if the numbers in these names are sample counts, `--spp names` draws convergence"

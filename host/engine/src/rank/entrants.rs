@@ -59,6 +59,13 @@ pub fn list(reference: &Path, given: &[PathBuf]) -> Result<(Entrant, Vec<Entrant
     Ok((reference, entrants))
 }
 
+/// The first few, for a notice.
+pub fn some_names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let rest = names.len().saturating_sub(5);
+    let first = names.take(5).collect::<Vec<_>>().join(", ");
+    if rest > 0 { format!("{first} and {rest} more") } else { first }
+}
+
 /// In the order of their names. Hidden files, such as those that macOS adds, are left out.
 pub fn files_in(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     let entries = folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?;

@@ -1,5 +1,6 @@
 //! Each picture's scores, and its files in the report.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock};
 
 use aalab_metrics::{MapKind, Scorer};
@@ -10,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use image::RgbImage;
 use rayon::prelude::*;
 
-use super::entrants::Entrant;
+use super::entrants::{Entrant, some_names};
 use crate::Progress;
 use crate::compare::{self, Pair};
 use crate::matrix::publish;
@@ -31,7 +32,8 @@ struct Scoring<'a> {
     output: &'a OutputFolder,
     /// The reference as the first pair saw it, and that pair's picture.
     shown: OnceLock<(ImageFile, RgbImage, &'a Entrant)>,
-    clipped: Mutex<Vec<&'a str>>,
+    /// The names of the pictures that each notice is about.
+    notices: Mutex<BTreeMap<&'static str, BTreeSet<&'a str>>>,
 }
 
 /// Any picture that cannot be scored stops the ranking, and all of them are named.
@@ -41,11 +43,11 @@ pub fn score_all(
     output: &OutputFolder,
     progress: &dyn Progress,
 ) -> Result<Scored> {
-    let file = load(reference)?;
+    let file = ImageFile::load_upright(&reference.path)?;
     let size = (file.image.width, file.image.height);
     let at_once = (PIXELS_AT_ONCE / file.image.texels.len()).max(1);
     let scoring =
-        Scoring { reference, file, output, shown: OnceLock::new(), clipped: Mutex::default() };
+        Scoring { reference, file, output, shown: OnceLock::new(), notices: Mutex::default() };
     let (mut cells, mut errors) = (Vec::new(), Vec::new());
     progress.begin("pictures", entrants.len());
     for batch in entrants.chunks(at_once) {
@@ -69,26 +71,19 @@ pub fn score_all(
             bail!("{} pictures cannot be ranked:\n  {first}", all.len())
         }
     }
-    let mut clipped = scoring.clipped.lock().expect("no scorer panics");
-    clipped.sort_unstable();
-    if !clipped.is_empty() {
-        log::warn!("{}: {}", clipped.join(", "), compare::CLIPPED);
+    for (notice, names) in &*scoring.notices.lock().expect("no scorer panics") {
+        log::warn!("{}: {notice}", some_names(names.iter().copied()));
     }
     let (file, bytes, _) = scoring.shown.get().expect("a picture was scored");
     Ok(Scored { size, reference: scoring.store(reference, file, bytes)?, cells })
 }
 
-fn load(entrant: &Entrant) -> Result<ImageFile> {
-    let file = ImageFile::load_upright(&entrant.path)?;
-    if !entrant.is_reference && file.image.texels.iter().any(|texel| texel[3] < 0.999) {
-        log::warn!("{} is partly transparent, and alpha is not compared", entrant.path.display());
-    }
-    Ok(file)
-}
-
 impl<'a> Scoring<'a> {
     fn cell(&self, entrant: &'a Entrant) -> Result<RankedCell> {
-        let file = load(entrant)?;
+        let file = ImageFile::load_upright(&entrant.path)?;
+        if file.image.texels.iter().any(|texel| texel[3] < 0.999) {
+            self.note(entrant, "some pixels are transparent, and alpha is not compared");
+        }
         let [(width, height), (own_width, own_height)] =
             [&self.file, &file].map(|file| (file.image.width, file.image.height));
         ensure!(
@@ -100,7 +95,9 @@ impl<'a> Scoring<'a> {
         let mut scorer = Scorer::default();
         let Pair { files: [reference, file], bytes: [wanted, bytes], comparison, is_clipped } =
             compare::score([self.file.clone(), file], &mut scorer)?;
-        self.clipped.lock().expect("no scorer panics").extend(is_clipped.then_some(&*entrant.name));
+        if is_clipped {
+            self.note(entrant, compare::CLIPPED);
+        }
         let error_tiles = images::error_tiles(width, height, &bytes, &wanted);
         if !entrant.is_reference {
             let (_, first, other) = self.shown.get_or_init(|| (reference, wanted.clone(), entrant));
@@ -123,6 +120,11 @@ impl<'a> Scoring<'a> {
             error_tiles,
             ..RankedCell::default()
         })
+    }
+
+    fn note(&self, entrant: &'a Entrant, notice: &'static str) {
+        let mut notices = self.notices.lock().expect("no scorer panics");
+        notices.entry(notice).or_default().insert(&entrant.name);
     }
 
     fn store(&self, entrant: &Entrant, file: &ImageFile, bytes: &RgbImage) -> Result<RankedFile> {

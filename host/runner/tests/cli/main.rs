@@ -18,6 +18,7 @@ mod methods;
 mod other_machines;
 mod own_input;
 mod properties;
+mod rank;
 mod rankings;
 mod recovery;
 mod released;
