@@ -18,6 +18,9 @@ import { Overview } from "./views/overview/overview";
 import { FilterAnalysisCards } from "./views/plugin/filter";
 import { PluginView } from "./views/plugin/plugin";
 import { SamplerAnalysisCards } from "./views/plugin/sampler";
+import { RankedCompareView } from "./views/ranking/compare";
+import { RankedConvergenceView } from "./views/ranking/convergence";
+import { RankingView } from "./views/ranking/ranking";
 import { SceneView } from "./views/scene/scene";
 import { TableView } from "./views/table";
 
@@ -37,7 +40,7 @@ function chosenScene(given: Address): Resource<unknown>[] {
 const { run, names } = outline;
 
 /** By their names in the address, in the order of their tabs. */
-const VIEWS: Record<string, View> = {
+const RUN_VIEWS: Record<string, View> = {
   overview: { label: "Overview", Page: Overview },
   boards: { label: "Boards", Page: BoardsView },
   scene: { label: "Scenes", Page: SceneView, needs: chosenScene },
@@ -67,6 +70,17 @@ const VIEWS: Record<string, View> = {
   },
   table: { label: "All cells", Page: TableView, needs: () => outline.scenes.map(data.scene) },
 };
+
+const RANK_VIEWS: Record<string, View> = {
+  overview: { label: "Ranking", Page: RankingView },
+  cell: { label: "Compare", Page: RankedCompareView },
+  sweep: {
+    label: Boolean(outline.ranked?.convergence.length) && "Convergence",
+    Page: RankedConvergenceView,
+  },
+};
+
+const VIEWS = outline.ranked ? RANK_VIEWS : RUN_VIEWS;
 
 const TABS = Object.entries(VIEWS).flatMap(([name, { label }]): [string, string][] =>
   label ? [[name, label]] : [],

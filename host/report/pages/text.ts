@@ -9,6 +9,13 @@ export function figure(value: number, digits = 3): string {
   return value.toFixed(clamp(digits - 1 - magnitude, 0, 9));
 }
 
+/** The same, or with an exponent if it is very small or large. */
+export function significant(value: number, digits: number): string {
+  const isExtreme = value !== 0 && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e6);
+  const text = isExtreme ? value.toExponential(digits - 1) : figure(value, digits);
+  return text.replaceAll("-", "−");
+}
+
 /** With no trailing zeros, as in `4` or `8.9`. */
 export function rounded(value: number, digits = 2): string {
   return String(Number(figure(value, digits)));

@@ -24,6 +24,8 @@ export interface Outline {
   step_colours: Rgb[];
   /** The pictures whose values are in `pixels/`. */
   pixel_scripts: string[];
+  /** In a report of `aalab rank`, which has no scenes. */
+  ranked: Ranking | null;
 }
 
 /** What a single file holds in place of a folder. */
@@ -34,6 +36,8 @@ export interface Embedded {
   /** The size of each crop. */
   crop: Pair;
   summary: string;
+  /** The cells.csv of `aalab rank`. */
+  table?: string;
 }
 
 export interface Run {
@@ -67,6 +71,48 @@ export interface Scene {
   ideal?: ImageFile;
   truth_spp: number;
   truth_noise: number;
+}
+
+export interface Ranking {
+  reference: RankedFile;
+  cells: RankedCell[];
+  convergence: Fit[];
+  /** The keys of the metrics that can rank, and of the one that does at first. */
+  measures: string[];
+  rank_by: string;
+  metrics: ShownMetric[];
+  /** Null if it differs between the cells. */
+  compared_as: RankedCell["compared_as"] | null;
+  conditions: string;
+  focus: Pair;
+}
+
+export interface FloatFile extends ImageFile {
+  is_linear: boolean;
+}
+
+export interface RankedFile extends ImageFile {
+  name: string;
+  file: string;
+  spp?: number;
+  floats?: FloatFile;
+}
+
+/** It also has each metric, under its key. */
+export interface RankedCell extends RankedFile {
+  is_reference?: boolean;
+  compared_as: "bytes" | "linear" | "display";
+  seconds?: number;
+  efficiency?: number;
+  hdr_flip_map?: string;
+}
+
+export interface Fit {
+  series: string;
+  measure: string;
+  against: "spp" | "seconds";
+  points: Pair[];
+  slope: number | null;
 }
 
 export interface Failure {
@@ -242,9 +288,17 @@ export interface Field {
   values: number[];
 }
 
+export interface Spectrum {
+  samples: number;
+  power: Field;
+  radial: Pair[];
+}
+
 export interface SamplerAnalysis {
   patterns: { label: string; pixels: number; points: Pair[] }[];
-  spectrum: { samples: number; power: Field; radial: Pair[] } | null;
+  spectrum: Spectrum | null;
+  error_spectrum?: Spectrum;
+  dimensions?: number[][];
   discrepancy: Pair[];
   convergence: { integrand: string; points: Pair[]; slope: number | null }[];
   note: string;

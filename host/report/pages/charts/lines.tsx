@@ -1,5 +1,5 @@
 // Lines, each named at its right end or, where the chart is narrow, in a key below.
-import { max, sort } from "d3-array";
+import { max, mean, sort } from "d3-array";
 
 import type { Pair } from "../lists";
 import { figure, rounded, shortened } from "../text";
@@ -14,6 +14,8 @@ export interface Series {
   dash?: string;
   /** The low and high end of each point's interval. */
   band?: Pair[];
+  /** The ends of a line fitted to it, which is drawn dashed. */
+  fit?: Pair[];
 }
 
 export const DASHED = "5 3";
@@ -23,6 +25,17 @@ const NARROW = 440;
 
 export function coordinates(series: Series[], axis: 0 | 1): number[] {
   return series.flatMap((line) => line.points.map((point) => point[axis]));
+}
+
+/** The ends of the line with this slope through the middle of the points, in log-log. */
+export function fittedLine(points: Pair[], slope: number): Pair[] {
+  const usable = points.filter(([, error]) => error > 0);
+  const offset =
+    mean(usable, ([samples, error]) => Math.log(error) - slope * Math.log(samples)) ?? 0;
+  return [...usable.slice(0, 1), ...usable.slice(-1)].map(([samples]) => [
+    samples,
+    Math.exp(offset) * samples ** slope,
+  ]);
 }
 
 interface Options {
@@ -103,6 +116,14 @@ export function lineChart(series: Series[], x: Axis, y: Axis, options: Options =
         {placed.map(({ line, at }) => (
           <g key={line.label} class="line" data-name={line.label} fill={line.colour ?? GREY}>
             {line.band && line.colour && band(line)}
+            {line.fit && (
+              <path
+                class="fit"
+                d={pathOf(line.fit.map(place))}
+                {...stroke({ ...line, dash: DASHED })}
+                stroke-width={1}
+              />
+            )}
             <path d={pathOf(at)} {...stroke(line)} />
             {((hasDots && line.colour && line.colour !== GREY) || at.length === 1) &&
               at.map(([cx, cy], index) => <circle key={index} cx={cx} cy={cy} r={2.4} />)}

@@ -36,6 +36,12 @@ export function metricOf(metric: ShownMetric, cell: Cell): number | undefined {
   return value ?? (metric.unit === "decibels" ? Infinity : undefined);
 }
 
+/** The picture that a metric is measured against. A cost has none. */
+export function referenceOf({ field, unit }: ShownMetric): "ideal" | "truth" | undefined {
+  if (unit === "seconds" || unit === "count") return undefined;
+  return field.startsWith("against_ideal.") ? "ideal" : "truth";
+}
+
 export function metricText(metric: ShownMetric, cell: Cell): string {
   const value = metricOf(metric, cell);
   return value === undefined ? "–" : FORMATS[metric.unit](value);

@@ -1,7 +1,17 @@
 // The pictures that Compare can show as A or B, each with all that is known of it.
 import { address, type Changes } from "../state/address";
 import { data } from "../state/data";
-import type { Board, Cell, Check, Entry, EntryOnScene, Method, Plugin, Scene } from "../types";
+import type {
+  Board,
+  Cell,
+  Check,
+  Entry,
+  EntryOnScene,
+  FloatFile,
+  Method,
+  Plugin,
+  Scene,
+} from "../types";
 import { boardsAt, chosenSpp, entryId, isCell, REFERENCES } from "./boards";
 import { cellName, methodName, sampleCounts } from "./cells";
 import { chosenCell } from "./choice";
@@ -13,6 +23,10 @@ export interface Source {
   group?: string;
   /** A cell that failed has none. */
   image?: string;
+  /** For a file of `aalab rank` that has more than 8 bits. */
+  floats?: FloatFile;
+  /** Against the reference. */
+  hdrFlipMap?: string;
   /** The plugins that made it. */
   method?: Method;
   command?: string;
@@ -133,5 +147,5 @@ export function chosenSources(scene: Scene, cells: Cell[]) {
   // A check's pictures compare only with each other, and every scene has some reference.
   const isUnfit = wantedB.checked || (wantedB.id === "ideal" && !scene.ideal);
   const b: Source = a.checked ? find(a.checked.counterpart) : isUnfit ? references[0] : wantedB;
-  return { sources, a, b };
+  return { sources, references, a, b };
 }

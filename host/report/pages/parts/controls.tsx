@@ -50,7 +50,7 @@ export function named(values: (string | number)[]): Option[] {
 
 /**
  * A menu takes letters while it has the focus, so that a name can be typed. It hands them back to
- * the page's keys after a choice from its open list, and on Enter or Escape.
+ * the page's keys after a choice from its open list, on Enter or Escape, and after an arrow key.
  */
 export function Menu({ label, options, value, sets }: ChoiceProps) {
   const isTyping = useRef(false);

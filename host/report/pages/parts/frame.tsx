@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { download } from "../download";
 import { saveCsv } from "../model/csv";
+import { hasFloats } from "../pictures/floats";
 import { address, go, set } from "../state/address";
 import { data } from "../state/data";
 import { embedded, outline } from "../state/files";
@@ -67,6 +68,7 @@ export function Masthead({ tabs }: { tabs: [string, string][] }) {
 
 function Exports() {
   const saveAll = async () => {
+    if (embedded?.table) return download(new Blob([embedded.table]), ["cells"], "csv");
     const scenes = await Promise.all(outline.scenes.map((scene) => data.scene(scene).wait()));
     saveCsv(
       scenes.flatMap(({ cells }) => cells),
@@ -115,6 +117,7 @@ function KeyList({ views }: { views: number }) {
       ["w a s d", "Move the crop; with Shift, by one pixel"],
       ["+ -", "Zoom, as does Ctrl with the wheel"],
       ["0", "Back to the first crop"],
+      ...(hasFloats ? [[", .", "Half a stop darker, brighter"]] : []),
       ["↑ ↓ ← →", "Another cell or dot, once the grid, the pictures or a plot has the focus"],
       ["e", "Next map"],
     ],

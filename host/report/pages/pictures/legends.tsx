@@ -5,6 +5,7 @@ import { outline } from "../state/files";
 import { rounded } from "../text";
 import type { Rgb } from "../types";
 import { errorColour, HEAT, type MapKind } from "./maps";
+import { WORSE_COLOURS } from "./worse";
 
 interface LegendProps {
   title: string;
@@ -58,6 +59,34 @@ export function MapLegend({ kind }: { kind: MapKind }) {
         Math.sqrt(error),
         String(kind === "ssim" ? 1 - error : error),
       ])}
+    />
+  );
+}
+
+/** That of `MapKind::HdrFlip` in host/metrics. */
+export function HdrFlipLegend() {
+  return (
+    <Legend
+      title="HDR-FLIP error, the worst over all exposures"
+      colours={range(32).map((step) => cssColour(HEAT[Math.round((255 * step) / 31)]))}
+      labels={[0, 0.25, 0.5, 0.75, 1].map((error) => [error, String(error)])}
+    />
+  );
+}
+
+/** `unit` is the float value of one 255th on the map. */
+export function WorseLegend({ reference, unit }: { reference: string; unit?: number }) {
+  const middle = (WORSE_COLOURS.length - 1) / 2;
+  const label = (step: number): [number, string] => {
+    const value = outline.error_steps[Math.abs(step)] * (unit ?? 1);
+    const sign = step < 0 ? "−" : step > 0 ? "+" : "";
+    return [(middle + step + 0.5) / WORSE_COLOURS.length, sign + rounded(value)];
+  };
+  return (
+    <Legend
+      title={`Red where A is worse, blue where B is: A's error less B's, in the worst channel${unit ? "" : " and in 255ths"}. Against: ${reference}`}
+      colours={WORSE_COLOURS.map(cssColour)}
+      labels={[-12, -6, 0, 6, 12].map(label)}
     />
   );
 }

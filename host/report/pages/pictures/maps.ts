@@ -1,4 +1,4 @@
-// Error, SSIM and FLIP for each pixel of two pictures. Their means are those of host/metrics.
+// A figure for each pixel of two pictures. The means of SSIM and FLIP are those of host/metrics.
 import { bisectRight, mean, range } from "d3-array";
 import { rgb } from "d3-color";
 import { interpolateMagma } from "d3-scale-chromatic";
@@ -9,15 +9,11 @@ import { type Resource, Shelf } from "../state/resource";
 import type { Rgb } from "../types";
 import { convolve, gaussian, planeOf, taps } from "./convolve";
 import { flipValues } from "./flip";
+import type { Floats } from "./floats";
 import type { Picture } from "./images";
 import { cropped, type Pixels, pixels, toPicture } from "./pixels";
-import { area, overlap } from "./region";
-
-/** The error of the worst channel, in 255ths. */
-function errorValues(a: Pixels, b: Pixels): Float64Array {
-  const error = (at: number) => Math.abs(a.data[at] - b.data[at]);
-  return planeOf(a, (at) => Math.max(error(at), error(at + 1), error(at + 2)));
-}
+import { area, overlap, type Region } from "./region";
+import { errorsOf, worseColour } from "./worse";
 
 const SSIM_RADIUS = 5;
 
@@ -60,7 +56,12 @@ export function errorColour(error: number): Rgb {
 }
 
 export const MAPS = {
-  error: { label: "Error", compute: errorValues, border: 0, colour: errorColour },
+  error: {
+    label: "Error",
+    compute: (a: Pixels, b: Pixels) => errorsOf(a, b, a, false),
+    border: 0,
+    colour: errorColour,
+  },
   // The mean leaves out windows that overhang the image.
   ssim: {
     label: "SSIM",
@@ -73,6 +74,8 @@ export const MAPS = {
 
 export type MapKind = keyof typeof MAPS;
 
+export const isMap = (kind: string): kind is MapKind => kind in MAPS;
+
 /** A figure for each pixel that both pictures have, and its colours. */
 export interface PixelMap {
   values: Float64Array;
@@ -84,26 +87,61 @@ export interface PixelMap {
 
 const shelf = new Shelf<PixelMap>(12);
 
-/** The pixels of both paths must have loaded, so that no passing failure is kept. */
-export function pixelMap(kind: MapKind, paths: string[]): Resource<PixelMap> {
-  return shelf.get(JSON.stringify([kind, paths]), async () => {
-    const [a, b] = paths.map((path) => pixels(path).get());
-    // The pictures are painted first.
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    const region = overlap(a, b);
-    if (area(region) === 0) throw new Error("This file keeps different crops of the two pictures.");
+/** The part that all of them have, once the page has painted them. */
+async function common(pictures: Region[]): Promise<Region> {
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const region = pictures.reduce(overlap);
+  if (area(region) === 0) throw new Error("This file keeps different crops of the two pictures.");
+  return region;
+}
+
+function painted(region: Region, values: Float64Array, colour: (value: number) => Rgb) {
+  const colours = { ...region, data: new Uint8ClampedArray(4 * values.length).fill(255) };
+  for (const [index, value] of values.entries()) colours.data.set(colour(value), 4 * index);
+  return { colours, picture: toPicture(colours) };
+}
+
+/**
+ * `names` are paths, unless `both` is given. The pixels must have loaded, so that no passing failure
+ * is kept.
+ */
+export function pixelMap(kind: MapKind, names: string[], both?: Pixels[]): Resource<PixelMap> {
+  return shelf.get(JSON.stringify([kind, names]), async () => {
+    const [a, b] = both ?? names.map((path) => pixels(path).get());
+    const region = await common([a, b]);
     const { compute, colour, border } = MAPS[kind];
     const { width, height } = region;
     const values = compute(cropped(a, region), cropped(b, region));
-    const colours = { ...region, data: new Uint8ClampedArray(4 * values.length).fill(255) };
-    for (const [index, value] of values.entries()) colours.data.set(colour(value), 4 * index);
     const rowMean = (y: number) =>
       mean(values.subarray(y * width + border, (y + 1) * width - border));
     return {
       values,
       mean: mean(range(border, height - border), rowMean),
-      colours,
-      picture: toPicture(colours),
+      ...painted(region, values, colour),
     };
+  });
+}
+
+export interface WorseMap extends Pick<PixelMap, "colours" | "picture"> {
+  /** Of A and of B. */
+  errors: Float64Array[];
+  /** Of the pixels where A's error is the greater, and where B's is. */
+  shares: number[];
+}
+
+const worseShelf = new Shelf<WorseMap>(4);
+
+/** `three` holds A, B and the reference. `scale` takes their values to 255ths. */
+export function worseMap(
+  names: string[],
+  three: (Pixels | Floats)[],
+  options: { isAveraged: boolean; scale: number },
+): Resource<WorseMap> {
+  return worseShelf.get(JSON.stringify([names, options]), async () => {
+    const region = await common(three);
+    const [a, b] = [0, 1].map((at) => errorsOf(three[at], three[2], region, options.isAveraged));
+    const differences = a.map((error, index) => options.scale * (error - b[index]));
+    const shares = [1, -1].map((sign) => mean(differences, (each) => Number(sign * each > 0)) ?? 0);
+    return { errors: [a, b], shares, ...painted(region, differences, worseColour) };
   });
 }

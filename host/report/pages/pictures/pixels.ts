@@ -8,7 +8,7 @@ import type { Pair } from "../lists";
 import { fromBase64, localUrl, outline, runScript, unreadable } from "../state/files";
 import { type Resource, Shelf } from "../state/resource";
 import { context2d, embeddedPicture, type Picture } from "./images";
-import type { Region } from "./region";
+import { area, type Region } from "./region";
 
 /** Four bytes to a pixel, for a region of an image. */
 export interface Pixels extends Region {
@@ -59,14 +59,20 @@ async function pngBytes(path: string): Promise<Uint8Array | ArrayBuffer> {
   );
 }
 
+/** Three bytes to a pixel, and the part of the image that they are. */
+export async function decoded(path: string): Promise<Region & { rgb: ArrayLike<number> }> {
+  const { width, height, data: rgb, channels, depth } = decode(await pngBytes(path));
+  if (channels !== 3 || depth !== 8) throw new Error(`${path} is not an 8-bit RGB picture.`);
+  const { left = 0, top = 0 } = embeddedPicture(path)?.crop ?? {};
+  return { left, top, width, height, rgb };
+}
+
 export function pixels(path: string): Resource<Pixels> {
   return shelf.get(path, async () => {
-    const { width, height, data: rgb, channels, depth } = decode(await pngBytes(path));
-    if (channels !== 3 || depth !== 8) throw new Error(`${path} is not an 8-bit RGB picture.`);
-    const data = new Uint8ClampedArray(4 * width * height).fill(255);
+    const { rgb, ...region } = await decoded(path);
+    const data = new Uint8ClampedArray(4 * region.width * region.height).fill(255);
     for (let at = 0; at < rgb.length; at++) data[at + Math.floor(at / 3)] = rgb[at];
-    const { left = 0, top = 0 } = embeddedPicture(path)?.crop ?? {};
-    return { left, top, width, height, data };
+    return { ...region, data };
   });
 }
 
@@ -75,9 +81,10 @@ export function indexIn({ left, top, width }: Region, [x, y]: Pair): number {
   return (y - top) * width + x - left;
 }
 
-export function colourAt(source: Pixels, point: Pair): number[] {
-  const at = 4 * indexIn(source, point);
-  return [...source.data.subarray(at, at + 3)];
+/** Of bytes, or of floats. */
+export function colourAt(source: Region & { data: ArrayLike<number> }, point: Pair): number[] {
+  const at = (source.data.length / area(source)) * indexIn(source, point);
+  return [source.data[at], source.data[at + 1], source.data[at + 2]];
 }
 
 /** `region` must lie within `source`. */

@@ -22,11 +22,27 @@ export function useKeys(keys: Keys): void {
   });
 }
 
+const STEPS = ["Home", "End", "PageUp", "PageDown", ...Object.keys(ARROWS)];
+
+/** A menu whose reader steps through it, and so is typing no name into it. */
+let stepped: EventTarget | null = null;
+
+addEventListener("focusout", () => {
+  stepped = null;
+});
+
 addEventListener("keydown", (event) => {
-  const isTyping = (event.target as Element).closest?.("input, select, dialog");
+  const field = (event.target as Element).closest?.("input, select, dialog");
+  const isSlider = field?.matches("[type=range]");
+  if (field && STEPS.includes(event.key)) {
+    if (field.matches("select")) stepped = field;
+    return;
+  }
+  const isTyping = field && field !== stepped && !isSlider;
   // AltGr, which some layouts need for brackets, reads as Ctrl with Alt.
   const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
   const action = [...active].find((keys) => Object.hasOwn(keys, event.key))?.[event.key];
+  if (!action && event.key.length === 1) stepped = null;
   // A Mac types brackets with Alt alone.
   const isBracket = event.altKey && "[]".includes(event.key);
   if (!action || isTyping || (isShortcut && !isBracket) || event.defaultPrevented) return;

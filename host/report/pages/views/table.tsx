@@ -8,11 +8,12 @@ import {
   metricOf,
   metricText,
   outcomeOf,
+  referenceOf,
   timesAreComparable,
   toCell,
 } from "../model/cells";
 import { saveCsv } from "../model/csv";
-import { Badge, Notice, useTitle } from "../parts/blocks";
+import { Badge, Caption, Notice, useTitle } from "../parts/blocks";
 import { chosenOf, Link, Switcher } from "../parts/controls";
 import { address, set } from "../state/address";
 import { data } from "../state/data";
@@ -29,6 +30,7 @@ const ONLY = [
 interface Column
   extends Pick<ShownMetric, "key" | "label">,
     Partial<Omit<ShownMetric, "key" | "label">> {
+  reference?: string;
   read(cell: Cell): string | number | undefined;
   show?(cell: Cell): ComponentChildren;
 }
@@ -54,6 +56,7 @@ const COLUMNS: Column[] = [
   },
   ...METRICS.map((metric) => ({
     ...metric,
+    reference: referenceOf(metric),
     read: (cell: Cell) => metricOf(metric, cell),
     show: (cell: Cell) => metricText(metric, cell),
   })),
@@ -168,6 +171,10 @@ export function TableView() {
           Download these as CSV
         </button>
       </div>
+      <Caption>
+        Each error says whether it is measured to the ideal picture or to the ground truth. Boards
+        measure to the ideal picture where a scene has one, so their RMSE is Error here.
+      </Caption>
       {!timesAreComparable(all) && (
         <Notice>Times come from different machines, so they sort within each machine.</Notice>
       )}
@@ -207,6 +214,7 @@ export function TableView() {
                     aria-sort={direction(column)}
                   >
                     {sortButton(column)}
+                    {column.reference && <small class="against">to {column.reference}</small>}
                   </th>
                 ))}
               </tr>

@@ -2,7 +2,7 @@
 import { type ComponentChildren, Fragment } from "preact";
 
 import { isTimed, MEASURES, PARTS, partLabel, REFERENCES, toBoard } from "../../model/boards";
-import { METRICS, metricOf, metricText } from "../../model/cells";
+import { METRICS, metricOf, metricText, referenceOf } from "../../model/cells";
 import { pluginsOf, type Source, toCheck } from "../../model/sources";
 import { Badge, Caption, Card, Command, Prose, Table } from "../../parts/blocks";
 import { Link } from "../../parts/controls";
@@ -10,7 +10,8 @@ import type { Region } from "../../pictures/region";
 import { embedded, localUrl } from "../../state/files";
 import { duration, figure, memorySize } from "../../text";
 import type { FinishedCell, Plugin, Scene } from "../../types";
-import { InView, type Values } from "./readout";
+import { InView } from "./readout";
+import type { Values } from "./values";
 
 type Shown = Source & { letter: string };
 
@@ -35,7 +36,7 @@ export function Details({ scene, a, b, values, region }: Props) {
         <AsRanked key={source.letter} source={source} />
       ))}
       {cells.length > 0 && <Times cells={cells} />}
-      {values.both && region && <InView both={values.both} region={region} />}
+      {region && <InView values={values} region={region} />}
       {!a.checked &&
         shown.map((source) => source.method && <Origin key={source.letter} source={source} />)}
     </div>
@@ -47,11 +48,8 @@ interface Cells {
 }
 
 function Scores({ scene, cells }: Cells & { scene: Scene }) {
-  const metrics = METRICS.filter(
-    (metric) =>
-      metric.unit !== "seconds" &&
-      metric.unit !== "count" &&
-      cells.some(({ cell }) => metricOf(metric, cell) !== undefined),
+  const metrics = METRICS.filter((metric) =>
+    cells.some(({ cell }) => metricOf(metric, cell) !== undefined),
   );
   const against = (reference: "ideal" | "truth") => (
     <Table
@@ -60,7 +58,7 @@ function Scores({ scene, cells }: Cells & { scene: Scene }) {
         ...cells.map(({ letter }) => letter),
       ]}
       rows={metrics
-        .filter((metric) => metric.field.startsWith("against_ideal.") === (reference === "ideal"))
+        .filter((metric) => referenceOf(metric) === reference)
         .map((metric) => [
           <span key="name" title={metric.help}>
             {metric.label}

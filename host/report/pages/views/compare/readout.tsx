@@ -1,45 +1,17 @@
 // The exact values of A and B: at one pixel, and over all that are in view.
 import type { Pair } from "../../lists";
-import type { Source } from "../../model/sources";
 import { Caption, Card, Swatch, Table } from "../../parts/blocks";
+import { isLinear } from "../../pictures/floats";
 import { NoValues } from "../../pictures/folder";
 import { cssColour } from "../../pictures/legends";
-import { MAPS, type MapKind, type PixelMap, pixelMap } from "../../pictures/maps";
-import { colourAt, cropped, indexIn, type Pixels, pixels } from "../../pictures/pixels";
+import { isMap, MAPS } from "../../pictures/maps";
+import { colourAt, indexIn } from "../../pictures/pixels";
 import { area, contains, overlap, type Region } from "../../pictures/region";
-import { outline } from "../../state/files";
-import { useResource } from "../../state/resource";
-import { signed } from "../../text";
+import { signed, significant } from "../../text";
+import { errorsAreFloats, type Values } from "./values";
 
-export interface Values {
-  /** Of A and B, once both are loaded. */
-  both?: [Pixels, Pixels];
-  map?: PixelMap;
-  /** Whether they are of a crop only, as in a single file. */
-  isCrop: boolean;
-  isPending: boolean;
-  error?: Error;
-}
-
-const isMap = (kind: string): kind is MapKind => kind in MAPS;
-
-export function useValues(a: Source, b: Source, kind: string): Values {
-  const paths = a.image && b.image ? [a.image, b.image] : [];
-  const [first, second] = paths.map(pixels);
-  const loads = [useResource(first), useResource(second)];
-  const both: Values["both"] = first?.value && second?.value && [first.value, second.value];
-  const map = useResource(both && isMap(kind) ? pixelMap(kind, paths) : undefined);
-  const all = [...loads, map];
-  return {
-    both,
-    map: map?.value,
-    isCrop: Boolean(
-      both && !a.checked && area(overlap(...both)) < area({ left: 0, top: 0, ...outline.run }),
-    ),
-    isPending: all.some((each) => each?.isPending),
-    error: all.find((each) => each?.error)?.error,
-  };
-}
+const floatText = (value: number) => significant(value, 4);
+const signedFloat = (value: number) => (value > 0 ? "+" : "") + significant(value, 3);
 
 interface ReadoutProps {
   values: Values;
@@ -51,7 +23,7 @@ interface ReadoutProps {
 
 /** One line above the pictures, so that it is in sight whenever they are. */
 export function Readout({
-  values: { both, map: computed, error, isPending },
+  values: { both, floats, map: computed, worse, error, isPending },
   pixel,
   isPointed,
   map,
@@ -63,15 +35,22 @@ export function Readout({
       return (
         <span class="muted">No pixel is {isPointed ? "under the pointer" : "at the centre"}.</span>
       );
-    const [a, b] = both.map((each) => colourAt(each, pixel));
-    const colour = (name: string, rgb: number[]) => (
+    // A single file may keep less of the floats than of the pictures.
+    const own = floats && contains(overlap(...floats), pixel) ? floats : undefined;
+    const [a, b] = (own ?? both).map((each) => colourAt(each, pixel));
+    const colour = (name: string, rgb: number[], shown: number) => (
       <span>
-        <b>{name}</b> <Swatch colour={cssColour(rgb)} />
+        <b>{name}</b> <Swatch colour={cssColour(colourAt(both[shown], pixel))} />
         <output aria-label={`Value of ${name}`} aria-live="off">
-          {rgb.join(" ")}
+          {rgb.map(own ? floatText : String).join(" ")}
         </output>
       </span>
     );
+    const differences = a.map((value, channel) => value - b[channel]);
+    const errors =
+      worse &&
+      contains(worse.colours, pixel) &&
+      worse.errors.map((each) => each[indexIn(worse.colours, pixel)]);
     return (
       <>
         <span class="muted">
@@ -80,11 +59,16 @@ export function Readout({
             {pixel.join(", ")}
           </output>
         </span>
-        {colour("A", a)}
-        {colour("B", b)}
-        <span>
-          <b>A − B</b> {a.map((value, channel) => signed(value - b[channel])).join(" ")}
-        </span>
+        {colour("A", a, 0)}
+        {colour("B", b, 1)}
+        {errors ? (
+          <Errors a={errors[0]} b={errors[1]} />
+        ) : (
+          <span>
+            <b>A − B</b>{" "}
+            {differences.map((each) => (own ? signedFloat(each) : signed(each))).join(" ")}
+          </span>
+        )}
         {computed && isMap(map) && map !== "error" && (
           <span>
             <b>{MAPS[map].label}</b> {computed.values[indexIn(computed.colours, pixel)].toFixed(4)}
@@ -100,17 +84,39 @@ export function Readout({
   );
 }
 
-/** Means and differences of each channel, in 255ths. */
-export function InView({ both, region: shown }: { both: [Pixels, Pixels]; region: Region }) {
-  const region = overlap(overlap(...both), shown);
-  if (area(region) === 0) return null;
-  const [a, b] = both.map((each) => cropped(each, region).data);
+function Errors({ a, b }: { a: number; b: number }) {
+  const text = (value: number) =>
+    errorsAreFloats ? significant(value, 3) : String(Number(value.toFixed(2)));
+  return (
+    <span>
+      <b>Errors</b>{" "}
+      <output aria-label="Errors" aria-live="off">
+        A {text(a)}, B {text(b)}:{" "}
+        {a === b ? "equal" : `${a > b ? "A" : "B"} is worse by ${text(Math.abs(a - b))}`}
+      </output>
+    </span>
+  );
+}
+
+/** Means and differences of each channel. */
+export function InView({ values, region: shown }: { values: Values; region: Region }) {
+  const both = values.floats ?? values.both;
+  const region = both && overlap(overlap(both[0], both[1]), shown);
+  if (!region || area(region) === 0) return null;
+  const stride = both[0].data.length / area(both[0]);
   const means = (term: (x: number, y: number) => number) =>
     [0, 1, 2].map((channel) => {
       let total = 0;
-      for (let at = channel; at < a.length; at += 4) total += term(a[at], b[at]);
+      for (let row = 0; row < region.height; row++) {
+        const [a, b] = both.map((each) =>
+          each.data.subarray(stride * indexIn(each, [region.left, region.top + row]) + channel),
+        );
+        for (let at = 0; at < stride * region.width; at += stride) total += term(a[at], b[at]);
+      }
       return total / area(region);
     });
+  const unit = !values.floats ? "255ths" : isLinear ? "linear light" : "screen values";
+  const text = values.floats ? floatText : (value: number) => value.toFixed(1);
   const rows = Object.entries({
     "Mean of A": means((x) => x),
     "Mean of B": means((_, y) => y),
@@ -119,11 +125,11 @@ export function InView({ both, region: shown }: { both: [Pixels, Pixels]; region
   return (
     <Card title="In view">
       <Caption>
-        {region.width} × {region.height} pixels from {region.left}, {region.top}, in 255ths.
+        {region.width} × {region.height} pixels from {region.left}, {region.top}, in {unit}.
       </Caption>
       <Table
         headings={["", "Red", "Green", "Blue"]}
-        rows={rows.map(([name, channels]) => [name, ...channels.map((value) => value.toFixed(1))])}
+        rows={rows.map(([name, channels]) => [name, ...channels.map(text)])}
         firstNumber={1}
       />
     </Card>

@@ -7,14 +7,13 @@ import type { Source } from "../../model/sources";
 import { Badge, Notice, Prose } from "../../parts/blocks";
 import type { Camera } from "../../pictures/camera";
 import { drag } from "../../pictures/drag";
-import { MapLegend, RayLegend } from "../../pictures/legends";
-import { MAPS, type MapKind } from "../../pictures/maps";
 import { contains, frame, pointIn } from "../../pictures/region";
 import { Viewport, type ViewportProps } from "../../pictures/viewport";
 import { address, set } from "../../state/address";
 import { ARROWS } from "../../state/keys";
-import { figure } from "../../text";
-import { Readout, type Values } from "./readout";
+import { type MapChoice, mapPane } from "./map-pane";
+import { Readout } from "./readout";
+import type { Values } from "./values";
 
 export const MODES = [
   ["side", "Side by side"],
@@ -30,14 +29,16 @@ interface StageProps {
   a: Source;
   b: Source;
   mode: (typeof MODES)[number][0];
-  map: MapKind | "rays" | "none";
+  map: MapChoice;
+  reference: Source;
   camera: Camera;
   values: Values;
   onSize(size: Pair): void;
   onKeyDown(event: KeyboardEvent): void;
 }
 
-export function Stage({ a, b, mode, map, camera, values, onSize, onKeyDown }: StageProps) {
+export function Stage(props: StageProps) {
+  const { a, b, mode, map, camera, values, onSize, onKeyDown } = props;
   // The pointer is kept as a place in the pane, so that the pixel follows a pan or a zoom.
   const [pointer, setPointer] = useState<Pair>();
   const point =
@@ -54,9 +55,14 @@ export function Stage({ a, b, mode, map, camera, values, onSize, onKeyDown }: St
     onSize,
     onPoint: setPointer,
   };
-  const view = ({ label, image }: Source, more?: Partial<ViewportProps>) => (
-    <Viewport label={label} image={image} {...common} {...more} />
-  );
+  const view = (source: Source, more?: Partial<ViewportProps>) => {
+    const image = values.shown[source === a ? 0 : 1];
+    return !image && values.error ? (
+      <span class="viewport absent">This exposure needs the picture's floats: see above.</span>
+    ) : (
+      <Viewport label={source.label} image={image} {...common} {...more} />
+    );
+  };
   const [nameA, nameB] = [a, b].map((source, index) => (
     <span key={index}>
       <b class="letter">{"AB"[index]}</b>
@@ -64,8 +70,7 @@ export function Stage({ a, b, mode, map, camera, values, onSize, onKeyDown }: St
     </span>
   ));
   const isShowingB = address.get("showing") === "b";
-  const rayMap = a.cell?.status === "ok" ? a.cell.ray_map : undefined;
-  const mean = values.map?.mean;
+  const third = hasBoth && mapPane({ ...props, common });
   return (
     <>
       {hasBoth && <Readout values={values} pixel={marked} isPointed={Boolean(pointer)} map={map} />}
@@ -101,34 +106,7 @@ export function Stage({ a, b, mode, map, camera, values, onSize, onKeyDown }: St
             {view(isShowingB ? b : a, { onClick: flip })}
           </Pane>
         )}
-        {hasBoth && map === "rays" && rayMap && (
-          <Pane caption={<span>Rays of A</span>}>
-            <Viewport label="Map" image={rayMap.image} {...common} />
-            <RayLegend most={rayMap.max} />
-          </Pane>
-        )}
-        {hasBoth && map !== "rays" && map !== "none" && (
-          <Pane
-            caption={
-              <>
-                <span>{MAPS[map].label} of A against B</span>
-                <span class="muted map-mean">
-                  {mean !== undefined &&
-                    `${values.isCrop ? "crop's " : ""}mean ${map === "error" ? figure(mean) : mean.toFixed(4)}`}
-                </span>
-              </>
-            }
-          >
-            {map === "error" ? (
-              <Viewport label="Map" image={a.image} against={b.image} {...common} />
-            ) : values.error ? (
-              <span class="viewport absent">This map needs the pictures' values: see above.</span>
-            ) : (
-              <Viewport key={map} label="Map" image={values.map?.picture} {...common} />
-            )}
-            <MapLegend kind={map} />
-          </Pane>
-        )}
+        {third && <Pane caption={third.caption}>{third.content}</Pane>}
       </section>
     </>
   );

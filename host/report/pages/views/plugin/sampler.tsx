@@ -1,9 +1,9 @@
 // What a sampler does on its own: its points, their spectrum, and how fast they integrate.
-import { max, mean, range } from "d3-array";
+import { max, range } from "d3-array";
 
 import { countAxis, linearAxis, logAxis, plotFrame } from "../../charts/axes";
 import { COLOURS, Figure, GREY } from "../../charts/figure";
-import { coordinates, DASHED, lineChart, type Series } from "../../charts/lines";
+import { coordinates, DASHED, fittedLine, lineChart, type Series } from "../../charts/lines";
 import { clamp, distinct, type Pair } from "../../lists";
 import { finished, toCell } from "../../model/cells";
 import { chosenCell, sceneIn } from "../../model/choice";
@@ -16,7 +16,8 @@ import { WholePicture } from "../../pictures/viewport";
 import { address } from "../../state/address";
 import { data } from "../../state/data";
 import { figure, signed } from "../../text";
-import type { SamplerAnalysis } from "../../types";
+import type { SamplerAnalysis, Spectrum } from "../../types";
+import { Projection } from "./projection";
 import { rivalChoice } from "./rival";
 
 export function SamplerAnalysisCards({ name }: { name: string }) {
@@ -42,21 +43,65 @@ export function SamplerAnalysisCards({ name }: { name: string }) {
       logAxis(quantity, coordinates(series, 1)),
     );
 
-  const { patterns, spectrum, discrepancy, convergence, note } = analysis;
-  const radial = everyones((theirs) =>
-    theirs.spectrum ? { points: theirs.spectrum.radial } : undefined,
-  ).filter((line) => line.colour);
-  const hasRadial = Boolean(spectrum?.radial.length);
+  const { patterns, spectrum, error_spectrum, dimensions, discrepancy, convergence, note } =
+    analysis;
+  const byFrequency = (kind: "spectrum" | "error_spectrum", title: string, words: string) => {
+    const lines = everyones((theirs) => ({ points: theirs[kind]?.radial ?? [] })).filter(
+      (line) => line.colour,
+    );
+    return (
+      analysis[kind]?.radial[0] && (
+        <Figure
+          title={title}
+          about={[...about, `${analysis[kind].samples} samples`]}
+          note={`${words} White noise is 1.`}
+          draw={lineChart(
+            lines,
+            linearAxis("Cycles per pixel", 0, max(coordinates(lines, 0)) ?? 1),
+            linearAxis("Mean power", 0, 1.05 * Math.max(1.5, ...coordinates(lines, 1))),
+            { hasDots: false },
+          )}
+        />
+      )
+    );
+  };
   return (
     <>
       <div class="cards squares">
         {patterns.map((pattern) => (
           <Pattern key={pattern.label} name={name} {...pattern} />
         ))}
-        {spectrum && <Spectrum name={name} {...spectrum} />}
+        {spectrum && (
+          <SpectrumFigure
+            title="Power spectrum"
+            name={name}
+            note={`${spectrum.samples} samples.`}
+            {...spectrum}
+          />
+        )}
+      </div>
+      <div class="cards">
+        {dimensions && <Projection name={name} dimensions={dimensions} />}
+        {error_spectrum ? (
+          <SpectrumFigure
+            title="Spectrum of the error over the image"
+            name={name}
+            note={`Every pixel integrates the same Gaussian with ${error_spectrum.samples} samples. A dark centre is blue noise, which the eye sees less; an even grey is white noise. Power is over its own mean.`}
+            {...error_spectrum}
+          />
+        ) : (
+          dimensions && (
+            <Card title="Spectrum of the error over the image">
+              <Caption>
+                There is none: at 4 samples every pixel makes the same error, or the sampler
+                declines that count.
+              </Caption>
+            </Card>
+          )
+        )}
       </div>
       <Rays name={name} />
-      {(convergence.length > 0 || discrepancy.length > 0 || hasRadial) && control}
+      {(convergence.length > 0 || discrepancy.length > 0 || spectrum) && control}
       <div class="cards">
         {convergence.map(({ integrand, points, slope }) => {
           const series = everyones((theirs) =>
@@ -94,18 +139,15 @@ export function SamplerAnalysisCards({ name }: { name: string }) {
             )}
           />
         )}
-        {hasRadial && (
-          <Figure
-            title="Power by frequency"
-            about={[...about, `${spectrum?.samples} samples`]}
-            note="Little power at low frequencies means little visible noise. White noise is 1."
-            draw={lineChart(
-              radial,
-              linearAxis("Cycles per pixel", 0, max(coordinates(radial, 0)) ?? 1),
-              linearAxis("Mean power", 0, 1.05 * Math.max(1.5, ...coordinates(radial, 1))),
-              { hasDots: false },
-            )}
-          />
+        {byFrequency(
+          "spectrum",
+          "Power by frequency",
+          "Little power at low frequencies means little visible noise.",
+        )}
+        {byFrequency(
+          "error_spectrum",
+          "Error over the image by frequency",
+          "Blue noise has little at low frequencies.",
         )}
       </div>
       {note && (
@@ -115,17 +157,6 @@ export function SamplerAnalysisCards({ name }: { name: string }) {
       )}
     </>
   );
-}
-
-/** The ends of the line with this slope through the middle of the points, in log-log. */
-function fittedLine(points: Pair[], slope: number): Pair[] {
-  const usable = points.filter(([, error]) => error > 0);
-  const offset =
-    mean(usable, ([samples, error]) => Math.log(error) - slope * Math.log(samples)) ?? 0;
-  return [...usable.slice(0, 1), ...usable.slice(-1)].map(([samples]) => [
-    samples,
-    Math.exp(offset) * samples ** slope,
-  ]);
 }
 
 function Pattern({
@@ -164,15 +195,18 @@ function Pattern({
   );
 }
 
-function Spectrum({
+function SpectrumFigure({
+  title,
+  note,
   name,
   samples,
   power: { side, extent, values },
-}: NonNullable<SamplerAnalysis["spectrum"]> & { name: string }) {
+}: Spectrum & { title: string; note: string; name: string }) {
   const greys = values.flatMap((value) => [...Array(3).fill((255 * value) / 2), 255]);
   const href = toDataUrl({ width: side, height: side, data: new Uint8ClampedArray(greys) });
   const axis = linearAxis("Cycles per pixel", -extent, extent);
-  const draw = (width: number) => {
+  const draw = (room: number) => {
+    const width = Math.min(room, 400);
     const height = width + 20;
     const { axes, box } = plotFrame(axis, axis, width, height);
     const place = {
@@ -197,9 +231,9 @@ function Spectrum({
   };
   return (
     <Figure
-      title="Power spectrum"
+      title={title}
       about={[name, `${samples} samples`]}
-      note={`${samples} samples. Black is 0, white 2 or more.`}
+      note={`${note} Black is 0, white 2 or more.`}
       draw={draw}
       paperWidth={400}
     />
