@@ -14,7 +14,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use crate::platform::fork::{self, Child, Forked, Parent};
 use crate::wire::{self, Request};
-use crate::{platform, reply};
+use crate::{helpers, platform, reply};
 
 /// Tells one plugin, with its settings, from all others.
 pub type PluginKey = [u8; 32];
@@ -128,6 +128,7 @@ pub(crate) fn answer(output: &[u8]) -> Option<Request> {
     let request = parent.answer(output, !link.is_spent);
     if request.is_none() {
         link.child = None;
+        helpers::end();
         platform::end_own_process();
     }
     reply::move_here();

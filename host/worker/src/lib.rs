@@ -7,6 +7,7 @@
 
 mod branch;
 mod clock;
+mod helpers;
 mod job;
 mod log;
 pub mod platform;
@@ -19,6 +20,7 @@ mod shortage;
 mod wire;
 
 pub use branch::{branch, plugins_in_process};
+pub use helpers::{call_helper, end_helpers_with};
 pub use job::{Job, Limits, WorkerError, WorkerErrorKind};
 pub use log::CappedLog;
 pub use pool::{Pool, Prepare, Worker};

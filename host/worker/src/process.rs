@@ -1,5 +1,6 @@
 //! The parent's side of one worker process: starting it, watching its limits and ending it.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
@@ -142,6 +143,7 @@ impl Process {
         let Observed { log, peak_bytes, gave_up } = observed;
         // The copy of the worker that has the job, if one does.
         let mut copy = None;
+        let mut helpers = BTreeSet::<u32>::new();
         let (mut reply, mut is_log_whole) = (None, false);
         // `None` while it is stopped.
         let mut clock = Some(Clock::default());
@@ -151,6 +153,10 @@ impl Process {
                 Ok(Event::Frame(wire::UNTIMED, _)) => clock = None,
                 Ok(Event::Frame(wire::MOVED, id)) => {
                     copy = id.try_into().ok().map(u32::from_le_bytes);
+                    clock = clock.map(|_| Clock::default());
+                }
+                Ok(Event::Frame(wire::HELPER, id)) => {
+                    helpers.extend(id.try_into().map(u32::from_le_bytes));
                     clock = clock.map(|_| Clock::default());
                 }
                 Ok(Event::Frame(wire::SPENT, _)) => self.is_spent = true,
@@ -191,7 +197,8 @@ impl Process {
                 if tree.has_ended() {
                     return Err(WorkerErrorKind::Crashed);
                 }
-                let schedule = || platform::schedule_of(copy.unwrap_or(tree.child.id()));
+                let processes = helpers.iter().copied().chain([copy.unwrap_or(tree.child.id())]);
+                let schedule = || platform::schedule_of(processes.clone());
                 let is_late = clock
                     .as_mut()
                     .is_some_and(|clock| clock.is_past(limits.time, passed, schedule));
@@ -199,7 +206,8 @@ impl Process {
                     return Err(WorkerErrorKind::Timeout);
                 }
                 let bytes = copy.map_or_else(|| tree.resident_bytes(), platform::resident_bytes_of);
-                *peak_bytes = bytes.unwrap_or_default().max(*peak_bytes);
+                let of_helpers = helpers.iter().copied().filter_map(platform::resident_bytes_of);
+                *peak_bytes = of_helpers.chain(bytes).sum::<u64>().max(*peak_bytes);
                 if *peak_bytes > limits.memory {
                     return Err(WorkerErrorKind::Memory);
                 }

@@ -11,7 +11,7 @@ use std::sync::mpsc;
 use anyhow::{Context, Result};
 
 use crate::wire::{self, Request};
-use crate::{Job, branch, platform, reply};
+use crate::{Job, branch, helpers, platform, reply};
 
 thread_local! {
     /// For each type, a value with the key that it was made for.
@@ -53,6 +53,7 @@ pub fn serve(threads: usize, handlers: &[Handler]) -> Result<()> {
         passed_on = branch::answer(&run(&request, handlers)?);
     }
     branch::end_copies();
+    helpers::end();
     platform::end_own_tree()
 }
 
@@ -61,6 +62,7 @@ fn run(request: &Request, handlers: &[Handler]) -> Result<Vec<u8>> {
     let handler = (handlers.iter().find(|handler| handler.kind.as_bytes() == kind))
         .with_context(|| format!("{} is not a listed job", String::from_utf8_lossy(kind)))?;
     branch::begin_job(request.clone());
+    helpers::begin_job();
     let output = match catch_unwind(|| (handler.run)(job)) {
         Ok(output) => output?,
         Err(panic) => {

@@ -17,6 +17,8 @@ pub const MOVED: u8 = 0xA5;
 pub const SPENT: u8 = 0xA6;
 /// From the worker: why the job cannot be done, through no fault of a plugin.
 pub const GAVE_UP: u8 = 0xA7;
+/// From the worker: the id of a process that does part of this job.
+pub const HELPER: u8 = 0xA8;
 /// Written to the log after each job, so that the parent knows when it has all of it.
 pub const END_OF_LOG: u8 = 0x04;
 
@@ -48,7 +50,7 @@ pub fn send(pipe: &mut impl Write, tag: u8, bytes: &[u8]) -> io::Result<()> {
 pub fn receive(pipe: &mut impl Read) -> io::Result<(u8, Vec<u8>)> {
     let mut header = [0; 9];
     pipe.read_exact(&mut header)?;
-    let [tag @ KIND..=GAVE_UP, length @ ..] = header else {
+    let [tag @ KIND..=HELPER, length @ ..] = header else {
         return Err(io::ErrorKind::InvalidData.into());
     };
     let length = u64::from_le_bytes(length);

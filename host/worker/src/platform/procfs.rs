@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-/// How long the threads of a process have run, and how long they have waited for a core.
+/// How long the threads of some processes have run, and how long they have waited for a core.
 #[derive(Clone, Copy, Default)]
 pub struct Schedule {
     pub running: Duration,
     pub queued: Duration,
 }
 
-pub fn schedule_of(process: u32) -> Schedule {
+pub fn schedule_of(processes: impl Iterator<Item = u32>) -> Schedule {
     let mut schedule = Schedule::default();
-    for thread in std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten()
-    {
+    let folders = processes.flat_map(|process| std::fs::read_dir(format!("/proc/{process}/task")));
+    for thread in folders.flatten().flatten() {
         let text = std::fs::read_to_string(thread.path().join("schedstat")).unwrap_or_default();
         let mut times = text.split(' ').flat_map(str::parse).map(Duration::from_nanos);
         schedule.running += times.next().unwrap_or_default();
