@@ -7,8 +7,42 @@ use std::time::{Duration, Instant};
 /// Windows adds to a thread's CPU time only at each tick of its timer, and so do some sandboxes.
 const LONGEST_TICK: f64 = 1.0 / 64.0;
 
-/// The CPU seconds that this thread has used, counted from any moment.
+thread_local! {
+    static CHARGED: Cell<Charged> = Cell::default();
+}
+
+/// What another process has done for this thread, such as Python for a plugin.
+#[derive(Clone, Copy, Default)]
+pub struct Charged {
+    pub seconds: f64,
+    /// How long this thread waited for it, by the wall clock.
+    pub waited: Duration,
+}
+
+/// Adds another process's work to this thread's time.
+pub fn charge(seconds: f64, waited: Duration) {
+    let before = CHARGED.get();
+    CHARGED.set(Charged { seconds: before.seconds + seconds, waited: before.waited + waited });
+}
+
+impl Charged {
+    /// All that this thread has been charged.
+    pub fn now() -> Self {
+        CHARGED.get()
+    }
+
+    pub fn since(earlier: Self) -> Self {
+        let Self { seconds, waited } = Self::now();
+        Self { seconds: seconds - earlier.seconds, waited: waited - earlier.waited }
+    }
+}
+
+/// The CPU seconds that this thread has used or been charged, counted from any moment.
 pub fn thread_seconds() -> f64 {
+    own_seconds() + Charged::now().seconds
+}
+
+fn own_seconds() -> f64 {
     static IS_COARSE: LazyLock<bool> = LazyLock::new(|| is_coarse(system_seconds));
     thread_local! {
         static LAST: Cell<Option<Reading>> = const { Cell::new(None) };
