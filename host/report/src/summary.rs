@@ -67,9 +67,15 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
     }
     let failures = failures(results);
     for failure in failures.iter().take(MOST_FAILURES) {
-        let Failure { subject, outcome, reason, command, .. } = failure;
+        let Failure { subject, outcome, reason, command, log, .. } = failure;
         let reason = reason.lines().next().map(|line| format!(": {line}")).unwrap_or_default();
         writeln!(out, "{}", one_line(&format!("FAILED {subject} {outcome}{reason}")))?;
+        // Of all that a plugin printed, only a Python traceback is worth the screen.
+        let starts_traceback =
+            |line: &&str| line.starts_with("Traceback (") || line.starts_with("  File \"");
+        for line in log.lines().skip_while(|line| !starts_traceback(line)) {
+            writeln!(out, "       {}", one_line(line))?;
+        }
         if !command.is_empty() {
             writeln!(out, "       {}", one_line(command))?;
         }
