@@ -11,7 +11,7 @@ use aalab_worker::{Job, Pool, Worker};
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::catalogue::{Catalogue, PluginRef, describe, is_library};
+use crate::catalogue::{Catalogue, PluginRef, describe, is_library, is_script};
 use crate::failure;
 use crate::failure::{FailureKind, JobResult, PluginFailure};
 use crate::plugin_trials::test_properties;
@@ -80,7 +80,12 @@ pub fn run(
     for subject in subjects.unwrap_or_default() {
         let path = Path::new(subject);
         let is_plugin = catalogue.find(&Spec::id_of(subject)).is_some();
-        if !is_plugin && (path.is_file() || is_library(path) || path.components().count() > 1) {
+        if !is_plugin
+            && (path.is_file()
+                || is_library(path)
+                || is_script(path)
+                || path.components().count() > 1)
+        {
             plan.add_library(catalogue, path.to_owned(), pool)?;
         } else {
             plan.add_plugin(catalogue, subject)?;

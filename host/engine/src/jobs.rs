@@ -8,6 +8,7 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::bless::Audit>(),
         handler::<crate::bless::Bless>(),
         handler::<crate::catalogue::Describe>(),
+        handler::<crate::catalogue::DescribeScript>(),
         handler::<crate::check::RunCheck>(),
         handler::<crate::claim::RenderCase>(),
         handler::<crate::claim::RunTrials>(),

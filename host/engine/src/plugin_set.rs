@@ -138,6 +138,9 @@ impl PluginSet {
     /// Loads the plugins, those that change least from cell to cell first. The filter prepares its
     /// textures before any other is loaded, so that they serve all its partners.
     fn set_up(&self, loaded: &LoadedScene, settings: &Settings) -> JobResult<Rc<PreparedTextures>> {
+        self.parts()
+            .filter(|part| self.filter.as_ref() != Some(part))
+            .for_each(PluginRef::start_early);
         let (textures, space) = (&loaded.scene.textures, settings.colour_space());
         let prepared = match self.filter.as_ref().filter(|_| !textures.is_empty()) {
             Some(filter) => prepare(filter, textures, space)?,

@@ -30,6 +30,11 @@ pub struct PluginInfo {
 }
 
 impl PluginInfo {
+    /// Whether it has a file parameter, and so is left out of a run that does not name it.
+    pub fn needs_file(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.domain == Domain::File)
+    }
+
     pub fn kind(&self) -> PluginKind {
         match self.interface {
             Interface::PointSampler | Interface::RegionSampler => PluginKind::Sampler,
@@ -67,10 +72,18 @@ pub struct ParameterInfo {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Domain {
-    Integer { minimum: f64, maximum: f64 },
-    Number { minimum: f64, maximum: f64 },
+    Integer {
+        minimum: f64,
+        maximum: f64,
+    },
+    Number {
+        minimum: f64,
+        maximum: f64,
+    },
     Choice(Vec<String>),
     Kernel,
+    /// A path, or nothing.
+    File,
 }
 
 impl Domain {
@@ -89,6 +102,7 @@ impl Domain {
                 Some((index as f64, choices[index].clone()))
             }
             Self::Kernel => Some((0.0, text.to_ascii_lowercase())).filter(|value| is_id(&value.1)),
+            Self::File => Some((0.0, text.to_owned())),
         }
     }
 }
@@ -104,6 +118,7 @@ impl fmt::Display for Domain {
             }
             Self::Choice(choices) => write!(formatter, "one of {}", choices.join(", ")),
             Self::Kernel => formatter.write_str("the id of a kernel"),
+            Self::File => formatter.write_str("the path of a file"),
         }
     }
 }

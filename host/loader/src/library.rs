@@ -15,6 +15,8 @@ pub struct Library {
     /// One for each plugin of `info`.
     pub(crate) functions: Vec<Functions>,
     pub(crate) hash: blake3::Hash,
+    /// The number of each plugin's class in a Python script, and otherwise empty.
+    pub(crate) classes: Vec<usize>,
 }
 
 impl Library {
@@ -43,8 +45,18 @@ impl Library {
     /// `entry` keeps the contract of `aalab_entry`.
     pub unsafe fn from_entry(entry: abi::Entry, hash: blake3::Hash) -> Result<Self, LoadError> {
         // SAFETY: the caller vouches for the function and for the descriptor that it returns.
-        let (info, functions) = unsafe { read::library(float_mode::preserving(|| entry()))? };
-        Ok(Self { info, functions, hash })
+        unsafe { Self::from_descriptor(float_mode::preserving(|| entry()), hash) }
+    }
+
+    /// # Safety
+    /// `descriptor` is what `aalab_entry` may return, though it need last only for this call.
+    pub(crate) unsafe fn from_descriptor(
+        descriptor: *const abi::Library,
+        hash: blake3::Hash,
+    ) -> Result<Self, LoadError> {
+        // SAFETY: the caller vouches for it.
+        let (info, functions) = unsafe { read::library(descriptor)? };
+        Ok(Self { info, functions, hash, classes: Vec::new() })
     }
 
     pub fn info(&self) -> &LibraryInfo {

@@ -20,6 +20,10 @@ pub enum LoadError {
         have = abi::ABI_VERSION
     )]
     NewerAbi(u32),
+    #[error("needs Python, but {0}")]
+    NoPython(String),
+    #[error("cannot be imported: {0}")]
+    NotImported(String),
     #[error("describes itself wrongly: {0}")]
     Malformed(String),
 }

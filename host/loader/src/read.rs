@@ -217,6 +217,8 @@ unsafe fn parameter(raw: &abi::Parameter, interface: Interface) -> Result<Parame
         abi::PARAMETER_KERNEL => {
             return Err(format!("`{name}` names a kernel, which only a filter's parameter may"));
         }
+        // Only the user chooses what the host reads.
+        abi::PARAMETER_FILE => (Domain::File, String::new()),
         kind => return Err(format!("`{name}` has the unknown kind {kind}")),
     };
     let wrong = || format!("the default of `{name}` is `{default}`, which is not {domain}");

@@ -1,9 +1,11 @@
 //! Reads `id[:key=value]...` against the descriptors, with no library loaded.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::path_text::{path_from_text, starts_setting, text_of_path};
 use crate::{Domain, ParameterInfo, PluginInfo, PluginKind};
 
 /// A plugin with a checked value for each of its parameters.
@@ -13,6 +15,9 @@ use crate::{Domain, ParameterInfo, PluginInfo, PluginKind};
 pub struct Spec {
     pub id: String,
     pub arguments: Vec<Argument>,
+    /// The number of a Python plugin's class. [`crate::Plugins`] fills it in for `create`.
+    #[serde(skip)]
+    pub(crate) python_class: Option<usize>,
 }
 
 /// The value of one parameter.
@@ -25,6 +30,11 @@ pub struct Argument {
     pub is_default: bool,
     /// What a kernel parameter names. Its own settings are typed as `kernel.key=value`.
     pub kernel: Option<Spec>,
+    /// Whether `text` is the path of a file.
+    pub is_file: bool,
+    /// That file's bytes. [`crate::Plugins`] fills them in for `create`.
+    #[serde(skip)]
+    pub(crate) content: Option<Arc<[u8]>>,
 }
 
 /// What is wrong with a spec, in words for the user.
@@ -35,8 +45,21 @@ pub struct SpecError(pub String);
 impl Spec {
     /// Reads a spec that must name one of `plugins` of the given kind.
     pub fn parse(text: &str, kind: PluginKind, plugins: &[PluginInfo]) -> Result<Self, SpecError> {
-        let mut settings = Vec::new();
+        let plugin = find(&Self::id_of(text), kind, plugins)?;
+        // A kernel's parameters are not known yet, and any of them may be a file.
+        let may_be_file = |key: &str| {
+            let is_it = |it: &ParameterInfo| it.name == key && it.domain == Domain::File;
+            key.contains('.') || plugin.parameters.iter().any(is_it)
+        };
+        let mut settings = Vec::<(String, String)>::new();
         for setting in text.split(':').skip(1) {
+            if let Some((key, path)) = settings.last_mut()
+                && may_be_file(key)
+                && !starts_setting(setting)
+            {
+                path.extend([":", setting]);
+                continue;
+            }
             let Some((key, value)) = setting.split_once('=') else {
                 return Err(SpecError(format!("in `{text}`: expected key=value, not `{setting}`")));
             };
@@ -44,9 +67,10 @@ impl Spec {
             if settings.iter().any(|(earlier, _)| *earlier == key) {
                 return Err(SpecError(format!("in `{text}`: `{key}` is set twice")));
             }
-            settings.push((key, value.trim()));
+            settings.push((key, value.to_owned()));
         }
-        resolve(find(&Self::id_of(text), kind, plugins)?, &settings, plugins)
+        let settings: Vec<_> = settings.iter().map(|(key, it)| (key.clone(), it.trim())).collect();
+        resolve(plugin, &settings, plugins)
     }
 
     /// The id in a spec that has not been checked.
@@ -64,6 +88,24 @@ impl Spec {
         std::iter::once(self).chain(self.kernels()).map(|spec| spec.id.as_str())
     }
 
+    /// The arguments that name files: its own, and those of its kernels.
+    pub fn files(&self) -> impl Iterator<Item = &Argument> {
+        let arguments = self.arguments.iter().flat_map(|argument| match &argument.kernel {
+            Some(kernel) => &kernel.arguments[..],
+            None => std::slice::from_ref(argument),
+        });
+        arguments.filter(|argument| argument.is_file)
+    }
+
+    /// In the order of [`Self::files`].
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut Argument> {
+        let arguments = self.arguments.iter_mut().flat_map(|argument| match argument {
+            Argument { kernel: Some(kernel), .. } => &mut kernel.arguments[..],
+            argument => std::slice::from_mut(argument),
+        });
+        arguments.filter(|argument| argument.is_file)
+    }
+
     /// Whether every parameter has its default.
     pub fn is_default(&self) -> bool {
         self.arguments.iter().all(|argument| argument.is_default)
@@ -71,8 +113,10 @@ impl Spec {
     }
 
     fn write_settings(&self, prefix: &str, formatter: &mut fmt::Formatter) -> fmt::Result {
-        for Argument { name, text, is_default, kernel, .. } in &self.arguments {
-            if !is_default {
+        for Argument { name, text, is_default, kernel, is_file, .. } in &self.arguments {
+            if *is_file {
+                write!(formatter, ":{prefix}{name}={}", text_of_path(text))?;
+            } else if !is_default {
                 write!(formatter, ":{prefix}{name}={text}")?;
             }
             if let Some(kernel) = kernel {
@@ -130,6 +174,7 @@ fn resolve(
         let (number, text) = domain.read(given).ok_or_else(|| {
             SpecError(format!("`{name}` of `{id}` must be {domain}, not `{given}`"))
         })?;
+        let text = if *domain == Domain::File { path_from_text(&text) } else { text };
         let kernel = (*domain == Domain::Kernel).then(|| {
             let prefix = format!("{name}.");
             let inner: Vec<_> = (settings.iter())
@@ -140,10 +185,19 @@ fn resolve(
                 .map_err(|error| SpecError(format!("`{name}` of `{id}`: {error}")))
         });
         let (is_default, kernel) = (text == *default, kernel.transpose()?);
-        Ok(Argument { name: name.clone(), number, text, is_default, kernel })
+        let is_file = *domain == Domain::File && !is_default;
+        Ok(Argument {
+            name: name.clone(),
+            number,
+            text,
+            is_default,
+            kernel,
+            is_file,
+            content: None,
+        })
     };
     let arguments = plugin.parameters.iter().map(argument).collect::<Result<_, _>>()?;
-    Ok(Spec { id: id.clone(), arguments })
+    Ok(Spec { id: id.clone(), arguments, python_class: None })
 }
 
 fn hint(wrong: &str, known: &[&str]) -> String {

@@ -24,6 +24,7 @@ Exit status:
 Environment:
   AALAB_CACHE        The cache folder
   AALAB_CACHE_LIMIT  Its size bound in megabytes [default: 4096]
+  AALAB_PYTHON       The Python of .py plugins [default: the active environment's]
   AALAB_SIMD         Caps the instruction set: sse2, avx2 or avx512
   NO_COLOR           Turns colour off";
 

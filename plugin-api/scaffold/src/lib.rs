@@ -14,6 +14,9 @@ use anyhow::{Context, Result, bail, ensure};
 /// The text of `aalab.h`.
 pub const HEADER: &str = include_str!("../../include/aalab.h");
 
+/// The text of `aalab.py`.
+pub const PYTHON_MODULE: &str = include_str!("../../python/aalab.py");
+
 /// What stands for the id in a template.
 const PLACEHOLDER: &str = "PLUGIN-ID";
 
@@ -53,7 +56,7 @@ named!(Kind {
     Post = "post",
     Temporal = "temporal"
 });
-named!(Language { Rust = "rust", C = "c" });
+named!(Language { Rust = "rust", C = "c", Python = "python" });
 
 /// Whether the plugin's folder is under a checkout's `plugins/`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +85,11 @@ impl NewPlugin {
         match self.language {
             Language::Rust => "src/lib.rs".into(),
             Language::C => format!("{}.c", self.id),
+            // Beside a file with one of these names, Python could not import the real module.
+            Language::Python if ["aalab", "numpy", "scipy", "torch"].contains(&&*self.id) => {
+                format!("{}_plugin.py", self.id)
+            }
+            Language::Python => format!("{}.py", self.id),
         }
     }
 
@@ -97,6 +105,10 @@ impl NewPlugin {
 
     /// Fills `folder`, which must be absent or empty.
     pub fn write(&self, folder: &Path, setting: Setting) -> Result<()> {
+        ensure!(
+            (self.language, setting) != (Language::Python, Setting::Checkout),
+            "bundled plugins need no Python; `aalab new-plugin` starts one of your own"
+        );
         let is_free =
             fs::read_dir(folder).map_or(!folder.exists(), |mut held| held.next().is_none());
         ensure!(is_free, "{} exists already; choose another id", folder.display());
@@ -121,10 +133,16 @@ impl NewPlugin {
             (Language::C, Kind::Kernel) => include_str!("../templates/kernel.c"),
             (Language::C, Kind::Post) => include_str!("../templates/post.c"),
             (Language::C, Kind::Temporal) => include_str!("../templates/temporal.c"),
+            (Language::Python, Kind::Sampler) => include_str!("../templates/sampler.py"),
+            (Language::Python, Kind::Filter) => include_str!("../templates/filter.py"),
+            (Language::Python, Kind::Kernel) => include_str!("../templates/kernel.py"),
+            (Language::Python, Kind::Post) => include_str!("../templates/post.py"),
+            (Language::Python, Kind::Temporal) => include_str!("../templates/temporal.py"),
         };
         let mut files = match (self.language, setting) {
             (Language::C, Setting::Checkout) => Vec::new(),
             (Language::C, Setting::Alone) => vec![("aalab.h".into(), HEADER)],
+            (Language::Python, _) => vec![("aalab.py".into(), PYTHON_MODULE)],
             (Language::Rust, Setting::Checkout) => {
                 vec![("Cargo.toml".into(), include_str!("../templates/member.toml"))]
             }

@@ -32,20 +32,37 @@ pub struct LibraryFile {
     pub digest: Digest,
     pub info: LibraryInfo,
     in_place: Option<InPlace>,
+    /// A Python script's own file, and those of the user's modules that it imports.
+    modules: Vec<PathBuf>,
 }
 
 impl LibraryFile {
-    /// Whether this library links to the one at `path`.
+    pub(super) fn of_script(
+        path: &Path,
+        digest: Digest,
+        info: LibraryInfo,
+        modules: Vec<PathBuf>,
+    ) -> Self {
+        Self { path: path.to_owned(), digest, info, in_place: None, modules }
+    }
+
+    pub fn is_script(&self) -> bool {
+        !self.modules.is_empty()
+    }
+
+    /// Whether this library links to the one at `path`, or imports it.
     pub fn has_helper(&self, path: &Path) -> bool {
-        self.in_place.as_ref().is_some_and(|InPlace { helpers, .. }| {
-            let file = FileVersion::now(path);
-            file.is_ok_and(|file| helpers.iter().any(|helper| helper.digest == file.digest))
-        })
+        let is_it = |module: &PathBuf| module.canonicalize().ok() == path.canonicalize().ok();
+        self.modules.iter().any(is_it)
+            || self.in_place.as_ref().is_some_and(|InPlace { helpers, .. }| {
+                let file = FileVersion::now(path);
+                file.is_ok_and(|file| helpers.iter().any(|helper| helper.digest == file.digest))
+            })
     }
 
     /// Restores the copy in the cache if it is missing or damaged.
     pub(super) fn ensure_copy(&self) -> Result<()> {
-        if self.in_place.is_some() {
+        if self.in_place.is_some() || self.is_script() {
             return Ok(());
         }
         static WHOLE: Mutex<BTreeSet<Digest>> = Mutex::new(BTreeSet::new());
@@ -67,11 +84,25 @@ pub(super) fn copy_of(cache: &Cache, library: Digest) -> PathBuf {
     cache.path(COPIES, library, DLL_EXTENSION)
 }
 
-/// Whether a name is that of a dynamic library on this system. Hidden files, such as the `._` ones
-/// in an archive from macOS, are not.
+/// Whether a name is that of a dynamic library on this system.
 pub fn is_library(path: &Path) -> bool {
-    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !is_hidden && (has_extension(path, DLL_EXTENSION) || (cfg!(unix) && has_extension(path, "so")))
+    let is_unix_library = cfg!(unix) && has_extension(path, "so");
+    !is_hidden(path) && (has_extension(path, DLL_EXTENSION) || is_unix_library)
+}
+
+pub fn is_script(path: &Path) -> bool {
+    !is_hidden(path) && has_extension(path, "py")
+}
+
+/// Such as the `._` files in an archive from macOS.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+pub(super) fn broken_library(path: &Path, reason: String, log: String) -> BrokenLibrary {
+    let name = path.display().to_string();
+    let command = platform::command_line(["check", &name]);
+    BrokenLibrary { name, reason, log, command }
 }
 
 /// Loads one library and returns its description.
@@ -113,12 +144,6 @@ impl Job for Describe {
     }
 }
 
-/// What each library holds, or why it is of no use.
-pub fn describe(paths: &[PathBuf], pool: &Pool) -> Result<Vec<Result<LibraryFile, BrokenLibrary>>> {
-    let mut worker = pool.worker_with(1);
-    paths.iter().map(|path| describe_in(&mut worker, path, pool)).collect()
-}
-
 /// All that a worker opens to load this library, its helpers aside; one is a folder. It makes the
 /// cache's copy if need be.
 pub fn files_to_load(path: &Path) -> Result<Vec<PathBuf>> {
@@ -135,7 +160,9 @@ pub fn files_to_load(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// As [`describe`], for one library and in this worker.
+/// What one library holds, or why it is of no use. The worker may be a confined one.
+///
+/// It takes no script. What a script's description names is later run and read, so it is trusted.
 pub fn describe_in(
     worker: &mut Worker,
     path: &Path,
@@ -144,17 +171,19 @@ pub fn describe_in(
     host::note_pool(pool);
     let (cache, host) = (Cache::shared()?, (host::digest()?, platform::library_search_path()));
     let found = |digest, info, in_place| {
-        Ok(Ok(LibraryFile { path: path.to_owned(), digest, info, in_place }))
+        Ok(Ok(LibraryFile { path: path.to_owned(), digest, info, in_place, modules: Vec::new() }))
     };
-    let broken = |reason: String, log: String| {
-        let name = path.display().to_string();
-        let command = platform::command_line(["check", &name]);
-        Ok(Err(BrokenLibrary { name, reason, log, command }))
-    };
+    let broken = |reason, log| Ok(Err(broken_library(path, reason, log)));
     let unreadable =
         |error: std::io::Error| broken(format!("cannot be read: {error}"), String::new());
 
     match path.metadata() {
+        Ok(_) if is_script(path) => {
+            return broken(
+                "is Python, and only compiled libraries are graded".into(),
+                String::new(),
+            );
+        }
         Ok(metadata) if metadata.is_file() => {}
         Ok(_) => return broken("is not a file".into(), String::new()),
         Err(error) => return unreadable(error),

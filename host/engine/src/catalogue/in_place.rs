@@ -35,7 +35,7 @@ impl FileVersion {
         Ok(Self { path: path.to_owned(), digest: Digest(hash.into()), stamp })
     }
 
-    fn is_at(&self, path: &Path) -> bool {
+    pub fn is_at(&self, path: &Path) -> bool {
         (self.stamp.is_some() && self.stamp == settled_stamp(path))
             || Self::now(path).is_ok_and(|found| found.digest == self.digest)
     }

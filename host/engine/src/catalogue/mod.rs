@@ -1,8 +1,11 @@
 //! The plugins that there are, as the main process knows them: by description, never loaded.
 
 mod discovery;
+mod file_arguments;
 mod in_place;
 mod plugin_ref;
+mod script;
+mod watched;
 
 use std::path::{Path, PathBuf};
 
@@ -10,9 +13,12 @@ use aalab_loader::{PluginInfo, PluginKind, Spec, SpecError};
 use aalab_results::BrokenLibrary;
 use aalab_scene::nearest_name;
 use aalab_worker::Pool;
-use anyhow::{Context, Result, anyhow, bail};
-pub use discovery::{Describe, LibraryFile, describe, describe_in, files_to_load, is_library};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+pub use discovery::{Describe, LibraryFile, describe_in, files_to_load, is_library, is_script};
+pub use file_arguments::with_full_paths;
 pub use plugin_ref::PluginRef;
+pub use script::{DescribeScript, is_plugin_script};
+pub use watched::{changed_watched_files, forget_watched_files};
 
 use crate::bundle;
 use crate::failure::PluginFailure;
@@ -46,7 +52,10 @@ impl Catalogue {
             let found = libraries_in(folder)?;
             if found.is_empty() {
                 let extension = std::env::consts::DLL_EXTENSION;
-                log::warn!("{} holds no .{extension} file", folder.display());
+                log::warn!(
+                    "{} holds no .{extension} file, and no .py file that imports aalab and has a class",
+                    folder.display()
+                );
             }
             paths.extend(found);
         }
@@ -125,7 +134,8 @@ impl Catalogue {
         self.broken.iter().find(is_named).filter(|_| self.find(&id).is_none())
     }
 
-    /// Reads `id[:key=value]...`, and makes sure that the copies of its libraries are whole.
+    /// Reads `id[:key=value]...`, and makes sure that the cache has whole copies of its libraries
+    /// and files.
     pub fn resolve(&self, kind: PluginKind, text: &str) -> Result<PluginRef> {
         self.refuse_broken(text)?;
         let infos: Vec<_> = self.plugins().into_iter().map(|(info, _)| info.clone()).collect();
@@ -139,7 +149,9 @@ impl Catalogue {
             library.ensure_copy()?;
             libraries.push(library.digest);
         }
-        Ok(PluginRef { kind, spec, libraries })
+        let files = file_arguments::store(&spec, text)?;
+        let is_python = self.find(&spec.id).is_some_and(|(_, library)| library.is_script());
+        Ok(PluginRef { kind, spec, libraries, files, is_python })
     }
 
     /// The plugin of any kind that has this id, or an error for the user.
@@ -162,15 +174,26 @@ impl Catalogue {
     }
 }
 
-/// The libraries directly inside a folder, in order of name. A file stands for itself.
+/// What each library or script holds, or why it is of no use.
+pub fn describe(paths: &[PathBuf], pool: &Pool) -> Result<Vec<Result<LibraryFile, BrokenLibrary>>> {
+    let mut worker = pool.worker_with(1);
+    let describe = |path: &PathBuf| match is_script(path) {
+        true => script::describe(&mut worker, path, pool),
+        false => describe_in(&mut worker, path, pool),
+    };
+    paths.iter().map(describe).collect()
+}
+
+/// The libraries and scripts directly inside a folder, in order of name. A file stands for itself.
 fn libraries_in(folder: &Path) -> Result<Vec<PathBuf>> {
     if folder.is_file() {
         return Ok(vec![folder.to_owned()]);
     }
+    ensure!(folder.exists() || !is_script(folder), "there is no file {}", folder.display());
     let entries = std::fs::read_dir(folder)
         .with_context(|| format!("cannot read the plugin folder {}", folder.display()))?;
-    let mut paths: Vec<_> =
-        entries.flatten().map(|entry| entry.path()).filter(|path| is_library(path)).collect();
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| is_library(path) || is_plugin_script(path));
     paths.sort();
     Ok(paths)
 }

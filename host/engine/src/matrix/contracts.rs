@@ -7,7 +7,7 @@ use aalab_worker::{Worker, platform};
 use anyhow::Result;
 
 use super::{Matrix, RunSpec};
-use crate::catalogue::{Catalogue, PluginRef};
+use crate::catalogue::{Catalogue, PluginRef, with_full_paths};
 use crate::check::RunCheck;
 use crate::failure::{self, PluginFailure};
 use crate::host;
@@ -67,5 +67,5 @@ pub(super) fn command(
     words.extend(folders.map(|folder| format!("--plugins={}", folder.display())));
     words.extend(spec.pool.timeout.map(|time| format!("--timeout={}", time.as_secs_f64())));
     words.extend(spec.pool.memory_limit.map(|limit| format!("--memory-limit={limit}")));
-    Some(platform::command_line(words))
+    Some(platform::command_line(words.into_iter().map(with_full_paths)))
 }

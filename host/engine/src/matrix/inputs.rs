@@ -9,7 +9,7 @@ use aalab_worker::platform;
 use walkdir::WalkDir;
 
 use super::spec::RunSpec;
-use crate::catalogue::is_library;
+use crate::catalogue::{self, is_library, is_plugin_script};
 use crate::{bundle, scene_list};
 
 /// Files are polled, which works on shared and network folders too, where events do not arrive.
@@ -24,6 +24,7 @@ pub struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn now(spec: &'a RunSpec) -> Self {
+        catalogue::forget_watched_files();
         let files = scene_files(spec);
         Self { spec, seen: state(spec, &files), files }
     }
@@ -72,11 +73,16 @@ fn state(spec: &RunSpec, files: &BTreeSet<PathBuf>) -> Digest {
     let own = spec.plugin_folders.iter().flat_map(|folder| under(folder, 1));
     let bundled = bundle::plugins().unwrap_or_default();
     let paths = scenes
-        .chain(own.filter(|path| is_library(path)))
+        .chain(own.filter(|path| {
+            is_library(path)
+                || is_plugin_script(path)
+                || spec.plugin_folders.contains(path) && path.is_file()
+        }))
         .chain(bundled.libraries)
         .chain(files.clone());
     let stamp = |path: PathBuf| {
         Some((platform::file_stamp(&path.metadata().ok()?), path.to_string_lossy().into_owned()))
     };
-    Digest::of(&(paths.filter_map(stamp).collect::<BTreeSet<_>>(), bundled.failures))
+    let stamps: BTreeSet<_> = paths.filter_map(stamp).collect();
+    Digest::of(&(stamps, bundled.failures, catalogue::changed_watched_files()))
 }

@@ -354,7 +354,8 @@ fn planned_plugins(
     let mut names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
     let is_default = names.is_empty();
     if is_default {
-        let loaded = catalogue.plugins().into_iter().map(|(info, _)| (info.kind(), &*info.id));
+        let loaded = catalogue.plugins().into_iter().filter(|(info, _)| !info.needs_file());
+        let loaded = loaded.map(|(info, _)| (info.kind(), &*info.id));
         let unbuilt = catalogue.unbuilt.iter().map(|(lost, _)| (lost.kind, &*lost.id));
         names.extend(loaded.chain(unbuilt).filter(|(found, _)| *found == kind).map(|(_, id)| id));
         names.sort_unstable();

@@ -105,15 +105,18 @@ pub(super) fn with_arguments<T>(spec: &Spec, call: impl FnOnce(*const abi::Argum
     let texts: Vec<String> = (spec.arguments.iter())
         .map(|argument| argument.kernel.as_ref().map_or(argument.text.clone(), Spec::to_string))
         .collect();
-    let values: Vec<_> = (spec.arguments.iter().zip(&texts))
+    let mut values: Vec<_> = (spec.arguments.iter().zip(&texts))
         .map(|(argument, text)| abi::Argument {
             size: abi::size::<abi::Argument>(),
             number: argument.number,
             text: abi::Text::new(text),
-            data: std::ptr::null(),
-            length: 0,
+            data: argument.content.as_ref().map_or(std::ptr::null(), |content| content.as_ptr()),
+            length: argument.content.as_ref().map_or(0, |content| content.len() as u64),
         })
         .collect();
+    // SAFETY: it is an ABI struct.
+    let class = |number| abi::Argument { number: number as f64, ..unsafe { blank() } };
+    values.extend(spec.python_class.map(class));
     let pointers: Vec<_> = values.iter().map(std::ptr::from_ref).collect();
     call(&abi::Arguments {
         size: abi::size::<abi::Arguments>(),

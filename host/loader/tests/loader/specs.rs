@@ -28,6 +28,12 @@ fn infos() -> Vec<PluginInfo> {
     ];
     vec![
         plugin("sharp", Interface::Filter, parameters),
+        plugin(
+            "table",
+            Interface::Filter,
+            vec![parameter("file", "", Domain::File), parameter("b", "0", number())],
+        ),
+        plugin("drawn", Interface::Kernel, vec![parameter("file", "", Domain::File)]),
         plugin("soft", Interface::Filter, Vec::new()),
         plugin("box", Interface::Kernel, Vec::new()),
         plugin("cubic", Interface::Kernel, vec![parameter("b", "0.5", number())]),
@@ -79,4 +85,25 @@ fn mistakes_are_named() {
         let error = parse(text).unwrap_err();
         assert!(error.contains(expected), "{text}: {error}");
     }
+}
+
+#[test]
+fn any_path_can_be_typed_and_its_name_reads_back() {
+    for (text, path) in [
+        ("table:file=My Points/a b.DAT:b=1", "My Points/a b.DAT"),
+        (r"table:file=C:\sets\n=16.dat:b=1", r"C:\sets\n=16.dat"),
+        (r#"table:b=1:file="C:\a.dat""#, r"C:\a.dat"),
+        ("table:file=../10:30:00.csv", "../10:30:00.csv"),
+        ("table:file=a%2cb%3Ab=1", "a,b:b=1"),
+        ("table:file=100%/é%20%252C", "100%/é%20%2C"),
+        ("sharp:kernel=drawn:kernel.file=D:/k.txt:bias=1", "D:/k.txt"),
+    ] {
+        let spec = parse(text).unwrap();
+        assert_eq!(spec.files().map(|file| &*file.text).collect::<Vec<_>>(), [path]);
+        assert!(!spec.to_string().contains(','));
+        assert_eq!(parse(&spec.to_string()).unwrap(), spec);
+    }
+    assert_eq!(parse("table").unwrap().files().count(), 0);
+    assert!(parse("table:file=a:bb=1").unwrap_err().contains("no parameter `bb`"));
+    assert!(parse("table:b=1:x").unwrap_err().contains("expected key=value"));
 }

@@ -19,7 +19,7 @@ const GREEN: Style = AnsiColor::Green.on_default();
   aalab check target/release/libmine.so
   aalab check --all")]
 pub struct Arguments {
-    /// A plugin, or a library of them
+    /// A plugin, or a library or .py file of them
     #[arg(value_name = "ID | LIBRARY", required_unless_present = "all")]
     subjects: Vec<String>,
     /// Check every plugin that there is

@@ -17,7 +17,8 @@ use crate::exit::Outcome;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   aalab new-plugin sharp --kind filter
-  aalab new-plugin spiral --kind sampler --lang c")]
+  aalab new-plugin spiral --kind sampler --lang c
+  aalab new-plugin quick --kind post --lang python")]
 pub struct Arguments {
     /// Lower-case letters, digits and hyphens
     #[arg(value_parser = parse_id)]
@@ -43,16 +44,17 @@ pub fn run(Arguments { id, kind, language, out }: Arguments) -> Result<Outcome> 
     let (build, library) = match plugin.language {
         Language::Rust => {
             let name = format!("{DLL_PREFIX}aalab_plugin_{}", id.replace('-', "_"));
-            ("cargo build --release".into(), format!("target/release/{name}.{DLL_EXTENSION}"))
+            (Some("cargo build --release".into()), format!("target/release/{name}.{DLL_EXTENSION}"))
         }
         Language::C => {
             let library = format!("{id}.{DLL_EXTENSION}");
-            (format!("cc -O2 -shared -fPIC {id}.c -o {library} -lm"), library)
+            (Some(format!("cc -O2 -shared -fPIC {id}.c -o {library} -lm")), library)
         }
+        Language::Python => (None, plugin.source_file()),
     };
     println!("Wrote {}, which works as it is. Next:", folder.join(plugin.source_file()).display());
     println!("  cd {}", quote(&folder.to_string_lossy()));
-    println!("  {build}");
+    build.inspect(|build| println!("  {build}"));
     println!("  aalab check {library}");
     println!("  aalab run --plugins {library}{}", plugin.run_flags());
     Ok(Outcome::Passed)

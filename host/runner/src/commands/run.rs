@@ -204,7 +204,8 @@ impl Arguments {
 fn cell_command(key: &CellKey, scene: &str, flags: &[String]) -> String {
     let plugins = key.plugins().flat_map(|(kind, name)| [format!("--{kind}"), name.to_owned()]);
     let words = ["render".to_owned(), scene.to_owned()].into_iter().chain(plugins);
-    platform::command_line(words.chain(["--spp".into(), key.spp.to_string()]).chain(flags.to_vec()))
+    let words = words.chain(["--spp".into(), key.spp.to_string()]).chain(flags.to_vec());
+    platform::command_line(words.map(aalab_engine::catalogue::with_full_paths))
 }
 
 /// This process's command line without what differs between the shards of a run.

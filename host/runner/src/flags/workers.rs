@@ -9,8 +9,8 @@ use super::parse_seconds;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct PluginFolders {
-    /// Add a folder of built plugin libraries, or one library; may be repeated
-    #[arg(long = "plugins", value_name = "DIR")]
+    /// Add a built plugin library or a .py file, or a folder of them; may be repeated
+    #[arg(long = "plugins", value_name = "DIR | FILE")]
     pub folders: Vec<PathBuf>,
 }
 

@@ -16,6 +16,7 @@ mod methods;
 #[cfg(target_os = "linux")]
 mod other_machines;
 mod own_input;
+mod point_files;
 mod properties;
 mod rankings;
 mod recovery;
@@ -31,3 +32,4 @@ mod support;
 mod terminal;
 mod user_files;
 mod views;
+mod without_python;

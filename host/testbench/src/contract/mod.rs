@@ -92,7 +92,7 @@ fn parameter_limits(plugin: PluginUnderTest) -> Result<(), Fault> {
                 vec![minimum.to_string(), maximum.to_string()]
             }
             Domain::Choice(choices) => choices.clone(),
-            Domain::Kernel => Vec::new(),
+            Domain::Kernel | Domain::File => Vec::new(),
         };
         for (number, text) in values.iter().filter_map(|value| parameter.domain.read(value)) {
             let mut spec = plugin.spec.clone();
