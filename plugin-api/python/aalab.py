@@ -292,10 +292,10 @@ class Texture:
 
 def wrapped(index: ArrayLike, count: int, wrap: Wrap) -> Integers:
     """Brings indices, which may be floats of any size, into `range(count)`."""
-    whole: NDArray[Any] = np.asarray(index)
-    if whole.dtype.kind == "f":
-        whole = np.floor(np.minimum(np.maximum(whole, -(2.0**62)), 2.0**62))
-    whole = whole.astype(np.int64, copy=False)
+    given = np.asarray(index)
+    if given.dtype.kind == "f":
+        given = np.floor(np.minimum(np.maximum(given, -(2.0**62)), 2.0**62))
+    whole: Integers = given.astype(np.int64, copy=False)
     if wrap == "repeat":
         # NumPy divides by a constant several times as fast as it takes the remainder.
         whole = whole - whole // count * count
