@@ -17,6 +17,7 @@ mod methods;
 #[cfg(target_os = "linux")]
 mod other_machines;
 mod own_input;
+mod point_files;
 mod properties;
 mod rankings;
 mod recovery;
@@ -33,3 +34,4 @@ mod support;
 mod terminal;
 mod user_files;
 mod views;
+mod without_python;
