@@ -67,9 +67,15 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
     }
     let failures = failures(results);
     for failure in failures.iter().take(MOST_FAILURES) {
-        let Failure { subject, outcome, reason, command, .. } = failure;
+        let Failure { subject, outcome, reason, command, log, .. } = failure;
         let reason = reason.lines().next().map(|line| format!(": {line}")).unwrap_or_default();
         writeln!(out, "{}", one_line(&format!("FAILED {subject} {outcome}{reason}")))?;
+        // Of all that a plugin printed, only a Python traceback is worth the screen.
+        let starts_traceback =
+            |line: &&str| line.starts_with("Traceback (") || line.starts_with("  File \"");
+        for line in log.lines().skip_while(|line| !starts_traceback(line)) {
+            writeln!(out, "       {}", one_line(line))?;
+        }
         if !command.is_empty() {
             writeln!(out, "       {}", one_line(command))?;
         }
@@ -110,8 +116,17 @@ fn headings(board: &Board) -> Vec<&'static str> {
         RankBy::Rmse => None,
         other => Some(wording::measure(other)),
     };
-    let costs = ["rays/px", "time"].into_iter().filter(|_| board.budget.is_some());
-    ranked_by.into_iter().chain(["error", "blur", "aliasing", "noise"]).chain(costs).collect()
+    let parts = match board.id {
+        BoardId::Motion => ["blur", "flicker", "ghosting"],
+        _ => ["blur", "aliasing", "noise"],
+    };
+    let costs = ["rays/px", "time"].into_iter().filter(|_| has_costs(board));
+    ranked_by.into_iter().chain(["error"]).chain(parts).chain(costs).collect()
+}
+
+/// Kernels are all applied to one shared render.
+fn has_costs(board: &Board) -> bool {
+    board.id != BoardId::PixelKernels
 }
 
 /// The ranked entries, then those over budget, then those with no figures.
@@ -130,7 +145,10 @@ fn rows(board: &Board) -> Vec<Row> {
 fn row(board: &Board, entry: &Entry) -> Row {
     let Entry { figures, .. } = entry;
     let ranked_by = figures.get(board.rank_by).filter(|_| board.rank_by != RankBy::Rmse);
-    let split = figures.split.map(|split| [split.blur, split.aliasing, split.noise]);
+    let split = figures.split.map(|split| match figures.in_motion {
+        Some(in_motion) => [split.blur, in_motion.flicker, in_motion.ghosting],
+        None => [split.blur, split.aliasing, split.noise],
+    });
     let part = |part: f64| if part == 0.0 { "0".to_owned() } else { format!("{part:.4}") };
     let costs = [figure(entry.rays_per_pixel), duration(entry.render_s)];
     let spp = entry.scenes[0].spp;
@@ -146,7 +164,7 @@ fn row(board: &Board, entry: &Entry) -> Row {
         figures: (ranked_by.map(|value| wording::value(board.rank_by, value)).into_iter())
             .chain([part(figures.error)])
             .chain(split.map(|split| split.map(part)).unwrap_or_default())
-            .chain(costs.into_iter().filter(|_| board.budget.is_some()))
+            .chain(costs.into_iter().filter(|_| has_costs(board)))
             .collect(),
         notes: notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
     }

@@ -117,7 +117,7 @@ impl Job for RenderFile {
         let RenderInput { source, settings, plugin_set } = &self.render_input;
         let loaded = LoadedScene::open(source)?;
         let (picture, summary) = match self.view {
-            Some(view) => view.draw(&loaded, settings, plugin_set)?,
+            Some(view) => view.draw(&loaded, settings, plugin_set, self.format)?,
             None => {
                 let rendered = plugin_set.render(&loaded, settings, Extras::default())?;
                 let mut tally = Tally::default();

@@ -1,4 +1,4 @@
-//! What both integrators share: rays, hits, surfaces, footprints and texture look-ups.
+//! What the integrators share: rays, hits, surfaces, footprints and texture look-ups.
 
 mod camera;
 mod context;
@@ -6,6 +6,7 @@ mod departure;
 mod differentials;
 mod dimensions;
 mod optics;
+mod ray;
 mod setup;
 mod solids;
 mod stopwatch;
@@ -13,6 +14,7 @@ mod surface;
 mod textures;
 mod traversal;
 mod vast;
+mod vertices;
 
 pub use camera::CameraRays;
 pub use context::{Context, FirstHitRecord, Guide, GuideRecord, HitPacket};
@@ -20,8 +22,14 @@ pub use departure::{Departure, DepartureRecord};
 pub use differentials::{Differentials, DifferentialsRecord, Patch, PatchRecord};
 pub use dimensions::{Purpose, Samples, mix, unit_float};
 pub use optics::{Crossing, refractive_index};
+pub use ray::{Hit, HitRecord, Ray, RayRecord, Source};
 pub use setup::Setup;
+pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
 pub use stopwatch::Stopwatch;
-pub use surface::Surface;
-pub use textures::{Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues};
-pub use traversal::{Hit, HitRecord, Ray, RayRecord, Source, Stacks};
+pub use surface::{Coordinates, KINDS, Surface};
+pub use textures::{
+    LARGEST, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues,
+    without_periods,
+};
+pub use traversal::Stacks;
+pub use vertices::xyz;

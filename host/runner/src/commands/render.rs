@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use aalab_engine::render::{
     self, ExplainedPixel, FrameFiles, MOST_FRAMES, RenderSpec, View, Written,
 };
-use aalab_render::{ExplainedHit, ExplainedLookup, ExplainedSample, Shift};
+use aalab_render::{ExplainedDetails, ExplainedHit, ExplainedLookup, ExplainedSample, Shift};
 use anstream::{eprint, eprintln, println};
 use anyhow::Result;
 
@@ -69,6 +69,10 @@ pub struct Arguments {
     /// The first frame to write; a temporal method still gathers those before it [default: 0]
     #[arg(long, value_name = "N", help_heading = "Sequences", requires = "frames")]
     first_frame: Option<u32>,
+    /// Let the temporal method first see this many frames, played backwards into frame 0 [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Sequences", requires = "temporal")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_FRAMES)))]
+    warm_up: Option<u32>,
     /// A method that gathers samples from frame to frame
     #[arg(long, value_name = "P", help_heading = "Sequences", requires = "frames")]
     temporal: Option<String>,
@@ -93,6 +97,10 @@ choices!(ViewFlag for View {
     Rays,
     /// The scene with nothing above the pixel grid's Nyquist limit: no aliasing and no blur
     Ideal,
+    /// Each surface's own colour: linear, unlit and after alpha, and 0 on a miss
+    BaseColour,
+    /// The shading normal in the world, after any normal map
+    Normal,
 });
 
 fn parse_shift(text: &str) -> Result<Shift, String> {
@@ -133,6 +141,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
             let stem = spec.input.file_stem().unwrap_or_default().to_string_lossy();
             let files = FrameFiles {
                 frames: first..first.saturating_add(count),
+                warm_up: arguments.warm_up.unwrap_or(0),
                 folder: out.unwrap_or_else(|| format!("{stem}-frames").into()),
                 extension: arguments.frame_format.map_or("png".into(), |name| name.to_lowercase()),
             };
@@ -170,18 +179,30 @@ fn print_hit(hit: &ExplainedHit, texture_sizes: &[(u32, u32)]) {
     let shape = format!("{:?}", hit.shape).to_lowercase();
     let (position, normal) = (tuple(&hit.position), tuple(&hit.normal));
     println!("  {ray}: {shape} after {:.4}, at {position}, normal {normal}", hit.distance);
-    if let Some(ExplainedLookup { texture, uv, duv_dx, duv_dy, level, anisotropy }) = hit.lookup {
-        let (width, height) = texture_sizes[texture];
-        let texels = |[u, v]: [f32; 2]| tuple(&[u * width as f32, v * height as f32]);
-        println!(
-            "    texture {texture} ({width}x{height}): uv {}, texel {}",
-            tuple(&uv),
-            texels(uv)
-        );
-        println!("    derivatives in texels: d/dx {}, d/dy {}", texels(duv_dx), texels(duv_dy));
-        let magnified = if level < 0.0 { " (magnified, so level 0)" } else { "" };
-        println!("    mip level {level:.2}{magnified}, anisotropy {anisotropy:.2}");
+    let Some(ExplainedDetails { opacity, shading_normal, maps }) = &hit.details else {
+        return hit.lookup.iter().for_each(|lookup| print_lookup("", lookup, texture_sizes));
+    };
+    match shading_normal {
+        Some(normal) => println!("    opacity {opacity:.4}, shading normal {}", tuple(normal)),
+        None => println!("    cut out, so the ray goes on"),
     }
+    for (name, lookup) in maps {
+        print_lookup(&format!("{name}, "), lookup, texture_sizes);
+    }
+}
+
+fn print_lookup(label: &str, lookup: &ExplainedLookup, texture_sizes: &[(u32, u32)]) {
+    let ExplainedLookup { texture, uv, duv_dx, duv_dy, level, anisotropy } = *lookup;
+    let (width, height) = texture_sizes[texture];
+    let texels = |[u, v]: [f32; 2]| tuple(&[u * width as f32, v * height as f32]);
+    println!(
+        "    {label}texture {texture} ({width}x{height}): uv {}, texel {}",
+        tuple(&uv),
+        texels(uv)
+    );
+    println!("    derivatives in texels: d/dx {}, d/dy {}", texels(duv_dx), texels(duv_dy));
+    let magnified = if level < 0.0 { " (magnified, so level 0)" } else { "" };
+    println!("    mip level {level:.2}{magnified}, anisotropy {anisotropy:.2}");
 }
 
 fn tuple(values: &[f32]) -> String {
