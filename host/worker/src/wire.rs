@@ -17,8 +17,10 @@ pub const MOVED: u8 = 0xA5;
 pub const SPENT: u8 = 0xA6;
 /// From the worker: why the job cannot be done, through no fault of a plugin.
 pub const GAVE_UP: u8 = 0xA7;
+/// From the worker: the id of a process that does part of this job.
+pub const HELPER: u8 = 0xA8;
 /// From the worker: the share of the job that is done, as an `f32`. The clock takes no notice.
-pub const SHARE: u8 = 0xA8;
+pub const SHARE: u8 = 0xA9;
 /// Written to the log after each job, so that the parent knows when it has all of it.
 pub const END_OF_LOG: u8 = 0x04;
 

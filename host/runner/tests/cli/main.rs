@@ -17,7 +17,9 @@ mod methods;
 #[cfg(target_os = "linux")]
 mod other_machines;
 mod own_input;
+mod point_files;
 mod properties;
+mod rank;
 mod rankings;
 mod recovery;
 mod released;
@@ -34,3 +36,4 @@ mod sweeps;
 mod terminal;
 mod user_files;
 mod views;
+mod without_python;
