@@ -40,7 +40,9 @@ pub fn supersampled(
         shift: Shift(settings.shift.0.map(|pixels| pixels * fine.factor as f32)),
         ..*settings
     };
-    let (camera, kernel) = (Camera { height_angle, ..*camera }, &QuadraticSpline as &dyn Kernel);
+    let orthographic_height = camera.orthographic_height.map(|height| height * growth);
+    let (camera, kernel) =
+        (Camera { height_angle, orthographic_height, ..*camera }, &QuadraticSpline as &dyn Kernel);
     converge(
         world,
         &camera,

@@ -4,6 +4,8 @@
 //! shaded by Direct3D's centroid rule: at the pixel's centre if it has every sample, and otherwise
 //! at its sample nearest to the centre. A ray cannot be shaded where it misses, so the rule that
 //! always takes the centre is not open to a tracer.
+//!
+//! Alpha is part of shading, so a cut-out keeps or discards its whole fragment.
 
 use std::ops::Range;
 
@@ -12,18 +14,28 @@ use glam::Vec3;
 use super::visibility::find_first_hits;
 use super::{PixelRuns, Tracer, off_centre};
 use crate::ExplainedHit;
-use crate::lanes::{Columns, Record, Simd, dispatch};
+use crate::lanes::Columns;
 use crate::methods::Fault;
 use crate::trace::{Context, FirstHitRecord, GuideRecord, HitRecord, Samples, Setup};
 
+/// A hit's object, part and face.
+type Primitive = [u32; 3];
+
+fn primitive(hit: HitRecord) -> Primitive {
+    [hit.object, hit.part, hit.face]
+}
+
 /// The samples of one pixel that meet one primitive.
 struct Fragment {
-    primitive: [u32; 3],
+    primitive: Primitive,
+    is_cut_out: bool,
     /// The row of its sample nearest to the pixel's centre.
     row: usize,
     is_shaded_at_centre: bool,
-    /// The distance of its farthest sample.
-    far: f32,
+    /// The least distance among its samples.
+    near: f32,
+    /// What the ray that shaded it saw, and the colour of that.
+    seen: Primitive,
     colour: Vec3,
 }
 
@@ -48,10 +60,6 @@ pub struct Multisampler {
     fragment_of: Vec<usize>,
 }
 
-fn primitive(hit: HitRecord) -> [u32; 3] {
-    [hit.object, hit.part, hit.face]
-}
-
 impl Multisampler {
     /// As [`Tracer::trace`], with each fragment's colour given to all its samples.
     pub fn trace(
@@ -60,23 +68,103 @@ impl Multisampler {
         tracer: &mut Tracer,
         runs: &PixelRuns,
     ) -> Result<(), Fault> {
-        let context = &mut tracer.context;
-        find_first_hits(setup, context)?;
+        find_first_hits(setup, &mut tracer.context, None)?;
         self.fragments.clear();
         self.fragment_of.clear();
-        runs.iter().for_each(|(_, rows)| self.add_pixel(context, rows.clone()));
-        let wants_details = setup.guides || setup.planes || context.explained_hits.is_some();
         self.details.clear();
-        self.details
-            .resize(if wants_details { self.fragments.len() } else { 0 }, Details::default());
+        for (_, rows) in runs {
+            let first = self.fragments.len();
+            for row in rows.clone() {
+                let fragment = self.add_sample(setup, &tracer.context, first, row);
+                self.fragment_of.push(fragment);
+            }
+            if let [only] = &mut self.fragments[first..] {
+                only.is_shaded_at_centre = true;
+            }
+        }
+        self.shade_all(setup, tracer, 0..self.fragments.len())?;
+        if self.fragments.iter().any(Fragment::is_discarded) {
+            self.uncover(setup, tracer, runs)?;
+        }
+        self.share_out(&mut tracer.context);
+        Ok(())
+    }
 
-        self.swap_samples(context);
-        let mut pending: Vec<usize> = (0..self.fragments.len()).collect();
+    /// Adds a sample to one of its pixel's fragments, which are those from `first` on. Returns which.
+    #[inline(always)]
+    fn add_sample(&mut self, setup: &Setup, context: &Context, first: usize, row: usize) -> usize {
+        let hit = context.first_hits.row(row).hit;
+        let own = primitive(hit);
+        let Some(known) = self.fragments[first..].iter().position(|known| known.primitive == own)
+        else {
+            self.fragments.push(Fragment {
+                primitive: own,
+                is_cut_out: setup.world.geometry.is_cut_out(hit),
+                row,
+                is_shaded_at_centre: false,
+                near: hit.distance,
+                seen: own,
+                colour: Vec3::ZERO,
+            });
+            return self.fragments.len() - 1;
+        };
+        let fragment = &mut self.fragments[first + known];
+        fragment.near = fragment.near.min(hit.distance);
+        if off_centre(context.film.row(row)) < off_centre(context.film.row(fragment.row)) {
+            fragment.row = row;
+        }
+        first + known
+    }
+
+    /// Finds the coverage of what lies behind discarded fragments, so that its edges are smoothed too.
+    fn uncover(
+        &mut self,
+        setup: &Setup,
+        tracer: &mut Tracer,
+        runs: &PixelRuns,
+    ) -> Result<(), Fault> {
+        let goes_past = |row: usize, hit| {
+            let fragment = &self.fragments[self.fragment_of[row]];
+            fragment.is_discarded() && fragment.seen != primitive(hit)
+        };
+        find_first_hits(setup, &mut tracer.context, Some(&goes_past))?;
+        let (context, first_behind) = (&tracer.context, self.fragments.len());
+        let mut uncovered = Vec::new();
+        for (_, rows) in runs {
+            let first = self.fragments.len();
+            for row in rows.clone() {
+                let front = &self.fragments[self.fragment_of[row]];
+                if front.is_discarded() && front.seen != primitive(context.first_hits.row(row).hit)
+                {
+                    uncovered.push((row, self.add_sample(setup, context, first, row)));
+                }
+            }
+        }
+        self.shade_all(setup, tracer, first_behind..self.fragments.len())?;
+        // At a sample's own place the cut-out may be solid after all. It stays discarded.
+        for (row, index) in uncovered {
+            if self.fragments[index].seen == self.fragments[index].primitive {
+                self.fragment_of[row] = index;
+            }
+        }
+        Ok(())
+    }
+
+    fn shade_all(
+        &mut self,
+        setup: &Setup,
+        tracer: &mut Tracer,
+        fragments: Range<usize>,
+    ) -> Result<(), Fault> {
+        if setup.guides || setup.planes || tracer.context.explained_hits.is_some() {
+            self.details.resize(self.fragments.len(), Details::default());
+        }
+        self.swap_samples(&mut tracer.context);
+        let mut pending: Vec<usize> = fragments.collect();
         while !pending.is_empty() {
             pending = self.shade(tracer, &pending)?;
         }
         self.swap_samples(&mut tracer.context);
-        self.share_out(&mut tracer.context);
         Ok(())
     }
 
@@ -85,53 +173,24 @@ impl Multisampler {
         std::mem::swap(&mut self.film, &mut context.film);
     }
 
-    fn add_pixel(&mut self, context: &Context, rows: Range<usize>) {
-        let first = self.fragments.len();
-        for row in rows {
-            let hit = context.first_hits.row(row).hit;
-            let primitive = primitive(hit);
-            let known = self.fragments[first..].iter().position(|own| own.primitive == primitive);
-            let index = known.map_or(self.fragments.len(), |known| first + known);
-            self.fragment_of.push(index);
-            let Some(fragment) = self.fragments.get_mut(index) else {
-                let (far, colour) = (hit.distance, Vec3::ZERO);
-                self.fragments.push(Fragment {
-                    primitive,
-                    row,
-                    is_shaded_at_centre: false,
-                    far,
-                    colour,
-                });
-                continue;
-            };
-            fragment.far = fragment.far.max(hit.distance);
-            if off_centre(context.film.row(row)) < off_centre(context.film.row(fragment.row)) {
-                fragment.row = row;
-            }
-        }
-        if let [only] = &mut self.fragments[first..] {
-            only.is_shaded_at_centre = true;
-        }
-    }
-
     /// Shades some fragments. Returns those to shade again at a sample, since a thing that slipped
     /// between the samples hides their centre.
     fn shade(&mut self, tracer: &mut Tracer, chosen: &[usize]) -> Result<Vec<usize>, Fault> {
         let rows: Vec<u32> = chosen.iter().map(|&index| self.fragments[index].row as u32).collect();
         tracer.context.samples.select(&self.samples, &rows);
-        let [x, y] = tracer.context.film.slices_mut(chosen.len());
         for (slot, &index) in chosen.iter().enumerate() {
             let Fragment { row, is_shaded_at_centre, .. } = self.fragments[index];
-            [x[slot], y[slot]] = if is_shaded_at_centre { [0.5; 2] } else { self.film.row(row) };
+            let film_xy = if is_shaded_at_centre { [0.5; 2] } else { self.film.row(row) };
+            tracer.context.film.set_row(slot, film_xy);
         }
         tracer.trace()?;
 
         let (context, mut hidden) = (&mut tracer.context, Vec::new());
         for (slot, &index) in chosen.iter().enumerate() {
-            let (fragment, seen) = (&mut self.fragments[index], context.first_hits.row(slot).hit);
-            fragment.colour = context.colours.row(slot);
-            // What is seen farther off shows through a cut-out, and is the fragment's to show.
-            let is_hidden = primitive(seen) != fragment.primitive && seen.distance < fragment.far;
+            let (fragment, hit) = (&mut self.fragments[index], context.first_hits.row(slot).hit);
+            (fragment.seen, fragment.colour) = (primitive(hit), context.colours.row(slot));
+            let shows_through = fragment.is_cut_out && hit.distance >= fragment.near;
+            let is_hidden = fragment.seen != fragment.primitive && !shows_through;
             if is_hidden && std::mem::take(&mut fragment.is_shaded_at_centre) {
                 hidden.push(index);
             }
@@ -147,25 +206,20 @@ impl Multisampler {
     }
 
     fn share_out(&self, context: &mut Context) {
-        let [red, green, blue] = context.colours.slices_mut(self.fragment_of.len());
         for (row, &index) in self.fragment_of.iter().enumerate() {
-            [red[row], green[row], blue[row]] = self.fragments[index].colour.to_array();
-        }
-        if !self.details.is_empty() {
-            dispatch!(simd => self.share_out_details(simd, context));
-        }
-    }
-
-    #[inline(always)]
-    fn share_out_details<S: Simd>(&self, simd: S, context: &mut Context) {
-        for (row, &index) in self.fragment_of.iter().enumerate() {
-            let details = &self.details[index];
-            // Each store also fills the rows after its own, which the next stores put right.
-            context.guides.store(simd, row, details.guide.broadcast(simd));
-            context.first_hits.store(simd, row, details.first_hit.broadcast(simd));
+            context.colours.set_row(row, self.fragments[index].colour);
+            let Some(details) = self.details.get(index) else { continue };
+            context.guides.set_row(row, details.guide);
+            context.first_hits.set_row(row, details.first_hit);
             if let Some(explained_hits) = &mut context.explained_hits {
                 explained_hits.extend(details.explained_hits.iter().map(|hit| (row, hit.clone())));
             }
         }
+    }
+}
+
+impl Fragment {
+    fn is_discarded(&self) -> bool {
+        self.is_cut_out && self.seen != self.primitive
     }
 }
