@@ -41,8 +41,8 @@ pub fn supersampled(
         ..*settings
     };
     let orthographic_height = camera.orthographic_height.map(|height| height * growth);
-    let (camera, kernel) =
-        (Camera { height_angle, orthographic_height, ..*camera }, &QuadraticSpline as &dyn Kernel);
+    let camera = Camera { height_angle, orthographic_height, ..*camera };
+    let kernel = &QuadraticSpline as &dyn Kernel;
     converge(
         world,
         &camera,

@@ -4,6 +4,7 @@ use aalab_scene::Integrator;
 
 use super::PixelRuns;
 use super::multisampling::Multisampler;
+use crate::direct::Direct;
 use crate::methods::{Fault, Shading};
 use crate::path::PathTracer;
 use crate::trace::{Context, Setup};
@@ -12,6 +13,7 @@ use crate::whitted::Whitted;
 enum Engine<'a> {
     Whitted(Box<Whitted<'a>>),
     Path(Box<PathTracer<'a>>),
+    Direct(Box<Direct<'a>>),
 }
 
 pub struct Tracer<'a> {
@@ -25,13 +27,13 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Self {
-        // The normals view carries no light, so one integrator serves it for both.
-        let engine =
-            if setup.settings.integrator == Integrator::Path && !setup.settings.normals_only {
-                Engine::Path(Box::new(PathTracer::new(setup)))
-            } else {
-                Engine::Whitted(Box::new(Whitted::new(setup)))
-            };
+        let engine = match setup.settings.integrator_of_pass() {
+            // The course's picture of normals carries no light, so one integrator serves it for all.
+            _ if setup.settings.normals_only => Engine::Whitted(Box::new(Whitted::new(setup))),
+            Integrator::Whitted => Engine::Whitted(Box::new(Whitted::new(setup))),
+            Integrator::Path => Engine::Path(Box::new(PathTracer::new(setup))),
+            Integrator::Direct => Engine::Direct(Box::new(Direct::new(setup))),
+        };
         Self { context: Context::default(), shaded: 0, multisampler: None, engine }
     }
 
@@ -51,6 +53,7 @@ impl<'a> Tracer<'a> {
         self.shaded += self.context.samples.len as u64;
         match &mut self.engine {
             Engine::Whitted(whitted) => whitted.trace(&mut self.context),
+            Engine::Direct(direct) => direct.trace(&mut self.context),
             Engine::Path(path) => path.trace(&mut self.context),
         }
     }

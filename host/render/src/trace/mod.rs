@@ -1,4 +1,4 @@
-//! What both integrators share: rays, hits, surfaces, footprints and texture look-ups.
+//! What the integrators share: rays, hits, surfaces, footprints and texture look-ups.
 
 mod camera;
 mod context;
@@ -6,16 +6,15 @@ mod departure;
 mod differentials;
 mod dimensions;
 mod optics;
-#[allow(dead_code)]
 mod ray;
 mod setup;
 mod solids;
 mod stopwatch;
 mod surface;
 mod textures;
-#[allow(dead_code)]
 mod traversal;
 mod vast;
+mod vertices;
 
 pub use camera::CameraRays;
 pub use context::{Context, FirstHitRecord, Guide, GuideRecord, HitPacket};
@@ -25,7 +24,12 @@ pub use dimensions::{Purpose, Samples, mix, unit_float};
 pub use optics::{Crossing, refractive_index};
 pub use ray::{Hit, HitRecord, Ray, RayRecord, Source};
 pub use setup::Setup;
+pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
 pub use stopwatch::Stopwatch;
-pub use surface::Surface;
-pub use textures::{Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues};
+pub use surface::{Coordinates, KINDS, Surface};
+pub use textures::{
+    LARGEST, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues,
+    without_periods,
+};
 pub use traversal::Stacks;
+pub use vertices::xyz;
