@@ -87,7 +87,7 @@ impl HitRecord {
 impl<S: Simd> Hit<S> {
     /// No surface within `distance`.
     #[inline(always)]
-    pub(super) fn nothing(distance: Real<S>) -> Self {
+    pub fn nothing(distance: Real<S>) -> Self {
         let (object, zero) = (Int::splat(distance.simd(), NOTHING), Int::splat(distance.simd(), 0));
         Self { distance, object, part: zero, face: zero }
     }

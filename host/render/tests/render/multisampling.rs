@@ -98,3 +98,29 @@ fn a_wire_that_misses_every_sample_does_not_show() {
         assert_eq!(multisampled(&setup, 2).frame.picture.pixels, [[behind; 3]; 9]);
     }
 }
+
+#[test]
+fn edges_are_smoothed_behind_a_cut_out_and_its_own_outline_is_not() {
+    let card = |mut material: Value| {
+        material["alphaMode"] = json!("mask");
+        json!({"translate": [0, 0, 2], "rotate": [0, 0, 1, 20], "scale": [3, 3, 0.1], "primitives": [shape("cube", material)]})
+    };
+    let tilted = json!({"rotate": [0, 0, 1, 17], "primitives": [shape("cube", glowing(0.75))]});
+    for integrator in ["whitted", "path", "direct"] {
+        let pixels = |groups: Value| {
+            let mut description = scene(groups);
+            description["integrator"] = json!(integrator);
+            multisampled(&Setup::new(&description, [24, 24]), 2).frame.picture.pixels
+        };
+        let clear = card(json!({"alpha": 0}));
+        assert_eq!(pixels(json!([tilted, clear])), pixels(json!([tilted])), "{integrator}");
+
+        // Its alpha is u, so half of it shows.
+        let mut halved = glowing(1.0);
+        halved["alphaMap"] = json!("texture.png");
+        let pixels = pixels(json!([card(halved)]));
+        let count = |level: f32| pixels.iter().filter(|pixel| pixel[0] == level).count();
+        assert!(count(0.0) > 200 && count(1.0) > 200, "{integrator}");
+        assert_eq!(count(0.0) + count(1.0), pixels.len(), "{integrator}");
+    }
+}

@@ -63,7 +63,7 @@ pub struct Arguments {
     #[arg(long, requires = "explain")]
     json: bool,
     /// Render this many frames of the scene's animation, or of a slow camera move if it has none
-    #[arg(long, value_name = "N", help_heading = "Sequences", conflicts_with_all = ["view", "explain"])]
+    #[arg(long, value_name = "N", help_heading = "Sequences", conflicts_with = "explain")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
     frames: Option<u32>,
     /// The first frame to write; a temporal method still gathers those before it [default: 0]
@@ -74,7 +74,13 @@ pub struct Arguments {
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_FRAMES)))]
     warm_up: Option<u32>,
     /// A method that gathers samples from frame to frame
-    #[arg(long, value_name = "P", help_heading = "Sequences", requires = "frames")]
+    #[arg(
+        long,
+        value_name = "P",
+        help_heading = "Sequences",
+        requires = "frames",
+        conflicts_with = "view"
+    )]
     temporal: Option<String>,
     /// The frames' format [default: png]
     #[arg(long, value_name = "FORMAT", help_heading = "Sequences", requires = "frames")]
@@ -145,7 +151,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
                 folder: out.unwrap_or_else(|| format!("{stem}-frames").into()),
                 extension: arguments.frame_format.map_or("png".into(), |name| name.to_lowercase()),
             };
-            render::to_folder(&spec, files)?
+            render::to_folder(&spec, view.map(Into::into), files)?
         }
     };
     eprint!("{}", printable(&log));

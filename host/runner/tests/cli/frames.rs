@@ -40,6 +40,16 @@ fn a_sequence_starts_with_the_still_picture_and_moves() {
 }
 
 #[test]
+fn the_ideal_frames_follow_the_move() {
+    let scratch = Scratch::new();
+    let arguments = "@fence --size 24x18 --view ideal";
+    let frames = frames(&scratch, "ideal", &format!("{arguments} --frames 2"));
+    scratch.aalab(&format!("render {arguments} --out still.png")).exits(0);
+    assert!(frames[0] == image::open(scratch.path("still.png")).unwrap().into_rgb8());
+    assert!(frames[0] != frames[1]);
+}
+
+#[test]
 fn a_still_scene_repeats_under_every_kind_of_sampler() {
     let scratch = Scratch::new();
     scratch.write("held.json", with_camera("fog-shafts", r#""keyframes": []"#));
@@ -124,6 +134,7 @@ fn bad_requests_are_refused_and_stale_frames_are_pointed_out() {
         ("--frames 2 --first-frame 9999", "ends at frame 9999"),
         ("--frames 2 --out a.png", "a.png names a file"),
         ("--frames 2 --temporal fxaa", "fxaa"),
+        ("--frames 2 --view rays", "only the ideal picture"),
         ("--mip-bias nan", "from -16 to 16"),
     ] {
         scratch.aalab(&format!("render @fence {SMALL} {flags}")).exits(2).says(message);
