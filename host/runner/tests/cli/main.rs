@@ -21,6 +21,7 @@ mod point_files;
 mod properties;
 mod rank;
 mod rankings;
+mod real_time;
 mod recovery;
 mod released;
 mod rendering;
