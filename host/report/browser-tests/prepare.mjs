@@ -80,6 +80,11 @@ aalab(
   "run checker-floor --size 160x120 --spp 1,4,16 --seeds 3 --out sweep --post edge-blend " +
     "--sampler grid,random,sobol,adaptive-variance --filter bilinear,ewa",
 );
+aalab(
+  0,
+  "run checker-floor --size 160x120 --out radii --sampler grid --boards filters --no-analysis " +
+    "--filter ewa:radius=0.5..1.5/3,ripmap",
+);
 aalab(0, "run checker-floor --size 160x120 --out one-sampler --sampler sobol --no-analysis");
 aalab(
   1,

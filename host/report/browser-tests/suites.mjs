@@ -7,6 +7,18 @@ import place from "./place.mjs";
 import scene from "./scene.mjs";
 import screens from "./screens.mjs";
 import sending from "./sending.mjs";
+import sweeps from "./sweeps.mjs";
 import views from "./views.mjs";
 
-export const SUITES = [overview, scene, compare, motion, views, place, figures, sending, screens];
+export const SUITES = [
+  overview,
+  scene,
+  compare,
+  motion,
+  views,
+  sweeps,
+  place,
+  figures,
+  sending,
+  screens,
+];

@@ -12,6 +12,7 @@ mod grading;
 mod image_files;
 #[cfg(target_os = "linux")]
 mod isolation;
+mod kept_means;
 mod limits;
 mod methods;
 #[cfg(target_os = "linux")]

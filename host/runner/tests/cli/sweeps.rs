@@ -95,7 +95,7 @@ fn a_filters_error_is_found_by_footprint_and_at_each_sharpness() {
     let filters = board(&results, "filters");
     let (boxed, point) = (entry(filters, "summed-area"), entry(filters, "nearest"));
     let detail = &boxed["scenes"][0]["filter_detail"];
-    assert_eq!(detail["by_mip_bias"].as_array().unwrap().len(), 4);
+    assert_eq!(detail["by_mip_bias"].as_array().unwrap().len(), 5);
     for biased in detail["by_mip_bias"].as_array().unwrap() {
         let expected = WAVE * sinc(0.7 * biased["mip_bias"].as_f64().unwrap().exp2()).abs();
         assert!(

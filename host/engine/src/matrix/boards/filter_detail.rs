@@ -10,7 +10,7 @@ use crate::failure::JobResult;
 use crate::matrix::target::{Pixels, Target};
 
 /// Tried beside the filter as it is. Each scales every footprint by that power of two.
-const MIP_BIASES: [f32; 4] = [-1.5, -1.0, -0.5, 0.5];
+const MIP_BIASES: [f32; 5] = [-2.0, -1.5, -1.0, -0.5, 0.5];
 
 /// The last bin of anisotropy starts at this power of two.
 const LAST_OCTAVE: f32 = 6.0;
