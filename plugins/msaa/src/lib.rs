@@ -3,8 +3,8 @@
 //! The host finds what covers each sample, and shades each primitive once in a pixel.
 
 use aalab_plugin_api::{
-    Arguments, Description, Parameter, PointSampler, Property, Result, SampleIds, SamplerSettings,
-    Shading, export,
+    Arguments, Description, Parameter, PointSampler, Result, SampleIds, SamplerSettings, Shading,
+    export,
 };
 
 // In sixteenths of a pixel from its top left corner.
@@ -26,7 +26,6 @@ struct Msaa {
 impl PointSampler for Msaa {
     const DESCRIPTION: Description = Description {
         technique: "msaa",
-        properties: &[Property::NRooks],
         source: "Akeley, RealityEngine Graphics, 1993; the Vulkan specification's standard sample \
                  locations",
         weakness: "Smooths only the outlines of primitives. Textures, highlights, shadows, \
