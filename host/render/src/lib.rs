@@ -6,6 +6,7 @@
 
 pub mod cpu_time;
 mod direct;
+mod display;
 mod explanation;
 mod film;
 mod frame;
@@ -32,6 +33,6 @@ pub use motion_planes::*;
 pub use probe::trace_film;
 pub use settings::*;
 pub use supersampled::{Supersampling, supersampled};
-pub use truth::truth;
+pub use truth::{reference_samples, truth};
 pub use truth_filter::truth_filter;
 pub use world::{RenderError, World};

@@ -5,6 +5,7 @@ export type Rgb = [number, number, number];
 export type Verdict = "pass" | "fail" | "ungraded";
 export type PluginKind = "sampler" | "filter" | "kernel" | "post" | "temporal";
 export type Measure = "visible" | "rmse" | "ssim" | "flip";
+export type ByMeasure<Value> = { [By in Measure]?: Value };
 export type Method = { [Kind in PluginKind]?: string };
 
 /** What the page holds before any other file is loaded. */
@@ -17,6 +18,7 @@ export interface Outline {
   metrics: Metric[];
   /** Those of cells.csv. */
   columns: { column: string; field: string }[];
+  draft_notice: string | null;
   tally: string;
   failed_cells: number;
   failures: Failure[];
@@ -24,6 +26,8 @@ export interface Outline {
   step_colours: Rgb[];
   /** The pictures whose values are in `pixels/`. */
   pixel_scripts: string[];
+  /** In a report of `aalab rank`, which has no scenes. */
+  ranked: Ranking | null;
   /** Each moving scene's middle reference frame. Null in a run with no sequences. */
   middle_frames: Record<string, string> | null;
 }
@@ -36,6 +40,8 @@ export interface Embedded {
   /** The size of each crop. */
   crop: Pair;
   summary: string;
+  /** The cells.csv of `aalab rank`. */
+  table?: string;
 }
 
 export interface Run {
@@ -69,6 +75,48 @@ export interface Scene {
   ideal?: ImageFile;
   truth_spp: number;
   truth_noise: number;
+}
+
+export interface Ranking {
+  reference: RankedFile;
+  cells: RankedCell[];
+  convergence: Fit[];
+  /** The keys of the metrics that can rank, and of the one that does at first. */
+  measures: string[];
+  rank_by: string;
+  metrics: ShownMetric[];
+  /** Null if it differs between the cells. */
+  compared_as: RankedCell["compared_as"] | null;
+  conditions: string;
+  focus: Pair;
+}
+
+export interface FloatFile extends ImageFile {
+  is_linear: boolean;
+}
+
+export interface RankedFile extends ImageFile {
+  name: string;
+  file: string;
+  spp?: number;
+  floats?: FloatFile;
+}
+
+/** It also has each metric, under its key. */
+export interface RankedCell extends RankedFile {
+  is_reference?: boolean;
+  compared_as: "bytes" | "linear" | "display";
+  seconds?: number;
+  efficiency?: number;
+  hdr_flip_map?: string;
+}
+
+export interface Fit {
+  series: string;
+  measure: string;
+  against: "spp" | "seconds";
+  points: Pair[];
+  slope: number | null;
 }
 
 export interface Failure {
@@ -145,6 +193,7 @@ export interface SceneData {
 export interface Rankings {
   boards: Board[];
   headline_spp: number | null;
+  kept_means: KeptMeans[];
   pareto: (Method & {
     name: string;
     spp: number;
@@ -164,7 +213,9 @@ export interface Board {
   /** What it ranks, or null for pairs. */
   kind: PluginKind | null;
   /** By each measure that it has. */
-  answers: { [By in Measure]?: string };
+  answers: ByMeasure<string>;
+  sweeps: Sweep[];
+  at_best_sharpness: ByMeasure<string>;
   scenes: string[];
   /** Where the entries differ most on each of `scenes`, in image pixels. */
   focuses: Pair[];
@@ -172,6 +223,15 @@ export interface Board {
   entries: Entry[];
   over_budget: Entry[];
   unranked: (Method & { name: string; reason: string })[];
+}
+
+/** Entries that differ in one parameter of one plugin. */
+export interface Sweep {
+  id: string;
+  parameter: string;
+  /** One for each choice of the other parameters. A point's name is that of an entry. */
+  lines: { others: string; points: { value: string; name: string; is_default: boolean }[] }[];
+  answers: ByMeasure<string>;
 }
 
 /** The entries whose pictures stand beside a board's answer. */
@@ -198,10 +258,13 @@ export interface Figures {
 export interface Entry extends Method, Figures {
   name: string;
   places: { [By in Measure]?: Place };
+  best_sharpness?: ByMeasure<BestSharpness>;
   interpolated: boolean;
   failed: boolean;
   scenes: EntryOnScene[];
 }
+
+export type BestSharpness = Record<"mip_bias" | "value" | "rank", number>;
 
 export interface Place {
   value: number;
@@ -215,7 +278,19 @@ export interface EntryOnScene extends Figures {
   spp: number;
   image?: string;
   command?: string;
+  filter_detail?: Record<"by_level" | "by_anisotropy", ErrorBin[]>;
 }
+
+export interface ErrorBin {
+  from: number;
+  pixels: number;
+  error: number;
+}
+
+/** How much of a scene's cut-outs and highlights a filter keeps. */
+export type KeptMeans = Record<"scene" | "filter", string> & {
+  [Part in "coverage" | "highlight"]?: { mean: number; truth: number };
+};
 
 export interface Check {
   name: string;
@@ -246,9 +321,17 @@ export interface Field {
   values: number[];
 }
 
+export interface Spectrum {
+  samples: number;
+  power: Field;
+  radial: Pair[];
+}
+
 export interface SamplerAnalysis {
   patterns: { label: string; pixels: number; points: Pair[] }[];
-  spectrum: { samples: number; power: Field; radial: Pair[] } | null;
+  spectrum: Spectrum | null;
+  error_spectrum?: Spectrum;
+  dimensions?: number[][];
   discrepancy: Pair[];
   convergence: { integrand: string; points: Pair[]; slope: number | null }[];
   note: string;

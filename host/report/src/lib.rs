@@ -9,6 +9,7 @@ mod contents;
 mod failures;
 mod focus;
 mod frames;
+mod kept_means;
 mod page;
 mod pictures;
 pub mod ranked;

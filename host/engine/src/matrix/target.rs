@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::publish::CACHE_VANISHED;
 use crate::truth::GroundTruth;
-use crate::truth::ideal::Ideal;
+use crate::truth::ideal::{Ideal, display_of};
 use crate::truth::pixel_classes::{PixelClass, Shares};
 use crate::{host, picture_file};
 
@@ -41,7 +41,7 @@ pub enum Pixels {
 pub struct Target {
     pub size: Size,
     pub picture: Picture,
-    /// In display values. Those of the ideal picture are not clamped.
+    /// In display values. Those of a Whitted scene's ideal picture are not clamped.
     pub values: Vec<Pixel>,
     /// The RMS error of a truth.
     pub noise: f64,
@@ -63,7 +63,7 @@ impl Target {
             TargetKey::Ideal(key) => {
                 let Ideal { picture, classes } =
                     Ideal::read(key, settings).context(CACHE_VANISHED)?;
-                (picture.pixels.clone(), classes, 0.0, picture)
+                (display_of(picture.clone()), classes, 0.0, picture)
             }
             TargetKey::Truth(key) => {
                 let GroundTruth { picture, noise, .. } =
@@ -81,17 +81,17 @@ impl Target {
                 Pixels::Magnified => class == PixelClass::MagnifiedPattern,
                 Pixels::Unmagnified => is_close_up || !class.is_magnified(),
             };
-            (pixels, Mask::new(size, classes.iter().map(counts)))
+            (pixels, Mask::new(size, classes.iter().map(counts)).against(&values))
         };
         Ok(Self {
             size,
-            values,
             noise,
             transform: Transform::new(size),
             masks: [Pixels::All, Pixels::Minified, Pixels::Magnified, Pixels::Unmagnified]
                 .map(mask)
                 .into(),
             reference: Reference::new(picture_file::to_rgb(&picture))?,
+            values,
             picture,
             scorer: RefCell::default(),
             machine: host::machine().id,
@@ -177,7 +177,10 @@ impl Target {
     pub fn shifted(&self, shift: [f32; 2]) -> Vec<Pixel> {
         match shift {
             [0.0, 0.0] => self.values.clone(),
-            _ => aalab_aliasing::shifted(&self.values, self.size, shift),
+            _ => {
+                let pixels = aalab_aliasing::shifted(&self.picture.pixels, self.size, shift);
+                display_of(Picture { pixels, ..self.picture })
+            }
         }
     }
 }

@@ -12,14 +12,18 @@ mod grading;
 mod image_files;
 #[cfg(target_os = "linux")]
 mod isolation;
+mod kept_means;
 mod limits;
 mod methods;
 mod models;
 #[cfg(target_os = "linux")]
 mod other_machines;
 mod own_input;
+mod point_files;
 mod properties;
+mod rank;
 mod rankings;
+mod real_time;
 mod recovery;
 mod released;
 mod rendering;
@@ -31,6 +35,8 @@ mod shards;
 mod simd;
 mod single_file;
 mod support;
+mod sweeps;
 mod terminal;
 mod user_files;
 mod views;
+mod without_python;
