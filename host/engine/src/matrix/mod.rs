@@ -30,7 +30,7 @@ use aalab_worker::Worker;
 use anyhow::{Context, Result};
 use baseline::Baseline;
 use boards::{Boards, RenderedCells};
-pub(crate) use boards::{MeasureKernel, MeasureMethod};
+pub(crate) use boards::{MeasureKeptMeans, MeasureKernel, MeasureMethod};
 use cell::CellRecord;
 pub(crate) use cell::RenderCell;
 use fault_isolator::FaultIsolator;
@@ -53,8 +53,15 @@ const CELLS: &str = "cells";
 
 /// What came of one [`Render`].
 enum Finished {
-    Scored { measured: Box<Measured>, reading: Box<Reading>, machine: Machine, was_cached: bool },
+    Scored {
+        measured: Box<Measured>,
+        reading: Box<Reading>,
+        machine: Machine,
+        was_cached: bool,
+    },
     Unscored(PluginFailure),
+    /// Its scene has no cells.
+    Skipped,
 }
 
 /// What every step of a run works from.
@@ -90,7 +97,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     plugin_verdicts::check_contracts(&mut plan, spec, &catalogue, progress)?;
     let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
 
-    let (scenes, shares) = matrix.prepare_references()?;
+    let (scenes, shares) = matrix.prepare_references(progress)?;
     let finished = matrix.render_all(progress)?;
     let play = |plan| Sequences { matrix: &matrix, plan, progress }.play();
     let played = motion.as_ref().map(play).transpose()?;
@@ -98,6 +105,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
         run: header,
         plugins: plugin_verdicts::of_all(&matrix, &catalogue, progress)?,
         broken_libraries: catalogue.broken.clone(),
+        sweeps: matrix.plan.sweeps(),
         ..Results::default()
     };
     let (mut counts, mut renders) = ([0; 2], Vec::new());
@@ -161,6 +169,7 @@ impl Matrix<'_> {
     /// pixels show in those that have an ideal picture.
     fn prepare_references(
         &self,
+        progress: &dyn Progress,
     ) -> Result<(BTreeMap<usize, SceneRecord>, BTreeMap<usize, Shares>)> {
         let mut indices: Vec<usize> = self.plan.renders.iter().map(|render| render.scene).collect();
         indices.dedup();
@@ -175,15 +184,14 @@ impl Matrix<'_> {
                     if let Some(spp) = scene.truth.spp_to_render() {
                         log::info!("Rendering the ground truth of {} at {spp} spp", scene.name);
                     }
-                    scene
-                        .truth
-                        .make(&mut worker, pool.limits(scene.facts.pixels(&scene.settings)))?
+                    let limits = pool.limits(scene.facts.pixels(&scene.settings));
+                    scene.truth.make(&mut worker, limits, progress)?
                 }
             };
             let ideal = scene
                 .ideal
                 .as_ref()
-                .map(|ideal| ideal.make(&mut worker, &scene.name))
+                .map(|ideal| ideal.make(&mut worker, &scene.name, progress))
                 .transpose()?;
             shares.extend(ideal.as_ref().map(|ideal| (index, ideal.shares)));
             let copy = |role, digest| -> Result<ImageFiles> {
@@ -228,6 +236,9 @@ impl Matrix<'_> {
         let finished = self.spec.pool.map(renders.iter().collect(), |worker, render| {
             if is_abandoned.load(Relaxed) {
                 return None;
+            }
+            if !self.plan.scenes[render.scene].has_cells {
+                return Some(Ok(Finished::Skipped));
             }
             let finished = self.render(worker, render);
             is_abandoned.fetch_or(finished.is_err(), Relaxed);
@@ -284,6 +295,7 @@ impl Matrix<'_> {
                     cell.log = Some(failure.log.clone()).filter(|log| !log.is_empty());
                     cell.command = contracts::command(self, failure).unwrap_or(cell.command);
                 }
+                (_, Finished::Skipped) => unreachable!("no filter's cell shows it"),
                 (_, Finished::Scored { measured, .. }) => {
                     cell.measured =
                         Some(Measured { truth: scene.truth.image.clone(), ..(**measured).clone() });

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{TILE, Tracer};
 use crate::ExplainedHit;
-use crate::frame::encode;
+use crate::display::encode;
 use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, Region, RegionSampler};
 use crate::trace::{FirstHitRecord, GuideRecord, Samples, Setup, mix};
@@ -29,7 +29,7 @@ pub struct TracedRegion {
     /// Each hit with its sample, if the tracer is asked to explain them.
     pub explained_hits: Vec<(usize, ExplainedHit)>,
     /// Sample, pixel and weight.
-    pub weights: Vec<(usize, usize, f32)>,
+    pub weights: Vec<(u32, u32, f32)>,
 }
 
 pub fn sample_region(
@@ -69,7 +69,8 @@ pub fn sample_region(
         for (shown, colours) in
             shown.slices_mut(count).into_iter().zip(context.colours.slices(count))
         {
-            shown.iter_mut().zip(colours).for_each(|(shown, &value)| *shown = encode(space, value));
+            shown.copy_from_slice(colours);
+            encode(space, shown);
         }
         context.stopwatch.sampler(|| state.deliver(shown.slices(count)))?;
     }
@@ -80,8 +81,8 @@ pub fn sample_region(
         if count == 0 {
             return Ok(traced);
         }
-        let triple = |row: usize| (sample[row] as usize, pixel[row] as usize, weight[row]);
-        traced.weights.extend((0..count).map(triple));
+        let triples = sample[..count].iter().zip(&pixel).zip(&weight);
+        traced.weights.extend(triples.map(|((sample, pixel), weight)| (*sample, *pixel, *weight)));
     }
 }
 

@@ -29,7 +29,7 @@ impl<'a> Setup<'a> {
         settings: &'a Settings,
         methods: &'a Methods<'a>,
     ) -> Self {
-        assert_eq!(methods.textures.len(), world.texture_sizes.len(), "one filter per texture");
+        assert_eq!(methods.textures.len(), world.textures.len(), "one filter per texture");
         let setup = Self::for_visibility(world, camera, settings, methods);
         Self { first_hits: setup.shading == Shading::PerPrimitive, ..setup }
     }

@@ -27,18 +27,20 @@ const MOST_FRAMES: i64 = 1024;
 #[derive(clap::Args)]
 #[command(after_help = "\
 A plugin is named id[:key=value]...; `aalab plugins` lists them. A LIST is comma-separated.
+A parameter takes a list or a range too: ewa:radius=0.5,0.75,1 or ewa:radius=0.5..1.5/5.
 Cells are cached by content, so a second run renders only what has changed.
 
 Examples:
   aalab run --open
   aalab run my-scenes --sampler grid,sobol --filter trilinear,ewa,ewa:max-anisotropy=4
   aalab run --filter trilinear --spp 1,4,16,64 --seeds 8
+  aalab run checker-floor --sampler grid --filter ewa:radius=0.5..1.5/5
   aalab run --frames 16 --open
   aalab run fence --frames 16 --sampler grid --spp 1 --post fxaa,smaa --temporal taa
   aalab run --plugins build --filter my-filter,ewa --watch
   aalab run --baseline accepted/results.json")]
 pub struct Arguments {
-    /// Scene files, folders of them, or names of bundled scenes [default: every bundled scene]
+    /// Scene files, glTF or OBJ models, folders of them, or names of bundled scenes [default: every bundled scene]
     #[arg(value_name = "SCENE.json | DIR")]
     scenes: Vec<PathBuf>,
     /// The samplers [default: all]
@@ -50,6 +52,9 @@ pub struct Arguments {
     /// Post-processes, each of which adds its cells to the plain ones
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     post: Vec<String>,
+    /// The kernels on the board of pixel kernels [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    kernel: Vec<String>,
     /// Samples per pixel; several give convergence plots
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_spp, default_value = "4")]
     spp: Vec<u32>,
@@ -78,6 +83,9 @@ pub struct Arguments {
     /// The least samples per pixel of ground truth [default: 1024, or 8 times the largest --spp]
     #[arg(long, value_name = "N", value_parser = parse_truth_spp)]
     truth_spp: Option<u32>,
+    /// Render the references with a sixteenth of the samples, for a first look at a new scene
+    #[arg(long, conflicts_with_all = ["truth_spp", "baseline"])]
+    draft: bool,
     /// The folder for index.html, results.json and the images
     #[arg(long, short, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
@@ -195,6 +203,7 @@ impl Arguments {
             samplers: self.sampler,
             filters: self.filter,
             posts: self.post,
+            kernels: self.kernel,
             spp: self.spp,
             seeds: self.seeds,
             motion: None,
@@ -203,6 +212,7 @@ impl Arguments {
             boards: self.boards.into_iter().map(Into::into).collect(),
             size,
             truth_spp: self.truth_spp,
+            is_draft: self.draft,
             overrides: self.scene.overrides(),
             plugin_folders: self.plugins.folders,
             out: self.out,
@@ -225,7 +235,8 @@ impl Arguments {
 fn cell_command(key: &CellKey, scene: &str, flags: &[String]) -> String {
     let plugins = key.plugins().flat_map(|(kind, name)| [format!("--{kind}"), name.to_owned()]);
     let words = ["render".to_owned(), scene.to_owned()].into_iter().chain(plugins);
-    platform::command_line(words.chain(["--spp".into(), key.spp.to_string()]).chain(flags.to_vec()))
+    let words = words.chain(["--spp".into(), key.spp.to_string()]).chain(flags.to_vec());
+    platform::command_line(words.map(aalab_engine::catalogue::with_full_paths))
 }
 
 /// This process's command line without what differs between the shards of a run.
