@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import filters
+import meshes
 import renderers
 import scaling
 import transport
@@ -23,6 +24,7 @@ NEED_PEERS: dict[str, Part] = {
 STANDALONE: dict[str, Part] = {
     "agreement": transport.agreement,
     "path": transport.equal_error,
+    "meshes": meshes.mitsuba,
     "threads": scaling.threads,
     "growth": scaling.growth,
     "default": scaling.default_run,

@@ -103,8 +103,9 @@ class Bench:
         fixed = ("--threads", threads, "--out", self.scratch / "render.png")
         return self.best("render", *words, *fixed, watch_memory=watch_memory)
 
-    def peer(self, script: str, *words: object) -> list[Json]:
-        launcher = sys.executable if script.endswith(".py") else "sh"
+    def peer(self, script: str | Path, *words: object) -> list[Json]:
+        """Runs a script of the peers' folder, or one that is given by its whole path."""
+        launcher = sys.executable if Path(script).suffix == ".py" else "sh"
         command = [str(word) for word in (launcher, self.peers / script, *words)]
         output = run(command, {"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}).output
         return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
