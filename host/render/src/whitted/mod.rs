@@ -1,43 +1,43 @@
 //! The course's model: Phong shading, hard shadows, mirrors and glass, clamped at every bounce.
 //!
-//! A wave runs in the path tracer's stages: find the hits, filter their textures, then shade. The
-//! clamp makes colour non-linear in what a ray finds, so a wave's reflections and refractions are
-//! traced to the end, as waves of their own, before its colours are final.
+//! A wave runs in the path tracer's stages: find the hits, filter their textures, then shade. Shadow
+//! rays go before the look-ups, since a texel in shadow adds nothing. The clamp makes colour
+//! non-linear in what a ray finds, so a wave's reflections and refractions are traced to the end, as
+//! waves of their own, before its colours are final.
 
 mod phong;
 mod wave;
 
 use glam::Vec3;
-use phong::{PhongRecord, ShadingPoint, ShadingPointRecord};
+use phong::{LightingRecord, Materials};
 use wave::{Spawner, Wave};
 
 use crate::lanes::*;
 use crate::methods::Fault;
 use crate::trace::*;
 
-/// What the stages of one wave pass on.
+/// What the stages of one wave pass on. Each stage is a short loop, so that the processor can work on
+/// several packets at once.
 #[derive(Default)]
 struct Stages {
     hits: Columns<HitRecord>,
-    points: Columns<ShadingPointRecord>,
-    /// Only where rays with differentials may go on.
-    patches: Columns<PatchRecord>,
+    lighting: Columns<LightingRecord>,
+    /// Only for guides and the normals view.
+    normals: Columns<Vec3>,
     texels: Columns<Vec3>,
 }
 
 /// One thread's Whitted tracer.
 pub struct Whitted<'a> {
     setup: &'a Setup<'a>,
-    materials: Vec<PhongRecord>,
+    materials: Materials,
     spare_waves: Vec<Wave>,
     stages: Stages,
 }
 
 impl<'a> Whitted<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Self {
-        let world = setup.world;
-        let record = |material| PhongRecord::new(material, &world.coefficients, setup.settings);
-        let materials = world.materials.iter().map(record).collect();
+        let materials = Materials::new(setup);
         Self { setup, materials, spare_waves: Vec::new(), stages: Stages::default() }
     }
 
@@ -45,7 +45,7 @@ impl<'a> Whitted<'a> {
     pub fn trace(&mut self, context: &mut Context) -> Result<(), Fault> {
         context.draw_camera(self.setup, false)?;
         let mut wave = self.spare_waves.pop().unwrap_or_default();
-        wave.rays.len = context.samples.len;
+        dispatch!(simd => wave.start(simd, self.setup, context));
         self.trace_wave(context, &mut wave, 0)?;
         std::mem::swap(&mut wave.colours, &mut context.colours);
         self.spare_waves.push(wave);
@@ -60,9 +60,12 @@ impl<'a> Whitted<'a> {
     ) -> Result<(), Fault> {
         let mut children = [(); 2].map(|()| self.spare_waves.pop().unwrap_or_default());
         children.iter_mut().for_each(Wave::clear);
-        dispatch!(simd => self.find_hits(simd, context, wave, bounce))?;
-        dispatch!(simd => self.shade_wave(simd, context, wave, &mut children, bounce));
+        let (geometry, stacks, hits) =
+            (&self.setup.world.geometry, &mut context.stacks, &mut self.stages.hits);
+        dispatch!(simd => geometry.nearest_in_wave(simd, stacks, &wave.rays, bounce == 0, hits));
+        dispatch!(simd => self.light_hits(simd, context, wave, &mut children, bounce))?;
         let has_children = children.iter().any(|child| child.rays.len > 0);
+        dispatch!(simd => self.shade_wave(simd, context, wave, bounce, !has_children));
         for mut child in children {
             if child.rays.len > 0 {
                 self.trace_wave(context, &mut child, bounce + 1)?;
@@ -76,30 +79,21 @@ impl<'a> Whitted<'a> {
         Ok(())
     }
 
-    /// Finds what each ray meets, and the texel there. Camera rays are made as they are needed.
+    /// Finds the light and the texel at each hit. Its reflection and refraction join `children`.
     #[inline(always)]
-    fn find_hits<S: Simd>(
+    fn light_hits<S: Simd>(
         &mut self,
         simd: S,
         context: &mut Context,
-        wave: &mut Wave,
+        wave: &Wave,
+        children: &mut [Wave; 2],
         bounce: u32,
     ) -> Result<(), Fault> {
         let (setup, geometry) = (self.setup, &self.setup.world.geometry);
-        let is_explained = context.explained_hits.is_some();
-        let looks_up =
-            (is_explained || !setup.methods.textures.is_empty()) && !setup.settings.normals_only;
+        let (is_explained, guides) =
+            (context.explained_hits.is_some(), setup.guides && bounce == 0);
         for row in packets::<S>(wave.rays.len) {
-            let ray = if bounce == 0 {
-                let (ray, _) = context.camera_ray(simd, setup, row);
-                wave.rays.store(simd, row, ray);
-                ray
-            } else {
-                wave.rays.load(simd, row)
-            };
-            let active = Mask::first(simd, wave.rays.len - row);
-            let hit = geometry.nearest(&mut context.stacks, &ray, active);
-            self.stages.hits.store(simd, row, hit);
+            let (ray, hit) = (wave.rays.load(simd, row), self.stages.hits.load(simd, row));
             if bounce == 0 {
                 context.note_first_hits(setup, row, &ray, &hit);
             }
@@ -108,106 +102,104 @@ impl<'a> Whitted<'a> {
                 continue;
             }
             let surface = Surface::new(geometry, &ray, &hit, found);
-            let Surface { departure, normal, material, .. } = surface;
-            self.stages.points.store(simd, row, ShadingPoint { departure, normal, material });
-            if !looks_up {
-                continue;
-            }
+            let finish = gather_from(&self.materials.finishes, surface.material, found);
+            let shaded = finish.is_shaded(&hit) & Mask::splat(simd, !setup.settings.normals_only);
+            let lighting =
+                finish.lighting(setup, &mut context.stacks, &ray, &hit, &surface, shaded);
+            self.stages.lighting.store(simd, row, lighting);
             self.stages.texels.store(simd, row, Vector::zero(simd));
-            let phong = gather_from(&self.materials, material, found);
-            let wanted = phong.glass_and_shaded(&hit).1 & phong.mapping.is_textured();
-            let goes_on = bounce < setup.settings.depth && phong.sends_rays(&hit).any();
-            let is_wanted = wanted.any() || is_explained;
-            let mut steps = None;
-            if setup.footprints && (is_wanted || goes_on) {
-                let differentials = wave.differentials(setup, &ray, row, bounce);
-                let edges = differentials.meet(ray.direction, hit.distance, normal);
-                if goes_on {
-                    self.stages.patches.store(simd, row, Patch::new(&surface, edges));
-                }
-                steps = Some(edges);
+            if guides || setup.settings.normals_only {
+                self.stages.normals.store(simd, row, surface.normal);
             }
-            if !is_wanted {
+            if setup.settings.normals_only {
                 continue;
             }
-            let hits = HitPacket {
-                row,
-                bounce,
-                found,
-                sample: wave.state(simd, row, bounce).sample,
-                distance: hit.distance,
-                surface: &surface,
-                mapping: &phong.mapping,
-                lookup: phong.mapping.lookup(geometry, &ray, &hit, &surface, steps),
-            };
-            context.queue_lookups(setup, &hits, wanted);
+            let shows = lighting.diffuse.abs().max_element().gt(0.0) | Mask::splat(simd, guides);
+            let wanted = shaded & shows & finish.mapping.is_textured();
+            let looks_up = wanted.any() || is_explained;
+            let goes_on = bounce < setup.settings.depth && (found & finish.onward.gt(0.0)).any();
+            let mut steps = None;
+            if setup.footprints && (looks_up || goes_on) {
+                let differentials = wave.differentials(setup, &ray, row, bounce);
+                steps = Some(differentials.meet(ray.direction, hit.distance, surface.normal));
+            }
+            if looks_up {
+                let hits = HitPacket {
+                    row,
+                    bounce,
+                    found,
+                    sample: wave.state(simd, row, bounce).sample,
+                    distance: hit.distance,
+                    surface: &surface,
+                    mapping: &finish.mapping,
+                    lookup: finish.mapping.lookup(geometry, &ray, &hit, &surface, steps),
+                };
+                context.queue_lookups(setup, &hits, wanted);
+            }
+            if goes_on {
+                let mut patch = None;
+                if let Some(steps) = steps {
+                    patch = Some(Patch::new(&surface, steps));
+                }
+                let optics = gather_from(&self.materials.optics, surface.material, found);
+                let (ray, hit, surface, patch) = (&ray, &hit, &surface, patch.as_ref());
+                Spawner { setup, wave, row, bounce, ray, hit, surface, patch }
+                    .spawn(&optics, shaded, children);
+            }
         }
         context.filter_textures(simd, setup, bounce, &mut self.stages.texels)
     }
 
+    /// Colours the wave, without its reflections and refractions. With none, the colours are final.
     #[inline(always)]
     fn shade_wave<S: Simd>(
         &self,
         simd: S,
         context: &mut Context,
         wave: &mut Wave,
-        children: &mut [Wave; 2],
         bounce: u32,
+        is_final: bool,
     ) {
         for row in packets::<S>(wave.rays.len) {
-            let sent = children[0].rays.len + children[1].rays.len;
-            let mut colour = self.shade(simd, context, wave, children, row, bounce);
-            // With nothing to wait for, the colour is final, which often spares the wave a pass.
-            if children[0].rays.len + children[1].rays.len == sent {
-                colour = colour.clamp(0.0, 1.0);
-            }
-            wave.colours.store(simd, row, colour);
+            let colour = self.shade(simd, context, wave, row, bounce);
+            wave.colours.store(simd, row, if is_final { colour.clamp(0.0, 1.0) } else { colour });
         }
     }
 
-    /// A packet's colour without its reflections and refractions, which join `children`.
     #[inline(always)]
     fn shade<S: Simd>(
         &self,
         simd: S,
         context: &mut Context,
         wave: &Wave,
-        children: &mut [Wave; 2],
         row: usize,
         bounce: u32,
     ) -> Vector<S> {
-        let (setup, world) = (self.setup, self.setup.world);
-        let (ray, hit) = (wave.rays.load(simd, row), self.stages.hits.load(simd, row));
+        let (setup, hit) = (self.setup, self.stages.hits.load(simd, row));
         let (found, guides) = (hit.found(), setup.guides && bounce == 0);
+        let mut background = Vector::zero(simd);
+        if !found.all() && !setup.settings.normals_only {
+            background = setup.world.background(wave.rays.load(simd, row).direction);
+        }
         if !found.any() {
             if guides {
                 context.guides.store(simd, row, GuideRecord::default().broadcast(simd));
             }
-            let is_shown = Mask::splat(simd, !setup.settings.normals_only);
-            return world.background(ray.direction).only(is_shown);
+            return background;
         }
-        let point = self.stages.points.load(simd, row);
-        let phong = gather_from(&self.materials, point.material, found);
-        let (texel, blend) = (self.stages.texels.load(simd, row), phong.mapping.blend);
+        let lighting = self.stages.lighting.load(simd, row);
+        let phong = gather_from(&self.materials.colours, lighting.material, found);
+        let albedo = phong.diffuse.along(self.stages.texels.load(simd, row), phong.blend);
         if guides {
-            let albedo = phong.diffuse.along(texel, blend).only(found);
-            let (normal, depth) = (point.normal.only(found), hit.distance.only(found));
+            let normal = self.stages.normals.load(simd, row).only(found);
+            let (albedo, depth) = (albedo.only(found), hit.distance.only(found));
             context.guides.store(simd, row, Guide { albedo, normal, depth });
         }
         if setup.settings.normals_only {
-            return ((point.normal + Vector::splat(simd, Vec3::ONE)) * 0.5).only(found);
+            let normal = self.stages.normals.load(simd, row);
+            return ((normal + Vector::splat(simd, Vec3::ONE)) * 0.5).only(found);
         }
-
-        let (_, shaded) = phong.glass_and_shaded(&hit);
-        let (light, highlights) =
-            phong.direct_light(setup, &mut context.stacks, &ray, &hit, &point, shaded);
-        if bounce < setup.settings.depth && phong.sends_rays(&hit).any() {
-            let patches = &self.stages.patches;
-            Spawner { setup, wave, patches, row, bounce, ray: &ray, hit: &hit, point: &point }
-                .spawn(&phong, children);
-        }
-        let colour = phong.ambient + phong.diffuse.times(light) + phong.specular.times(highlights);
-        let colour = colour + texel.times(light * blend);
-        found.select(colour.only(shaded), world.background(ray.direction))
+        let lit = albedo.times(lighting.diffuse) + phong.specular.times(lighting.specular);
+        found.select(lit.along(phong.ambient, lighting.ambient), background)
     }
 }

@@ -11,95 +11,130 @@ use crate::trace::*;
 const FAINTEST_LOBE: f32 = 1e-7;
 
 record! {
-    /// A material with the scene's coefficients applied.
-    pub struct Phong, PhongRecord {
-        pub ambient: Vec3,
-        /// Without the share that the texture takes.
-        pub diffuse: Vec3,
-        pub specular: Vec3,
-        pub reflected: Vec3,
-        pub transmitted: Vec3,
-        /// The largest weight in `reflected` and `transmitted`.
-        onward: f32,
+    /// What a material asks of the light and the textures at a hit.
+    pub struct Finish, FinishRecord {
         shininess: f32,
-        /// The cosine at which the lobe falls to [`FAINTEST_LOBE`].
+        /// The cosine at which the lobe falls to [`FAINTEST_LOBE`]. With no highlight it is over 1.
         lobe_edge: f32,
-        pub index: f32,
+        /// The largest weight of a refraction.
+        transmitted: f32,
+        /// The largest weight of a reflection or refraction.
+        pub onward: f32,
         pub mapping: TextureMappingRecord,
     }
 }
 
 record! {
-    /// What shading needs of a [`Surface`].
-    pub struct ShadingPoint, ShadingPointRecord {
-        pub departure: DepartureRecord,
-        pub normal: Vec3,
-        pub material: u32,
+    /// The weights of the rays that a material sends on.
+    pub struct Optics, OpticsRecord {
+        pub reflected: Vec3,
+        pub transmitted: Vec3,
+        pub index: f32,
     }
 }
 
-impl PhongRecord {
-    pub fn new(material: &Material, weights: &Coefficients, settings: &Settings) -> Self {
+record! {
+    pub struct Colours, ColoursRecord {
+        pub ambient: Vec3,
+        /// Without the share that the texture takes.
+        pub diffuse: Vec3,
+        pub specular: Vec3,
+        /// The texture's share.
+        pub blend: f32,
+    }
+}
+
+record! {
+    /// The light that each of a material's [`Colours`] reflects at a hit.
+    pub struct Lighting, LightingRecord {
+        pub material: u32,
+        pub ambient: f32,
+        pub diffuse: Vec3,
+        pub specular: Vec3,
+    }
+}
+
+/// The materials with the scene's coefficients applied, in the parts that each stage gathers.
+#[derive(Default)]
+pub struct Materials {
+    pub finishes: Vec<FinishRecord>,
+    pub optics: Vec<OpticsRecord>,
+    pub colours: Vec<ColoursRecord>,
+}
+
+impl Materials {
+    pub fn new(setup: &Setup) -> Self {
+        let mut all = Self::default();
+        for material in &setup.world.materials {
+            all.push(material, &setup.world.coefficients, setup.settings);
+        }
+        all
+    }
+
+    fn push(&mut self, material: &Material, weights: &Coefficients, settings: &Settings) {
         let mapping = TextureMappingRecord::of(material);
         let diffuse =
             material.principled.map_or(material.diffuse * weights.diffuse, |p| p.base_colour);
+        let specular = material.specular * weights.specular;
         let switched = |on: bool, colour: Vec3| if on { colour } else { Vec3::ZERO };
         let reflected = switched(settings.reflection, material.reflective * weights.specular);
         let transmitted = switched(settings.refraction, material.transparent * weights.transparent);
-        let has_lobe = material.shininess > 0.0;
-        Self {
-            ambient: material.ambient * weights.ambient + material.emissive,
-            diffuse: diffuse * (1.0 - mapping.blend),
-            specular: material.specular * weights.specular,
+        let lobe_edge = match material.shininess {
+            _ if specular == Vec3::ZERO => 2.0,
+            shininess if shininess > 0.0 => FAINTEST_LOBE.powf(shininess.recip()),
+            _ => -2.0,
+        };
+        self.finishes.push(FinishRecord {
+            shininess: material.shininess,
+            lobe_edge,
+            transmitted: transmitted.max_element(),
+            onward: reflected.abs().max(transmitted).max_element(),
+            mapping,
+        });
+        self.optics.push(OpticsRecord {
             reflected,
             transmitted,
-            onward: reflected.abs().max(transmitted).max_element(),
-            shininess: material.shininess,
-            lobe_edge: if has_lobe { FAINTEST_LOBE.powf(material.shininess.recip()) } else { -2.0 },
             index: refractive_index(material),
-            mapping,
-        }
+        });
+        self.colours.push(ColoursRecord {
+            ambient: material.ambient * weights.ambient + material.emissive,
+            diffuse: diffuse * (1.0 - mapping.blend),
+            specular,
+            blend: mapping.blend,
+        });
     }
 }
 
-impl<S: Simd> Phong<S> {
-    /// The lanes in which a ray meets glass, and those in which it meets a surface to shade. On its
-    /// way out of glass a ray only bends.
+impl<S: Simd> Finish<S> {
+    /// The lanes in which a ray meets a surface to shade. On its way out of glass a ray only bends.
     #[inline(always)]
-    pub fn glass_and_shaded(&self, hit: &Hit<S>) -> (Mask<S>, Mask<S>) {
-        let glass = hit.found() & self.transmitted.max_element().gt(0.0);
-        (glass, hit.found() & !(glass & hit.is_exit()))
+    pub fn is_shaded(&self, hit: &Hit<S>) -> Mask<S> {
+        hit.found() & !(self.transmitted.gt(0.0) & hit.is_exit())
     }
 
-    /// The lanes from which a reflection or refraction may go on.
+    /// It is zero in the lanes that are not `shaded`.
     #[inline(always)]
-    pub fn sends_rays(&self, hit: &Hit<S>) -> Mask<S> {
-        hit.found() & self.onward.gt(0.0)
-    }
-
-    /// The light that the diffuse and the specular colour each reflect.
-    #[inline(always)]
-    pub fn direct_light(
+    pub fn lighting(
         &self,
         setup: &Setup,
         stacks: &mut Stacks,
         ray: &Ray<S>,
         hit: &Hit<S>,
-        point: &ShadingPoint<S>,
+        surface: &Surface<S>,
         shaded: Mask<S>,
-    ) -> (Vector<S>, Vector<S>) {
+    ) -> Lighting<S> {
         let (world, settings, simd) = (setup.world, setup.settings, ray.time.simd());
         let (mut light, mut highlights) = (Vector::zero(simd), Vector::zero(simd));
-        let mirrored = ray.direction.reflected(point.normal);
-        let shiny = self.specular.abs().max_element().gt(0.0);
+        let mirrored = ray.direction.reflected(surface.normal);
         let source = hit.source(Mask::splat(simd, false));
-        let origin = point.departure.origin;
+        let origin = surface.departure.origin;
         for lamp in &world.lamps {
             if !lamp.shines(settings.lights) {
                 continue;
             }
             let incidence = lamp.incidence(origin, ray.time);
-            let (direction, cosine) = (incidence.direction, incidence.direction.dot(point.normal));
+            let (direction, cosine) =
+                (incidence.direction, incidence.direction.dot(surface.normal));
             let mut lit = shaded & cosine.gt(0.0) & incidence.strength.gt(0.0);
             if settings.shadows && lit.any() {
                 let shadow = Ray { origin, direction, time: ray.time, source };
@@ -108,12 +143,13 @@ impl<S: Simd> Phong<S> {
             let colour = Vector::splat(simd, lamp.colour);
             light = light.along(colour, (incidence.strength * cosine).only(lit));
             let alignment = mirrored.dot(direction);
-            let gleams = lit & shiny & alignment.ge(self.lobe_edge);
+            let gleams = lit & alignment.ge(self.lobe_edge);
             if gleams.any() {
                 let lobe = alignment.clamp(0.0, 1.0).pow(self.shininess);
                 highlights = highlights.along(colour, (incidence.strength * lobe).only(gleams));
             }
         }
-        (light, highlights)
+        let ambient = Real::splat(simd, 1.0).only(shaded);
+        Lighting { material: surface.material, ambient, diffuse: light, specular: highlights }
     }
 }

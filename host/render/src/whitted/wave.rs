@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::phong::{Phong, ShadingPoint};
+use super::phong::Optics;
 use crate::Footprints;
 use crate::lanes::*;
 use crate::trace::*;
@@ -48,6 +48,15 @@ pub struct Wave {
 impl Wave {
     pub fn clear(&mut self) {
         (self.rays.len, self.differentials.len, self.states.len, self.parents.len) = (0, 0, 0, 0);
+    }
+
+    /// Fills the wave with the camera rays of the context's samples.
+    #[inline(always)]
+    pub fn start<S: Simd>(&mut self, simd: S, setup: &Setup, context: &Context) {
+        self.rays.len = context.samples.len;
+        for row in packets::<S>(self.rays.len) {
+            self.rays.store(simd, row, context.camera_ray(simd, setup, row).0);
+        }
     }
 
     #[inline(always)]
@@ -96,12 +105,13 @@ impl Wave {
 pub struct Spawner<'a, S: Simd> {
     pub setup: &'a Setup<'a>,
     pub wave: &'a Wave,
-    pub patches: &'a Columns<PatchRecord>,
     pub row: usize,
     pub bounce: u32,
     pub ray: &'a Ray<S>,
     pub hit: &'a Hit<S>,
-    pub point: &'a ShadingPoint<S>,
+    pub surface: &'a Surface<S>,
+    /// Absent if the setup needs no footprints.
+    pub patch: Option<&'a Patch<S>>,
 }
 
 /// A reflection or refraction.
@@ -116,19 +126,25 @@ struct Child<S: Simd> {
 
 impl<S: Simd> Spawner<'_, S> {
     #[inline(always)]
-    pub fn spawn(&self, phong: &Phong<S>, [reflections, refractions]: &mut [Wave; 2]) {
-        let (simd, (glass, shaded)) = (self.ray.time.simd(), phong.glass_and_shaded(self.hit));
+    pub fn spawn(
+        &self,
+        optics: &Optics<S>,
+        shaded: Mask<S>,
+        [reflections, refractions]: &mut [Wave; 2],
+    ) {
+        let simd = self.ray.time.simd();
+        let glass = self.hit.found() & optics.transmitted.max_element().gt(0.0);
         let mut state = self.wave.state(simd, self.row, self.bounce);
-        let mirrored = phong.reflected.abs().max_element();
+        let mirrored = optics.reflected.abs().max_element();
         let fork = shaded & glass & mirrored.gt(0.0);
         state.forks = fork.select(state.forks + 1.0, state.forks);
         let spent = fork & state.forks.gt(MOST_FORKS);
-        let mirror_wins = mirrored.gt(phong.transmitted.max_element());
+        let mirror_wins = mirrored.gt(optics.transmitted.max_element());
 
-        let (incoming, normal) = (self.ray.direction, self.point.normal);
+        let (incoming, normal) = (self.ray.direction, self.surface.normal);
         let reflection = Child {
             wanted: shaded & !(spent & !mirror_wins),
-            weight: phong.reflected,
+            weight: optics.reflected,
             direction: incoming.reflected(normal),
             through: Mask::splat(simd, false),
             ratio: Real::splat(simd, 1.0),
@@ -138,11 +154,11 @@ impl<S: Simd> Spawner<'_, S> {
         let wanted = glass & !(spent & mirror_wins);
         if wanted.any() {
             let leaving = self.hit.is_exit();
-            let crossing = Crossing::new(incoming, normal, phong.index, leaving);
+            let crossing = Crossing::new(incoming, normal, optics.index, leaving);
             // Light that cannot cross is reflected whole.
             let refraction = Child {
                 wanted,
-                weight: leaving.select(Vector::splat(simd, Vec3::ONE), phong.transmitted),
+                weight: leaving.select(Vector::splat(simd, Vec3::ONE), optics.transmitted),
                 direction: crossing.possible.select(crossing.direction, reflection.direction),
                 through: crossing.possible,
                 ratio: crossing.possible.select(crossing.ratio, reflection.ratio),
@@ -153,7 +169,7 @@ impl<S: Simd> Spawner<'_, S> {
 
     #[inline(always)]
     fn send(&self, child: &Child<S>, state: RayState<S>, next: &mut Wave) {
-        let Self { setup, ray, hit, point, row, .. } = *self;
+        let Self { setup, ray, hit, surface, row, .. } = *self;
         let importance = state.importance * child.weight.abs().max_element();
         let (simd, wanted) = (importance.simd(), child.wanted & importance.ge(NEGLIGIBLE));
         if !wanted.any() {
@@ -161,16 +177,15 @@ impl<S: Simd> Spawner<'_, S> {
         }
         // One step of Newton's method keeps rounding from building up in the length.
         let direction = child.direction * child.direction.dot(child.direction).mul_add(-0.5, 1.5);
-        let origin = point.departure.origin_for(point.normal, child.through);
+        let origin = surface.departure.origin_for(surface.normal, child.through);
         let source = hit.source(child.through);
         next.rays.push(wanted, Ray { origin, direction, time: ray.time, source });
         next.states.push(wanted, RayState { importance, ..state });
         next.parents.push(wanted, Parent { row: Int::counting(simd, row), weight: child.weight });
-        if setup.footprints {
+        if let Some(patch) = self.patch {
             let arriving = self.wave.differentials(setup, ray, row, self.bounce);
-            let patch = self.patches.load(simd, row);
             let mut differentials =
-                patch.leave(&arriving, [ray.direction, direction], point.normal, child.ratio);
+                patch.leave(&arriving, [ray.direction, direction], surface.normal, child.ratio);
             if setup.settings.footprints == Footprints::Cones {
                 differentials = differentials.rounded(direction);
             }
