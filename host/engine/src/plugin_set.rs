@@ -144,6 +144,9 @@ impl PluginSet {
     /// Loads the plugins, those that change least from cell to cell first. The filter prepares its
     /// textures before any other is loaded, so that they serve all its partners.
     fn set_up(&self, loaded: &LoadedScene, settings: &Settings) -> JobResult<Rc<PreparedTextures>> {
+        self.parts()
+            .filter(|part| self.filter.as_ref() != Some(part))
+            .for_each(PluginRef::start_early);
         let (textures, space) = (&loaded.scene.textures, settings.colour_space());
         let prepared = match self.filter.as_ref().filter(|_| !textures.is_empty()) {
             Some(filter) => prepare(filter, textures, space)?,
@@ -181,7 +184,12 @@ fn prepare(
             // A level is made within reach of the filter, so no other filter may be given it.
             let key = Digest::of(&(key, aalab_worker::plugins_in_process()));
             let cache = TextureCache { store, texture_key: &key.0 };
-            filter.prepare(&image, [Wrap::Repeat; 2], Some(cache))
+            let wrap = texture.wrap().map(|wrap| match wrap {
+                aalab_scene::Wrap::Repeat => Wrap::Repeat,
+                aalab_scene::Wrap::Clamp => Wrap::Clamp,
+                aalab_scene::Wrap::Mirror => Wrap::Mirror,
+            });
+            filter.prepare(&image, wrap, Some(cache))
         };
         let textures = textures.iter().zip(&keys).map(prepare).collect::<Result<_, _>>()?;
         Ok(PreparedTextures { textures, needs: filter.needs() })

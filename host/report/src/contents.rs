@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aalab_results::{
-    Board, Cell, METRICS, Method, PictureRanking, PluginKind, Results, Verdict, images,
+    Board, Cell, KeptMeans, METRICS, Method, PictureRanking, PluginKind, Results, Verdict, images,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -99,6 +99,7 @@ impl<'a> Contents<'a> {
             "counts": counts.collect::<BTreeSet<_>>(),
             "metrics": METRICS,
             "columns": crate::cell_table::columns(),
+            "draft_notice": crate::summary::draft_notice(self.results),
             "tally": tally(self.results),
             "failed_cells": cells.iter().filter(|cell| cell.verdict == Verdict::Fail).count(),
             "failures": failures(self.results).into_iter().map(failure).collect::<Vec<_>>(),
@@ -142,9 +143,15 @@ impl<'a> Contents<'a> {
             boards: &'a [BoardContents<'a>],
             headline_spp: Option<u32>,
             pareto: Pareto,
+            kept_means: &'a [KeptMeans],
         }
         let Rankings { headline_spp, pareto, .. } = self.rankings;
-        let boards = Boards { boards: &self.boards, headline_spp: *headline_spp, pareto };
+        let boards = Boards {
+            boards: &self.boards,
+            headline_spp: *headline_spp,
+            pareto,
+            kept_means: &self.results.kept_means,
+        };
         let named = [
             ("boards", trimmed(&boards)),
             ("motion", trimmed(&self.results.motion)),

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use aalab_results::{Board, BoardId, Cost, Entry, RankBy, Results};
+use aalab_results::{Board, BoardId, CONVERGED_SPP, Cost, Entry, RankBy, Results};
 use askama::Template;
 
 use crate::failures::{Failure, failures, tally};
+use crate::kept_means;
 use crate::ranking::{Rankings, wording};
 use crate::text::{self, duration, figure, one_line};
 
@@ -58,8 +59,14 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
     }
     for standings in rankings.headline() {
         writeln!(out, "{}\n  {}", standings.question, one_line(standings.answer()))?;
+        for remark in standings.remarks() {
+            writeln!(out, "  {}", one_line(remark))?;
+        }
     }
-    if let Some(notice) = notice(results) {
+    for sentence in kept_means::sentences(&results.kept_means) {
+        writeln!(out, "{}", one_line(&sentence))?;
+    }
+    for notice in notices(results) {
         writeln!(out, "{notice}")?;
     }
     if !out.is_empty() {
@@ -67,9 +74,15 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
     }
     let failures = failures(results);
     for failure in failures.iter().take(MOST_FAILURES) {
-        let Failure { subject, outcome, reason, command, .. } = failure;
+        let Failure { subject, outcome, reason, command, log, .. } = failure;
         let reason = reason.lines().next().map(|line| format!(": {line}")).unwrap_or_default();
         writeln!(out, "{}", one_line(&format!("FAILED {subject} {outcome}{reason}")))?;
+        // Of all that a plugin printed, only a Python traceback is worth the screen.
+        let starts_traceback =
+            |line: &&str| line.starts_with("Traceback (") || line.starts_with("  File \"");
+        for line in log.lines().skip_while(|line| !starts_traceback(line)) {
+            writeln!(out, "       {}", one_line(line))?;
+        }
         if !command.is_empty() {
             writeln!(out, "       {}", one_line(command))?;
         }
@@ -93,15 +106,22 @@ fn write_board(out: &mut String, board: &Board) -> std::fmt::Result {
     writeln!(out)
 }
 
-/// Why boards that a reader would look for are missing.
-fn notice(results: &Results) -> Option<&'static str> {
-    if results.run.shard.is_some() {
+/// Why boards that a reader would look for are missing, or are not to be trusted.
+fn notices(results: &Results) -> impl Iterator<Item = &'static str> {
+    let missing = if results.run.shard.is_some() {
         Some("A shard ranks nothing; `aalab merge` makes the boards.")
     } else if results.run.machines.len() > 1 {
         Some("Times come from different machines, so they are not ranked.")
     } else {
         None
-    }
+    };
+    missing.into_iter().chain(draft_notice(results))
+}
+
+pub(crate) fn draft_notice(results: &Results) -> Option<&'static str> {
+    results.scenes.iter().any(|scene| scene.truth_spp < CONVERGED_SPP).then_some(
+        "The references are drafts, whose noise adds to every error. Run without `--draft` for figures to quote.",
+    )
 }
 
 fn headings(board: &Board) -> Vec<&'static str> {
@@ -150,6 +170,12 @@ fn row(board: &Board, entry: &Entry) -> Row {
         (entry.rank == 0).then(|| "over budget".to_owned()),
         (board.cost == Cost::Time && spp != board.spp).then(|| format!("at {spp} spp")),
         entry.interpolated.then(|| "interpolated".to_owned()),
+        (entry.best_sharpness.get(&board.rank_by).filter(|best| best.mip_bias != 0.0)).map(
+            |best| {
+                let value = wording::value(board.rank_by, best.value);
+                format!("{value} at mip bias {}, rank {}", best.mip_bias, best.rank)
+            },
+        ),
         entry.failed.then(|| "verdict: fail".to_owned()),
     ];
     Row {

@@ -5,6 +5,7 @@
 //! non-linear in what a ray finds, so a wave's reflections and refractions are traced to the end, as
 //! waves of their own, before its colours are final.
 
+mod mapped;
 mod phong;
 mod wave;
 
@@ -14,6 +15,7 @@ use wave::{Spawner, Wave};
 
 use crate::lanes::*;
 use crate::methods::Fault;
+use crate::shading::{Shader, Shadows};
 use crate::trace::*;
 
 /// What the stages of one wave pass on. Each stage is a short loop, so that the processor can work on
@@ -33,12 +35,16 @@ pub struct Whitted<'a> {
     materials: Materials,
     spare_waves: Vec<Wave>,
     stages: Stages,
+    /// Present if the world has details.
+    mapped: Option<Box<(Shader, Shadows)>>,
 }
 
 impl<'a> Whitted<'a> {
     pub fn new(setup: &'a Setup<'a>) -> Self {
         let materials = Materials::new(setup);
-        Self { setup, materials, spare_waves: Vec::new(), stages: Stages::default() }
+        let mapped =
+            (setup.world.has_details).then(|| Box::new((Shader::new(setup), Shadows::default())));
+        Self { setup, materials, spare_waves: Vec::new(), stages: Stages::default(), mapped }
     }
 
     /// Finds the colour of each of the context's samples.
@@ -60,12 +66,19 @@ impl<'a> Whitted<'a> {
     ) -> Result<(), Fault> {
         let mut children = [(); 2].map(|()| self.spare_waves.pop().unwrap_or_default());
         children.iter_mut().for_each(Wave::clear);
-        let (geometry, stacks, hits) =
-            (&self.setup.world.geometry, &mut context.stacks, &mut self.stages.hits);
-        dispatch!(simd => geometry.nearest_in_wave(simd, stacks, &wave.rays, bounce == 0, hits));
-        dispatch!(simd => self.light_hits(simd, context, wave, &mut children, bounce))?;
-        let has_children = children.iter().any(|child| child.rays.len > 0);
-        dispatch!(simd => self.shade_wave(simd, context, wave, bounce, !has_children));
+        let mut is_final = false;
+        if let Some(mut mapped) = self.mapped.take() {
+            let shaded = self.shade_mapped(context, &mut mapped, wave, &mut children, bounce);
+            self.mapped = Some(mapped);
+            shaded?;
+        } else {
+            let (geometry, stacks, hits) =
+                (&self.setup.world.geometry, &mut context.stacks, &mut self.stages.hits);
+            dispatch!(simd => geometry.nearest_in_wave(simd, stacks, &wave.rays, bounce == 0, hits));
+            dispatch!(simd => self.light_hits(simd, context, wave, &mut children, bounce))?;
+            is_final = children.iter().all(|child| child.rays.len == 0);
+            dispatch!(simd => self.shade_wave(simd, context, wave, bounce, is_final));
+        }
         for mut child in children {
             if child.rays.len > 0 {
                 self.trace_wave(context, &mut child, bounce + 1)?;
@@ -73,7 +86,7 @@ impl<'a> Whitted<'a> {
             }
             self.spare_waves.push(child);
         }
-        if has_children {
+        if !is_final {
             dispatch!(simd => wave.clamp(simd));
         }
         Ok(())
@@ -117,7 +130,7 @@ impl<'a> Whitted<'a> {
             let shows = lighting.diffuse.abs().max_element().gt(0.0) | Mask::splat(simd, guides);
             let wanted = shaded & shows & finish.mapping.is_textured();
             let looks_up = wanted.any() || is_explained;
-            let goes_on = bounce < setup.settings.depth && (found & finish.onward.gt(0.0)).any();
+            let goes_on = bounce < setup.settings.depth && finish.sends_rays(&hit).any();
             let mut steps = None;
             if setup.footprints && (looks_up || goes_on) {
                 let differentials = wave.differentials(setup, &ray, row, bounce);
@@ -142,8 +155,8 @@ impl<'a> Whitted<'a> {
                     patch = Some(Patch::new(&surface, steps));
                 }
                 let optics = gather_from(&self.materials.optics, surface.material, found);
-                let (ray, hit, surface, patch) = (&ray, &hit, &surface, patch.as_ref());
-                Spawner { setup, wave, row, bounce, ray, hit, surface, patch }
+                let (ray, hit, Surface { departure, normal, .. }) = (&ray, &hit, surface);
+                Spawner { setup, wave, row, bounce, ray, hit, departure, normal, patch }
                     .spawn(&optics, shaded, children);
             }
         }

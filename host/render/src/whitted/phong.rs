@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use crate::Settings;
 use crate::lanes::*;
+use crate::shading::base_colour;
 use crate::trace::*;
 
 /// Where a highlight's lobe is below this, the costly power is not taken.
@@ -19,7 +20,7 @@ record! {
         /// The largest weight of a refraction.
         transmitted: f32,
         /// The largest weight of a reflection or refraction.
-        pub onward: f32,
+        onward: f32,
         pub mapping: TextureMappingRecord,
     }
 }
@@ -66,15 +67,20 @@ impl Materials {
     pub fn new(setup: &Setup) -> Self {
         let mut all = Self::default();
         for material in &setup.world.materials {
-            all.push(material, &setup.world.coefficients, setup.settings);
+            // With details, each point has its own emission.
+            let emissive = if setup.world.has_details { Vec3::ZERO } else { material.emissive };
+            all.push(
+                &Material { emissive, ..*material },
+                &setup.world.coefficients,
+                setup.settings,
+            );
         }
         all
     }
 
     fn push(&mut self, material: &Material, weights: &Coefficients, settings: &Settings) {
         let mapping = TextureMappingRecord::of(material);
-        let diffuse =
-            material.principled.map_or(material.diffuse * weights.diffuse, |p| p.base_colour);
+        let diffuse = base_colour(material, weights);
         let specular = material.specular * weights.specular;
         let switched = |on: bool, colour: Vec3| if on { colour } else { Vec3::ZERO };
         let reflected = switched(settings.reflection, material.reflective * weights.specular);
@@ -112,6 +118,18 @@ impl<S: Simd> Finish<S> {
         hit.found() & !(self.transmitted.gt(0.0) & hit.is_exit())
     }
 
+    /// The lanes from which a reflection or refraction may go on.
+    #[inline(always)]
+    pub fn sends_rays(&self, hit: &Hit<S>) -> Mask<S> {
+        hit.found() & self.onward.gt(0.0)
+    }
+
+    /// A highlight's strength, from the cosine between the mirrored ray and the way to the lamp.
+    #[inline(always)]
+    pub fn lobe(&self, alignment: Real<S>) -> Real<S> {
+        alignment.clamp(0.0, 1.0).pow(self.shininess)
+    }
+
     /// It is zero in the lanes that are not `shaded`.
     #[inline(always)]
     pub fn lighting(
@@ -145,7 +163,7 @@ impl<S: Simd> Finish<S> {
             let alignment = mirrored.dot(direction);
             let gleams = lit & alignment.ge(self.lobe_edge);
             if gleams.any() {
-                let lobe = alignment.clamp(0.0, 1.0).pow(self.shininess);
+                let lobe = self.lobe(alignment);
                 highlights = highlights.along(colour, (incidence.strength * lobe).only(gleams));
             }
         }

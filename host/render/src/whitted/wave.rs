@@ -39,8 +39,8 @@ record! {
 pub struct Wave {
     pub rays: Columns<RayRecord>,
     /// These and the states are not kept for camera rays, as they cost less to work out than to store.
-    differentials: Columns<DifferentialsRecord>,
-    states: Columns<RayStateRecord>,
+    pub differentials: Columns<DifferentialsRecord>,
+    pub states: Columns<RayStateRecord>,
     parents: Columns<ParentRecord>,
     pub colours: Columns<Vec3>,
 }
@@ -109,9 +109,10 @@ pub struct Spawner<'a, S: Simd> {
     pub bounce: u32,
     pub ray: &'a Ray<S>,
     pub hit: &'a Hit<S>,
-    pub surface: &'a Surface<S>,
+    pub departure: Departure<S>,
+    pub normal: Vector<S>,
     /// Absent if the setup needs no footprints.
-    pub patch: Option<&'a Patch<S>>,
+    pub patch: Option<Patch<S>>,
 }
 
 /// A reflection or refraction.
@@ -141,7 +142,7 @@ impl<S: Simd> Spawner<'_, S> {
         let spent = fork & state.forks.gt(MOST_FORKS);
         let mirror_wins = mirrored.gt(optics.transmitted.max_element());
 
-        let (incoming, normal) = (self.ray.direction, self.surface.normal);
+        let (incoming, normal) = (self.ray.direction, self.normal);
         let reflection = Child {
             wanted: shaded & !(spent & !mirror_wins),
             weight: optics.reflected,
@@ -169,7 +170,7 @@ impl<S: Simd> Spawner<'_, S> {
 
     #[inline(always)]
     fn send(&self, child: &Child<S>, state: RayState<S>, next: &mut Wave) {
-        let Self { setup, ray, hit, surface, row, .. } = *self;
+        let Self { setup, ray, hit, departure, normal, row, .. } = *self;
         let importance = state.importance * child.weight.abs().max_element();
         let (simd, wanted) = (importance.simd(), child.wanted & importance.ge(NEGLIGIBLE));
         if !wanted.any() {
@@ -177,15 +178,15 @@ impl<S: Simd> Spawner<'_, S> {
         }
         // One step of Newton's method keeps rounding from building up in the length.
         let direction = child.direction * child.direction.dot(child.direction).mul_add(-0.5, 1.5);
-        let origin = surface.departure.origin_for(surface.normal, child.through);
+        let origin = departure.origin_for(normal, child.through);
         let source = hit.source(child.through);
         next.rays.push(wanted, Ray { origin, direction, time: ray.time, source });
         next.states.push(wanted, RayState { importance, ..state });
         next.parents.push(wanted, Parent { row: Int::counting(simd, row), weight: child.weight });
-        if let Some(patch) = self.patch {
+        if let Some(patch) = &self.patch {
             let arriving = self.wave.differentials(setup, ray, row, self.bounce);
             let mut differentials =
-                patch.leave(&arriving, [ray.direction, direction], surface.normal, child.ratio);
+                patch.leave(&arriving, [ray.direction, direction], normal, child.ratio);
             if setup.settings.footprints == Footprints::Cones {
                 differentials = differentials.rounded(direction);
             }

@@ -24,6 +24,8 @@ pub struct Object {
     /// Whether the camera sees through the backs of its triangles.
     pub single_sided: bool,
     pub has_cut_outs: bool,
+    /// Objects with the same number hang under the same keyframes, and so move as one.
+    pub rig: u32,
 }
 
 /// Objects stay in the scene's order, because the earlier of two coincident surfaces wins.

@@ -123,10 +123,18 @@ impl<'a> Builder<'a> {
         largest: u64,
     ) -> (ObjectSet, Vec<Bounds>, Vec<Vast>) {
         let (mut objects, mut bounds, mut vast) = (Vec::new(), Vec::new(), Vec::new());
-        let mut left_out = Vec::new();
+        let (mut left_out, mut rigs) = (Vec::new(), 0);
         // A stack of our own: a chain of templates can be far deeper than the call stack.
-        let mut pending = vec![(Item::Group(root), from_root, DVec3::ZERO)];
-        while let Some((item, parent, motion)) = pending.pop() {
+        let mut pending = vec![(Item::Group(root), from_root, DVec3::ZERO, 0)];
+        while let Some((item, parent, motion, mut rig)) = pending.pop() {
+            let group = match item {
+                Item::Group(group) => group,
+                Item::Template(index) => &self.scene.templates[index],
+            };
+            if group.animation.is_some() {
+                rigs += 1;
+                rig = rigs;
+            }
             let mut add = |builder: &Self, form, material: u32, placement: &DAffine3, motion| {
                 let placed =
                     Transform::undoing(placement, motion).zip(builder.bounds(form, placement));
@@ -143,10 +151,9 @@ impl<'a> Builder<'a> {
                 bounds.push(swept);
                 let single_sided = own.is_some_and(|own| !own.double_sided);
                 let has_cut_outs = own.is_some_and(|own| own.has_cut_outs());
-                objects.push(Object { transform, form, material, single_sided, has_cut_outs });
+                objects.push(Object { transform, form, material, single_sided, has_cut_outs, rig });
             };
-            let group = match item {
-                Item::Group(group) => group,
+            match item {
                 Item::Template(index) if self.census[index].shapes == 0 => continue,
                 Item::Template(index) if self.census[index].is_prototype(largest) => {
                     let (prototype, origin) = self.prototype(index);
@@ -154,8 +161,8 @@ impl<'a> Builder<'a> {
                     add(self, Form::Instance(prototype), 0, &placement, motion);
                     continue;
                 }
-                Item::Template(index) => &self.scene.templates[index],
-            };
+                _ => {}
+            }
             let placement = parent * group.transform_at(self.seconds);
             let motion = motion + parent.transform_vector3(group.motion);
             for primitive in &group.primitives {
@@ -168,7 +175,7 @@ impl<'a> Builder<'a> {
                 add(self, form_of(primitive.shape), primitive.material as u32, &placement, motion);
             }
             let children = group.children.iter().rev();
-            pending.extend(children.map(|child| (Item::of(child), placement, motion)));
+            pending.extend(children.map(|child| (Item::of(child), placement, motion, rig)));
         }
         let solids = (0..objects.len()).filter(|&at| !matches!(objects[at].form, Form::Mesh(_)));
         let bvh = Bvh::of_objects(solids.map(|at| bvh::Item::new(bounds[at], at as u32)).collect());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use aalab_engine::render::{
     self, ExplainedPixel, FrameFiles, MOST_FRAMES, RenderSpec, View, Written,
 };
-use aalab_render::{ExplainedHit, ExplainedLookup, ExplainedSample, Shift};
+use aalab_render::{ExplainedDetails, ExplainedHit, ExplainedLookup, ExplainedSample, Shift};
 use anstream::{eprint, eprintln, println};
 use anyhow::Result;
 
@@ -63,7 +63,7 @@ pub struct Arguments {
     #[arg(long, requires = "explain")]
     json: bool,
     /// Render this many frames of the scene's animation, or of a slow camera move if it has none
-    #[arg(long, value_name = "N", help_heading = "Sequences", conflicts_with_all = ["view", "explain"])]
+    #[arg(long, value_name = "N", help_heading = "Sequences", conflicts_with = "explain")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
     frames: Option<u32>,
     /// The first frame to write; a temporal method still gathers those before it [default: 0]
@@ -74,7 +74,13 @@ pub struct Arguments {
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_FRAMES)))]
     warm_up: Option<u32>,
     /// A method that gathers samples from frame to frame
-    #[arg(long, value_name = "P", help_heading = "Sequences", requires = "frames")]
+    #[arg(
+        long,
+        value_name = "P",
+        help_heading = "Sequences",
+        requires = "frames",
+        conflicts_with = "view"
+    )]
     temporal: Option<String>,
     /// The frames' format [default: png]
     #[arg(long, value_name = "FORMAT", help_heading = "Sequences", requires = "frames")]
@@ -97,6 +103,10 @@ choices!(ViewFlag for View {
     Rays,
     /// The scene with nothing above the pixel grid's Nyquist limit: no aliasing and no blur
     Ideal,
+    /// Each surface's own colour: linear, unlit and after alpha, and 0 on a miss
+    BaseColour,
+    /// The shading normal in the world, after any normal map
+    Normal,
 });
 
 fn parse_shift(text: &str) -> Result<Shift, String> {
@@ -141,7 +151,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
                 folder: out.unwrap_or_else(|| format!("{stem}-frames").into()),
                 extension: arguments.frame_format.map_or("png".into(), |name| name.to_lowercase()),
             };
-            render::to_folder(&spec, files)?
+            render::to_folder(&spec, view.map(Into::into), files)?
         }
     };
     eprint!("{}", printable(&log));
@@ -175,18 +185,30 @@ fn print_hit(hit: &ExplainedHit, texture_sizes: &[(u32, u32)]) {
     let shape = format!("{:?}", hit.shape).to_lowercase();
     let (position, normal) = (tuple(&hit.position), tuple(&hit.normal));
     println!("  {ray}: {shape} after {:.4}, at {position}, normal {normal}", hit.distance);
-    if let Some(ExplainedLookup { texture, uv, duv_dx, duv_dy, level, anisotropy }) = hit.lookup {
-        let (width, height) = texture_sizes[texture];
-        let texels = |[u, v]: [f32; 2]| tuple(&[u * width as f32, v * height as f32]);
-        println!(
-            "    texture {texture} ({width}x{height}): uv {}, texel {}",
-            tuple(&uv),
-            texels(uv)
-        );
-        println!("    derivatives in texels: d/dx {}, d/dy {}", texels(duv_dx), texels(duv_dy));
-        let magnified = if level < 0.0 { " (magnified, so level 0)" } else { "" };
-        println!("    mip level {level:.2}{magnified}, anisotropy {anisotropy:.2}");
+    let Some(ExplainedDetails { opacity, shading_normal, maps }) = &hit.details else {
+        return hit.lookup.iter().for_each(|lookup| print_lookup("", lookup, texture_sizes));
+    };
+    match shading_normal {
+        Some(normal) => println!("    opacity {opacity:.4}, shading normal {}", tuple(normal)),
+        None => println!("    cut out, so the ray goes on"),
     }
+    for (name, lookup) in maps {
+        print_lookup(&format!("{name}, "), lookup, texture_sizes);
+    }
+}
+
+fn print_lookup(label: &str, lookup: &ExplainedLookup, texture_sizes: &[(u32, u32)]) {
+    let ExplainedLookup { texture, uv, duv_dx, duv_dy, level, anisotropy } = *lookup;
+    let (width, height) = texture_sizes[texture];
+    let texels = |[u, v]: [f32; 2]| tuple(&[u * width as f32, v * height as f32]);
+    println!(
+        "    {label}texture {texture} ({width}x{height}): uv {}, texel {}",
+        tuple(&uv),
+        texels(uv)
+    );
+    println!("    derivatives in texels: d/dx {}, d/dy {}", texels(duv_dx), texels(duv_dy));
+    let magnified = if level < 0.0 { " (magnified, so level 0)" } else { "" };
+    println!("    mip level {level:.2}{magnified}, anisotropy {anisotropy:.2}");
 }
 
 fn tuple(values: &[f32]) -> String {

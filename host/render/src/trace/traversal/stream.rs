@@ -106,8 +106,7 @@ fn prefetch_corners(geometry: &Geometry, hits: &Columns<HitRecord>, count: usize
 impl<S: Simd, const SHADOW: bool> Stream<'_, S, SHADOW> {
     #[inline(always)]
     fn run(&mut self) {
-        let [mut at_node, mut at_leaf, mut at_group, mut at_end] =
-            [0, 0, 0, u64::MAX >> (64 - FLIGHTS)];
+        let [mut at_node, mut at_leaf, mut at_group, mut at_end] = [0, 0, 0, u64::MAX];
         while at_node | at_leaf | at_group | at_end != 0 {
             let mut live = at_node | at_leaf | at_group;
             for flight in bits(at_end) {

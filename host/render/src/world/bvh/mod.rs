@@ -53,7 +53,8 @@ pub struct Node {
 }
 
 impl Node {
-    fn new(boxes: &[(Vec3, Vec3)], children: [u32; WIDTH]) -> Self {
+    /// Each box is a centre and half of each side.
+    pub fn new(boxes: &[(Vec3, Vec3)], children: [u32; WIDTH]) -> Self {
         let (centre, half) = ([[0.0; WIDTH]; 3], [[f32::NEG_INFINITY; WIDTH]; 3]);
         let mut node = Self { centre, half, children, orders: [0; 4] };
         for (slot, &(centre, half)) in boxes.iter().enumerate() {
@@ -69,6 +70,19 @@ impl Node {
             }
         }
         node
+    }
+
+    /// One child's centre, and half of each side.
+    #[inline(always)]
+    pub fn child_box(&self, slot: usize) -> (Vec3, Vec3) {
+        let of = |[x, y, z]: &[[f32; WIDTH]; 3]| Vec3::new(x[slot], y[slot], z[slot]);
+        (of(&self.centre), of(&self.half))
+    }
+
+    /// A bit for each slot that has a child.
+    #[inline]
+    pub fn slots(&self) -> u8 {
+        self.orders[0].to_ne_bytes().into_iter().fold(0, |all, one| all | one)
     }
 
     /// The children from near to far, for rays that run backwards along the axes whose bits are set
