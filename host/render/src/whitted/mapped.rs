@@ -1,7 +1,6 @@
 //! The same model on surfaces with maps, cut-outs or vertex attributes.
 
 use super::Whitted;
-use super::phong::ShadingPoint;
 use super::wave::{Spawner, Wave};
 use crate::lanes::*;
 use crate::methods::Fault;
@@ -21,7 +20,7 @@ impl Whitted<'_> {
         let (setup, step) =
             (self.setup, Step { bounce, blending: Blending::Random, coherent: true });
         if bounce == 0 {
-            dispatch!(simd => start(simd, setup, context, wave));
+            dispatch!(simd => start(simd, setup, wave));
         }
         let samples = &wave.states.fields.sample;
         let rays = Rays { rays: &wave.rays, differentials: &wave.differentials, samples };
@@ -43,7 +42,7 @@ impl Whitted<'_> {
     /// A packet's colour without the lamps' light, which waits in `shadows`.
     #[inline(always)]
     fn shade_packet<S: Simd>(
-        &mut self,
+        &self,
         simd: S,
         context: &mut Context,
         Packet { wave, shader, row, bounce }: Packet,
@@ -64,8 +63,9 @@ impl Whitted<'_> {
         if !found.any() {
             return background;
         }
-        let phong = gather_from(&self.materials, point.material, found);
-        let (_, shaded) = phong.glass_and_shaded(&hit);
+        let finish = gather_from(&self.materials.finishes, point.material, found);
+        let phong = gather_from(&self.materials.colours, point.material, found);
+        let shaded = finish.is_shaded(&hit);
         let is_lit = |index: usize, _| u32::from(!world.materials[index].unlit);
         let is_lit = shaded & gather(found, [point.material; 2], is_lit).eq(1);
         let (sample, target) = (wave.states.load(simd, row).sample, Int::counting(simd, row));
@@ -79,19 +79,18 @@ impl Whitted<'_> {
             let (shadow_ray, faces) =
                 receiver.towards(incidence.direction, incidence.distance).rounded(&point);
             let cosine = incidence.direction.dot(point.normal);
-            let lobe = phong.lobe(mirrored.dot(incidence.direction));
+            let lobe = finish.lobe(mirrored.dot(incidence.direction));
             let reflected = (point.colour * cosine).along(phong.specular, lobe);
             let light = reflected.times(Vector::splat(simd, lamp.colour)) * incidence.strength;
             let light = light.only(is_lit & faces & cosine.gt(0.0));
             shadows.push(setup, &receiver, shadow_ray, light, None);
         }
-        if bounce < setup.settings.depth && phong.sends_rays(&hit).any() {
-            self.stages.patches.store(simd, row, point.patch);
-            let (patches, normal) = (&self.stages.patches, point.reflecting_normal(ray.direction));
-            let point =
-                ShadingPoint { departure: point.departure, normal, material: point.material };
-            Spawner { setup, wave, patches, row, bounce, ray: &ray, hit: &hit, point: &point }
-                .spawn(&phong, children);
+        if bounce < setup.settings.depth && finish.sends_rays(&hit).any() {
+            let optics = gather_from(&self.materials.optics, point.material, found);
+            let (departure, normal) = (point.departure, point.reflecting_normal(ray.direction));
+            let patch = setup.footprints.then_some(point.patch);
+            Spawner { setup, wave, row, bounce, ray: &ray, hit: &hit, departure, normal, patch }
+                .spawn(&optics, shaded, children);
         }
         found.select((phong.ambient + point.emission).only(shaded), background)
     }
@@ -110,12 +109,11 @@ fn packets_of<S: Simd>(_: S, count: usize) -> impl Iterator<Item = usize> {
     packets::<S>(count)
 }
 
-/// Stores the camera rays, with what other waves carry.
+/// Gives the camera rays what other waves carry.
 #[inline(always)]
-fn start<S: Simd>(simd: S, setup: &Setup, context: &Context, wave: &mut Wave) {
+fn start<S: Simd>(simd: S, setup: &Setup, wave: &mut Wave) {
     for row in packets::<S>(wave.rays.len) {
-        let (ray, _) = context.camera_ray(simd, setup, row);
-        wave.rays.store(simd, row, ray);
+        let ray = wave.rays.load(simd, row);
         wave.states.store(simd, row, wave.state(simd, row, 0));
         wave.differentials.store(simd, row, setup.camera.differentials(ray.direction));
     }

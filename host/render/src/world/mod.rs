@@ -14,7 +14,7 @@ mod pose;
 mod transform;
 
 use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, Texture, Wrap, limits};
-pub(crate) use bvh::{Bounds, Bvh, Child, Node};
+pub(crate) use bvh::{Bounds, Bvh, Child, Node, WIDTH};
 pub(crate) use emitters::{Emitters, LightSample, sampled_radiance};
 pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, Vast};
 use glam::{DAffine3, DVec3, Vec3};

@@ -7,12 +7,15 @@
 mod boxes;
 mod packet;
 mod search;
+mod start;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod triangles;
 
+use boxes::Beam;
 use search::Search;
+use start::Start;
 
 use super::{Hit, HitRecord, Ray, RayRecord};
 use crate::lanes::{Columns, Mask, Real, Simd, outlined, packets};
@@ -53,7 +56,7 @@ impl Geometry {
         active: Mask<S>,
     ) -> Hit<S> {
         let far = Real::splat(ray.time.simd(), f32::MAX);
-        self.search::<S, false>(stacks, ray, far, active, true)
+        self.search::<S, false>(stacks, ray, far, active, self.roots())
     }
 
     /// What is in the way of a light at `distance`: the nearest surface with cut-outs, or else any
@@ -66,7 +69,7 @@ impl Geometry {
         distance: Real<S>,
         active: Mask<S>,
     ) -> Hit<S> {
-        self.search::<S, true>(stacks, ray, ray.short_of(distance), active, true)
+        self.search::<S, true>(stacks, ray, ray.short_of(distance), active, self.roots())
     }
 
     /// The active lanes with nothing in the way of a light at `distance`.
@@ -125,18 +128,28 @@ impl Geometry {
         coherent: bool,
         hits: &mut Columns<HitRecord>,
     ) {
-        let streams = self.prefers_waves(coherent);
+        let (streams, beam) = (self.prefers_waves(coherent), Beam::of_wave(simd, rays));
+        let (mut for_solids, mut for_meshes) = (None, None);
+        let solids = Start::within(simd, &self.top.bvh, beam.as_ref(), &mut for_solids);
+        let mut meshes = Start::within(simd, &self.groups.bvh, beam.as_ref(), &mut for_meshes);
+        let streams = streams && meshes.node.take().is_some();
         for row in packets::<S>(rays.len) {
             let (ray, active) = (rays.load(simd, row), Mask::first(simd, rays.len - row));
             let far = match distances {
                 Some(distances) => ray.short_of(distances.load(simd, row)),
                 None => Real::splat(simd, f32::MAX),
             };
-            hits.store(simd, row, self.search::<S, SHADOW>(stacks, &ray, far, active, !streams));
+            let hit = self.search::<S, SHADOW>(stacks, &ray, far, active, [solids, meshes]);
+            hits.store(simd, row, hit);
         }
         if streams {
             stream::search::<S, SHADOW>(simd, self, &mut stacks.stream, rays, hits);
         }
+    }
+
+    #[inline(always)]
+    fn roots(&self) -> [Start<'_>; 2] {
+        [Start::root(&self.top.bvh), Start::root(&self.groups.bvh)]
     }
 
     #[inline(always)]
@@ -146,15 +159,13 @@ impl Geometry {
         ray: &Ray<S>,
         far: Real<S>,
         active: Mask<S>,
-        with_meshes: bool,
+        [solids, meshes]: [Start; 2],
     ) -> Hit<S> {
         outlined!(far.simd(), {
             let mut search = Search::<S, SHADOW>::new(self, ray, Hit::nothing(far), active);
             let stack = with_room(&mut stacks.packet, 2 * self.depth);
-            search.walk_solids(stack, ray);
-            if with_meshes && !self.groups.placed.is_empty() {
-                search.walk_meshes(stack, ray);
-            }
+            search.walk_solids(solids, stack, ray);
+            search.walk_meshes(meshes, stack, ray);
             search.hit
         })
     }

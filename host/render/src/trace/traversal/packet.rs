@@ -3,16 +3,18 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::boxes::{Beam, Slabs};
+use super::boxes::{Beam, Slabs, SlabsRecord};
 use super::search::Search;
+use super::start::Start;
 use super::triangles::View;
-use crate::lanes::{Mask, Vector, bits};
+use crate::lanes::{Mask, Record, Vector, bits};
 use crate::trace::Ray;
 use crate::world::{Bvh, Child, Form, Node, ObjectSet, PlacedGroup};
 
 /// A node, and what is left to visit of its [`Node::order`].
 #[derive(Clone, Copy, Default)]
 pub struct Pending {
+    /// Past the last index, it is the walk's root.
     node: usize,
     order: u64,
 }
@@ -20,10 +22,10 @@ pub struct Pending {
 impl<S: Simd, const SHADOW: bool> Search<'_, S, SHADOW> {
     /// `stack` has room for two levels.
     #[inline(always)]
-    pub fn walk_solids(&mut self, stack: &mut [Pending], ray: &Ray<S>) {
+    pub fn walk_solids(&mut self, start: Start, stack: &mut [Pending], ray: &Ray<S>) {
         let (geometry, (outer, inner)) = (self.geometry, stack.split_at_mut(self.geometry.depth));
         let bvh = &geometry.top.bvh;
-        let Some(mut walk) = Walk::new(bvh, outer, ray, self.active, None) else { return };
+        let Some(mut walk) = Walk::new(bvh, start, outer, ray, self.active, None) else { return };
         while let Some(index) = walk.next_leaf(self) {
             let object = &geometry.top.objects[index];
             match object.form {
@@ -39,7 +41,10 @@ impl<S: Simd, const SHADOW: bool> Search<'_, S, SHADOW> {
 
     #[inline(always)]
     fn instance(&mut self, set: &ObjectSet, stack: &mut [Pending], ray: &Ray<S>, index: u32) {
-        let Some(mut walk) = Walk::new(&set.bvh, stack, ray, self.active, None) else { return };
+        let start = Start::root(&set.bvh);
+        let Some(mut walk) = Walk::new(&set.bvh, start, stack, ray, self.active, None) else {
+            return;
+        };
         while let Some(part) = walk.next_leaf(self) {
             let solid = &set.objects[part];
             if let Form::Solid(kind) = solid.form {
@@ -50,10 +55,10 @@ impl<S: Simd, const SHADOW: bool> Search<'_, S, SHADOW> {
 
     /// `stack` has room for two levels.
     #[inline(always)]
-    pub fn walk_meshes(&mut self, stack: &mut [Pending], ray: &Ray<S>) {
+    pub fn walk_meshes(&mut self, start: Start, stack: &mut [Pending], ray: &Ray<S>) {
         let (geometry, (outer, inner)) = (self.geometry, stack.split_at_mut(self.geometry.depth));
         let bvh = &geometry.groups.bvh;
-        let Some(mut walk) = Walk::new(bvh, outer, ray, self.active, None) else { return };
+        let Some(mut walk) = Walk::new(bvh, start, outer, ray, self.active, None) else { return };
         while let Some(index) = walk.next_leaf(self) {
             let placed = &geometry.groups.placed[index];
             let local = ray.transformed(&geometry.top.objects[placed.first as usize].transform);
@@ -65,7 +70,8 @@ impl<S: Simd, const SHADOW: bool> Search<'_, S, SHADOW> {
     fn group(&mut self, placed: &PlacedGroup, stack: &mut [Pending], ray: &Ray<S>) {
         let (simd, bvh, leaves) = (ray.time.simd(), &placed.group.bvh, &placed.group.leaves);
         let margin = (leaves.len() > 1).then(|| Bvh::triangle_margin(&bvh.bounds));
-        let Some(mut walk) = Walk::new(bvh, stack, ray, self.active, margin) else { return };
+        let start = Start::root(bvh);
+        let Some(mut walk) = Walk::new(bvh, start, stack, ray, self.active, margin) else { return };
         let view = View::new(ray);
         while let Some(index) = walk.next_leaf(self) {
             let leaf = &leaves[index];
@@ -87,6 +93,9 @@ impl<S: Simd, const SHADOW: bool> Search<'_, S, SHADOW> {
 /// Visits the leaves that any ray of a packet passes, nearest first for its leading ray.
 struct Walk<'a, S: Simd> {
     nodes: &'a [Node],
+    root: &'a Node,
+    /// A leaf to give with no test.
+    only: Option<usize>,
     current: Pending,
     stack: &'a mut [Pending],
     height: usize,
@@ -96,35 +105,44 @@ struct Walk<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Walk<'a, S> {
-    /// A hierarchy of one node gets no beam, unless `margin` asks for one to test triangles with.
+    /// A walk of one node gets no beam, unless `margin` asks for one to test triangles with.
     #[inline(always)]
     fn new(
         bvh: &'a Bvh,
+        start: Start<'a>,
         stack: &'a mut [Pending],
         ray: &Ray<S>,
         active: Mask<S>,
         margin: Option<f32>,
     ) -> Option<Self> {
-        if bvh.nodes.is_empty() || !active.any() {
-            return None;
+        let (simd, root) = (ray.time.simd(), start.node.filter(|_| active.any())?);
+        let mut walk = Self {
+            nodes: &bvh.nodes,
+            root,
+            only: start.only,
+            current: Pending::default(),
+            stack,
+            height: 0,
+            slabs: SlabsRecord::default().broadcast(simd),
+            beam: None,
+            octant: 0,
+        };
+        if start.only.is_none() {
+            let (Vector { x, y, z }, leader) = (ray.direction, active.first_lane());
+            walk.octant = usize::from(x.lt(0.0).holds(leader))
+                | usize::from(y.lt(0.0).holds(leader)) << 1
+                | usize::from(z.lt(0.0).holds(leader)) << 2;
+            walk.slabs = Slabs::new(ray);
+            if start.is_deep || margin.is_some() {
+                walk.beam = Beam::new(ray, active, leader, margin.unwrap_or(0.0));
+            }
+            walk.open(simd, usize::MAX, root);
         }
-        let (Vector { x, y, z }, leader) = (ray.direction, active.first_lane());
-        let octant = usize::from(x.lt(0.0).holds(leader))
-            | usize::from(y.lt(0.0).holds(leader)) << 1
-            | usize::from(z.lt(0.0).holds(leader)) << 2;
-        let mut beam = None;
-        if bvh.nodes.len() > 1 || margin.is_some() {
-            beam = Beam::new(ray, active, leader, margin.unwrap_or(0.0));
-        }
-        let (nodes, current, slabs) = (&bvh.nodes[..], Pending::default(), Slabs::new(ray));
-        let mut walk = Self { nodes, current, stack, height: 0, slabs, beam, octant };
-        walk.open(ray.time.simd(), 0);
         Some(walk)
     }
 
     #[inline(always)]
-    fn open(&mut self, simd: S, index: usize) {
-        let node = &self.nodes[index];
+    fn open(&mut self, simd: S, index: usize, node: &Node) {
         let mut order = node.order(self.octant);
         if let Some(beam) = &self.beam {
             order &= u64::from_ne_bytes([beam.children(simd, node); 8]);
@@ -137,6 +155,9 @@ impl<'a, S: Simd> Walk<'a, S> {
         if SHADOW && !search.active.any() {
             return None;
         }
+        if let Some(leaf) = self.only.take() {
+            return Some(leaf);
+        }
         let far = search.far();
         loop {
             if self.current.order == 0 {
@@ -144,7 +165,8 @@ impl<'a, S: Simd> Walk<'a, S> {
                 self.current = self.stack[self.height];
             }
             let Pending { node, order } = &mut self.current;
-            let (node, slot) = (&self.nodes[*node], order.trailing_zeros() as usize % 8);
+            let (node, slot) =
+                (self.nodes.get(*node).unwrap_or(self.root), order.trailing_zeros() as usize % 8);
             *order &= *order - 1;
             if !(self.slabs.pass(node, slot, far) & search.active).any() {
                 continue;
@@ -155,7 +177,7 @@ impl<'a, S: Simd> Walk<'a, S> {
             }
             self.stack[self.height] = self.current;
             self.height += usize::from(self.current.order != 0);
-            self.open(far.simd(), child.index());
+            self.open(far.simd(), child.index(), &self.nodes[child.index()]);
         }
     }
 }
