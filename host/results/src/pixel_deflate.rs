@@ -67,13 +67,15 @@ impl Matcher {
         let hash =
             |key: u64| (key.wrapping_mul(0x9e37_79b1_85eb_ca87) >> (64 - HASH_BITS)) as usize;
         block.add_filter(bytes[start]);
+        // What a filter leaves of one pixel mostly takes fewer bits than a match does.
+        let reach = if bytes[start] == 0 { WINDOW } else { 0 };
         let mut at = start + 1;
         while at < end {
             let here = word(at);
             let single = std::mem::replace(&mut singles[hash(here << 40)], at as u32) as usize;
             let pair = std::mem::replace(&mut pairs[hash(here << 16)], at as u32) as usize;
             let has_pair = (at - pair <= WINDOW) & ((word(pair) ^ here) << 16 == 0);
-            let has_single = (at - single <= WINDOW) & ((word(single) ^ here) << 40 == 0);
+            let has_single = (at - single <= reach) & ((word(single) ^ here) << 40 == 0);
             if has_pair & (at + 6 <= end) {
                 let most = LONGEST_MATCH.min(end - at);
                 let mut length = 6;
