@@ -51,7 +51,8 @@ export function placed(metric: ShownMetric): { cell: RankedCell; place: string }
 
 export function referenceSource(): Source {
   const { name, image, floats } = ranking.reference;
-  return { id: "reference", label: `${name} (reference)`, image, floats };
+  const label = /reference/i.test(name) ? name : `${name} (reference)`;
+  return { id: "reference", label, image, floats };
 }
 
 export function sourceOf({ name, image, floats, hdr_flip_map }: RankedCell): Source {

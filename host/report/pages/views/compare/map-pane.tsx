@@ -56,8 +56,8 @@ export function mapPane({ a, b, reference, map, values, common }: Props) {
   if (map === "worse") {
     const [ofA, ofB] = values.worse?.shares.map((share) => `${(100 * share).toFixed(0)}%`) ?? [];
     return pane(
-      "Which is worse",
-      values.worse && `A on ${ofA} of pixels, B on ${ofB}`,
+      "Worse pixels",
+      values.worse && `A ${ofA}, B ${ofB}`,
       computed(values.worse?.picture),
       <WorseLegend
         reference={reference.label}
