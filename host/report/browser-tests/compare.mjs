@@ -29,7 +29,7 @@ async function regionOf(visit) {
 }
 
 /** All of the pane but the outline of the marked pixel. */
-async function assertPane(visit, index, image) {
+export async function assertPane(visit, index, image) {
   const screen = await visit.screenOf(await pane(visit, index));
   const region = await regionOf(visit);
   const marked = (await visit.text("[aria-label=Pixel]")).split(", ").map(Number);
@@ -43,15 +43,21 @@ async function assertPane(visit, index, image) {
   );
 }
 
-/** Points at the first pane, and checks the values there. */
-export async function assertReadout(visit, images = [render, truth]) {
+/** Points at the first pane, this far from its corner, and gives the pixel there. */
+export async function pointAt(visit, [across, down] = [33, 69]) {
   const box = await visit.box(await pane(visit, 0));
-  await visit.page.mouse.move(Math.round(box.x + 33), Math.round(box.y + 69));
+  await visit.page.mouse.move(Math.round(box.x + across), Math.round(box.y + down));
   await visit.settle();
   const { left, top, zoom } = await regionOf(visit);
   const step = zoom / (await visit.page.evaluate(() => devicePixelRatio));
-  const place = [left + Math.floor(33 / step), top + Math.floor(69 / step)];
+  const place = [left + Math.floor(across / step), top + Math.floor(down / step)];
   assert.equal(await visit.text("[aria-label=Pixel]"), place.join(", "));
+  return place;
+}
+
+/** Checks the values under the pointer. */
+export async function assertReadout(visit, images = [render, truth]) {
+  const place = await pointAt(visit);
   assert.deepEqual(
     await visit.texts("[aria-label^='Value of']"),
     images.map((image) => pixel(image, ...place).join(" ")),

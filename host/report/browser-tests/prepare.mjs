@@ -12,6 +12,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 
+import { writeFloatPictures } from "./float-pictures.mjs";
 import { CHECKOUT, FOLDER, MARKUP, results } from "./runs.mjs";
 
 function run(status, program, ...words) {
@@ -81,6 +82,9 @@ aalab(
     "--sampler grid,random,sobol,adaptive-variance --filter bilinear,ewa",
 );
 aalab(0, "run checker-floor --size 160x120 --out one-sampler --sampler sobol --no-analysis");
+writeFloatPictures(join(FOLDER, "floats"));
+aalab(0, "rank --reference floats/reference.exr floats --out ranked");
+aalab(0, "report ranked --single ranked.html");
 // More pictures than the folder keeps pixel scripts for.
 enlarged("large", 8, 32, 20);
 aalab(0, "report faults --single faults.html");

@@ -18,6 +18,11 @@ const TOUR = {
     { view: "filter", filter: "trilinear" },
     { view: "table" },
   ],
+  ranked: [
+    { view: "overview" },
+    { view: "cell", b: "picture lower_4spp_12s", map: "worse", exposure: -2 },
+    { view: "sweep" },
+  ],
   sweep: [{ view: "sweep" }, { view: "post" }],
 };
 
