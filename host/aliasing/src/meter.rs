@@ -14,7 +14,10 @@ pub const SHIFTS: [[f32; 2]; 6] =
     [[0.0, 0.0], [-0.329, -0.186], [-0.476, -0.277], [-0.2, -0.5], [0.46, -0.123], [0.432, 0.468]];
 
 /// Pixels are dealt to the batches in squares of this side, which the eye's filter hardly crosses.
-const BLOCK: usize = 8;
+pub(crate) const BLOCK: usize = 8;
+
+/// A mean counts only if it is this many standard errors from none.
+const LEAST_SIGNIFICANCE: f64 = 2.0;
 
 /// The pixels on which an error is taken.
 pub struct Mask {
@@ -22,6 +25,8 @@ pub struct Mask {
     /// 1 or 0, for each channel of each pixel.
     weights: Vec<f32>,
     count: usize,
+    /// From [`visible::squared_sensitivity`]. Without it, all pixels are seen as on mid-grey.
+    sensitivity: Option<Vec<f32>>,
 }
 
 impl Mask {
@@ -29,7 +34,12 @@ impl Mask {
         let weights: Vec<f32> = pixels.flat_map(|is_in| [f32::from(is_in); 3]).collect();
         assert_eq!(weights.len(), 3 * size[0] * size[1], "one flag a pixel");
         let count = weights.iter().filter(|weight| **weight > 0.0).count() / 3;
-        Self { size, weights, count }
+        Self { size, weights, count, sensitivity: None }
+    }
+
+    /// The same pixels, with errors more visible where `reference` is dark.
+    pub fn against(self, reference: &[Pixel]) -> Self {
+        Self { sensitivity: Some(visible::squared_sensitivity(reference, self.size)), ..self }
     }
 
     pub fn pixels(&self) -> impl Iterator<Item = bool> {
@@ -101,6 +111,17 @@ impl Batches {
         }
     }
 
+    pub(crate) fn add_scaled(&mut self, other: &Self, weight: f64) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += weight * other);
+    }
+
+    /// Whether the total is above `floor` by more than the spread of the batches leaves in doubt.
+    pub(crate) fn is_above(&self, floor: f64) -> bool {
+        let batches = BATCHES as f64;
+        let spread: f64 = self.0.iter().map(|part| (part - self.total() / batches).powi(2)).sum();
+        self.total() - floor > LEAST_SIGNIFICANCE * (spread * batches / (batches - 1.0)).sqrt()
+    }
+
     pub(crate) fn over(self, count: usize) -> Self {
         Self(self.0.map(|part| part / count.max(1) as f64))
     }
@@ -128,7 +149,15 @@ impl<'a> Errors<'a> {
         for (y, row) in errors.chunks_exact(3 * size[0]).enumerate() {
             self.plain.add_products(y, row, row);
         }
-        visible::for_rows(errors, size, |y, row| self.visible.add_products(y, row, row));
+        let mut weighted = Vec::new();
+        visible::for_rows(errors, size, |y, row| match &self.mask.sensitivity {
+            Some(weights) => {
+                weighted.clear();
+                weighted.extend(row.iter().zip(&weights[y * row.len()..]).map(|(a, b)| a * b));
+                self.visible.add_products(y, row, &weighted);
+            }
+            None => self.visible.add_products(y, row, row),
+        });
         self.pictures += 1;
     }
 

@@ -29,8 +29,10 @@ pub mod rank;
 pub mod render;
 pub mod resampling;
 mod scene_list;
+mod sequence;
 mod shard;
 pub mod single_file;
+mod sweep;
 pub mod truth;
 mod watchdog;
 

@@ -81,10 +81,22 @@ aalab(
   "run checker-floor --size 160x120 --spp 1,4,16 --seeds 3 --out sweep --post edge-blend " +
     "--sampler grid,random,sobol,adaptive-variance --filter bilinear,ewa",
 );
+aalab(
+  0,
+  "run checker-floor --size 160x120 --out radii --sampler grid --boards filters --no-analysis " +
+    "--filter ewa:radius=0.5..1.5/3,ripmap",
+);
 aalab(0, "run checker-floor --size 160x120 --out one-sampler --sampler sobol --no-analysis");
 writeFloatPictures(join(FOLDER, "floats"));
 aalab(0, "rank --reference floats/reference.exr floats --out ranked");
 aalab(0, "report ranked --single ranked.html");
+aalab(
+  1,
+  "run --frames 4 --size 160x120 --spp 1 --plugins plugins --out motion --boards motion " +
+    "--sampler grid,crasher --filter bilinear,ewa --temporal taa --no-analysis",
+  ...[`${MARKUP}.json`, "thin-edges"],
+);
+aalab(0, "report motion --single motion.html");
 // More pictures than the folder keeps pixel scripts for.
 enlarged("large", 8, 32, 20);
 aalab(0, "report faults --single faults.html");

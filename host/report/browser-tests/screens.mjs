@@ -24,6 +24,7 @@ const TOUR = {
     { view: "sweep" },
   ],
   sweep: [{ view: "sweep" }, { view: "post" }],
+  motion: [{ view: "motion", frame: 1 }, { view: "boards", board: "motion" }, { view: "temporal" }],
 };
 
 export default function (visiting) {

@@ -3,8 +3,9 @@ import type { Pair } from "./lists";
 
 export type Rgb = [number, number, number];
 export type Verdict = "pass" | "fail" | "ungraded";
-export type PluginKind = "sampler" | "filter" | "kernel" | "post";
+export type PluginKind = "sampler" | "filter" | "kernel" | "post" | "temporal";
 export type Measure = "visible" | "rmse" | "ssim" | "flip";
+export type ByMeasure<Value> = { [By in Measure]?: Value };
 export type Method = { [Kind in PluginKind]?: string };
 
 /** What the page holds before any other file is loaded. */
@@ -17,6 +18,7 @@ export interface Outline {
   metrics: Metric[];
   /** Those of cells.csv. */
   columns: { column: string; field: string }[];
+  draft_notice: string | null;
   tally: string;
   failed_cells: number;
   failures: Failure[];
@@ -26,6 +28,8 @@ export interface Outline {
   pixel_scripts: string[];
   /** In a report of `aalab rank`, which has no scenes. */
   ranked: Ranking | null;
+  /** Each moving scene's middle reference frame. Null in a run with no sequences. */
+  middle_frames: Record<string, string> | null;
 }
 
 /** What a single file holds in place of a folder. */
@@ -189,6 +193,7 @@ export interface SceneData {
 export interface Rankings {
   boards: Board[];
   headline_spp: number | null;
+  kept_means: KeptMeans[];
   pareto: (Method & {
     name: string;
     spp: number;
@@ -208,7 +213,9 @@ export interface Board {
   /** What it ranks, or null for pairs. */
   kind: PluginKind | null;
   /** By each measure that it has. */
-  answers: { [By in Measure]?: string };
+  answers: ByMeasure<string>;
+  sweeps: Sweep[];
+  at_best_sharpness: ByMeasure<string>;
   scenes: string[];
   /** Where the entries differ most on each of `scenes`, in image pixels. */
   focuses: Pair[];
@@ -216,6 +223,15 @@ export interface Board {
   entries: Entry[];
   over_budget: Entry[];
   unranked: (Method & { name: string; reason: string })[];
+}
+
+/** Entries that differ in one parameter of one plugin. */
+export interface Sweep {
+  id: string;
+  parameter: string;
+  /** One for each choice of the other parameters. A point's name is that of an entry. */
+  lines: { others: string; points: { value: string; name: string; is_default: boolean }[] }[];
+  answers: ByMeasure<string>;
 }
 
 /** The entries whose pictures stand beside a board's answer. */
@@ -233,6 +249,8 @@ export interface Figures {
   blur?: number;
   aliasing?: number;
   noise?: number;
+  flicker?: number;
+  ghosting?: number;
   rays_per_pixel: number;
   render_s: number;
 }
@@ -240,10 +258,13 @@ export interface Figures {
 export interface Entry extends Method, Figures {
   name: string;
   places: { [By in Measure]?: Place };
+  best_sharpness?: ByMeasure<BestSharpness>;
   interpolated: boolean;
   failed: boolean;
   scenes: EntryOnScene[];
 }
+
+export type BestSharpness = Record<"mip_bias" | "value" | "rank", number>;
 
 export interface Place {
   value: number;
@@ -257,7 +278,19 @@ export interface EntryOnScene extends Figures {
   spp: number;
   image?: string;
   command?: string;
+  filter_detail?: Record<"by_level" | "by_anisotropy", ErrorBin[]>;
 }
+
+export interface ErrorBin {
+  from: number;
+  pixels: number;
+  error: number;
+}
+
+/** How much of a scene's cut-outs and highlights a filter keeps. */
+export type KeptMeans = Record<"scene" | "filter", string> & {
+  [Part in "coverage" | "highlight"]?: { mean: number; truth: number };
+};
 
 export interface Check {
   name: string;
@@ -322,4 +355,37 @@ export interface FilterAnalysis {
     machine: string;
   } | null;
   note: string;
+}
+
+export interface Motion {
+  frames: number;
+  scenes: MovingScene[];
+  sequences: Sequence[];
+}
+
+export interface MovingScene {
+  name: string;
+  frame_rate: number;
+  textured: boolean;
+  reference: Board["reference"];
+  reference_spp: number;
+  reference_noise: number;
+  images: string[];
+}
+
+export interface Sequence extends Method {
+  scene: string;
+  spp: number;
+  status: string;
+  measured?: {
+    reading: { on_scene: EntryOnScene };
+    shaded_per_pixel: number;
+    error_by_frame: number[];
+    visible_by_frame: number[];
+    images: string[];
+    flicker_map: string;
+  };
+  reason?: string;
+  log?: string;
+  command: string;
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aalab_results::{
-    Board, Cell, METRICS, Method, PictureRanking, PluginKind, Results, Verdict, images,
+    Board, Cell, KeptMeans, METRICS, Method, PictureRanking, PluginKind, Results, Verdict, images,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -99,12 +99,14 @@ impl<'a> Contents<'a> {
             "counts": counts.collect::<BTreeSet<_>>(),
             "metrics": METRICS,
             "columns": crate::cell_table::columns(),
+            "draft_notice": crate::summary::draft_notice(self.results),
             "tally": tally(self.results),
             "failed_cells": cells.iter().filter(|cell| cell.verdict == Verdict::Fail).count(),
             "failures": failures(self.results).into_iter().map(failure).collect::<Vec<_>>(),
             "error_steps": images::ERROR_STEPS,
             "step_colours": images::heat_palette(images::ERROR_STEPS.len()),
             "pixel_scripts": pixel_scripts,
+            "middle_frames": self.results.motion.as_ref().map(aalab_results::Motion::middle_references),
             "ranked": self.ranked.map(crate::ranked::outline),
         })
     }
@@ -118,7 +120,8 @@ impl<'a> Contents<'a> {
             let entries = board.entries.iter().chain(&board.over_budget).map(|entry| &entry.method);
             entries.chain(board.unranked.iter().map(|entry| &entry.method))
         });
-        let mut names = BTreeMap::from([Sampler, Filter, Kernel, Post].map(|kind| (kind, vec![])));
+        let mut names =
+            BTreeMap::from([Sampler, Filter, Kernel, Post, Temporal].map(|kind| (kind, vec![])));
         let mut seen = BTreeSet::new();
         for (kind, name) in described.chain(rendered).chain(ranked.flat_map(Method::plugins)) {
             names.entry(kind).or_default().extend(seen.insert((kind, name)).then_some(name));
@@ -140,11 +143,18 @@ impl<'a> Contents<'a> {
             boards: &'a [BoardContents<'a>],
             headline_spp: Option<u32>,
             pareto: Pareto,
+            kept_means: &'a [KeptMeans],
         }
         let Rankings { headline_spp, pareto, .. } = self.rankings;
-        let boards = Boards { boards: &self.boards, headline_spp: *headline_spp, pareto };
+        let boards = Boards {
+            boards: &self.boards,
+            headline_spp: *headline_spp,
+            pareto,
+            kept_means: &self.results.kept_means,
+        };
         let named = [
             ("boards", trimmed(&boards)),
+            ("motion", trimmed(&self.results.motion)),
             ("plugins", trimmed(&plugins)),
             ("samplers", trimmed(&samplers)),
             ("filters", trimmed(&filters)),

@@ -8,6 +8,8 @@ mod cell_table;
 mod contents;
 mod failures;
 mod focus;
+mod frames;
+mod kept_means;
 mod page;
 mod pictures;
 pub mod ranked;

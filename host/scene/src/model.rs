@@ -36,6 +36,16 @@ pub struct Scene {
     pub notices: Vec<Notice>,
 }
 
+impl Scene {
+    pub fn has_alpha_maps(&self) -> bool {
+        self.materials.iter().any(|material| material.maps.alpha.is_some())
+    }
+
+    pub fn has_normal_maps(&self) -> bool {
+        self.materials.iter().any(|material| material.maps.normal.is_some())
+    }
+}
+
 /// How light is carried through a scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -195,6 +205,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Shows the base colour as it is, whatever the light.
     pub unlit: bool,
+    /// Whether it is shaded by glTF's own formulas, on triangles that are wound as glTF demands.
+    pub from_gltf: bool,
 }
 
 impl Material {
@@ -224,6 +236,7 @@ impl Default for Material {
             alpha: Alpha::Opaque,
             double_sided: true,
             unlit: false,
+            from_gltf: false,
         }
     }
 }

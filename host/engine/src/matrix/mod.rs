@@ -7,6 +7,7 @@ mod contracts;
 mod fault_isolator;
 mod inputs;
 mod merge;
+mod motion;
 mod plan;
 mod plugin_analysis;
 mod plugin_verdicts;
@@ -29,12 +30,13 @@ use aalab_worker::Worker;
 use anyhow::{Context, Result};
 use baseline::Baseline;
 use boards::{Boards, RenderedCells};
-pub(crate) use boards::{MeasureKernel, MeasureMethod};
+pub(crate) use boards::{MeasureKeptMeans, MeasureKernel, MeasureMethod};
 use cell::CellRecord;
 pub(crate) use cell::RenderCell;
 use fault_isolator::FaultIsolator;
 pub use inputs::Inputs;
 pub use merge::{merge, rebuild};
+use motion::{MotionPlan, Sequences};
 use plan::{Plan, Render};
 pub(crate) use plugin_analysis::Analyse;
 pub use publish::read;
@@ -51,8 +53,15 @@ const CELLS: &str = "cells";
 
 /// What came of one [`Render`].
 enum Finished {
-    Scored { measured: Box<Measured>, reading: Box<Reading>, machine: Machine, was_cached: bool },
+    Scored {
+        measured: Box<Measured>,
+        reading: Box<Reading>,
+        machine: Machine,
+        was_cached: bool,
+    },
     Unscored(PluginFailure),
+    /// Its scene has no cells.
+    Skipped,
 }
 
 /// What every step of a run works from.
@@ -69,26 +78,34 @@ pub struct FinishedRun {
     /// How many cells were rendered, and how many came from the cache.
     pub rendered: usize,
     pub cached: usize,
+    pub cached_sequences: usize,
 }
 
 pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     let started = SystemTime::now();
     let catalogue = Catalogue::discover(&spec.plugin_folders, &spec.pool)?;
     let mut plan = Plan::new(spec, &catalogue)?;
+    let motion = MotionPlan::new(spec, &mut plan, &catalogue)?;
     let header = header(spec, &plan, started);
-    let baseline =
-        spec.baseline.as_deref().map(|path| Baseline::load(path, &spec.out, &header, &plan));
+    let frames = spec.motion.as_ref().map(|motion| motion.frames);
+    let baseline = spec
+        .baseline
+        .as_deref()
+        .map(|path| Baseline::load(path, &spec.out, &header, &plan, frames));
     let baseline = baseline.transpose()?;
     let output = publish::open(&spec.out)?;
     plugin_verdicts::check_contracts(&mut plan, spec, &catalogue, progress)?;
     let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
 
-    let (scenes, shares) = matrix.prepare_references()?;
+    let (scenes, shares) = matrix.prepare_references(progress)?;
     let finished = matrix.render_all(progress)?;
+    let play = |plan| Sequences { matrix: &matrix, plan, progress }.play();
+    let played = motion.as_ref().map(play).transpose()?;
     let mut results = Results {
         run: header,
         plugins: plugin_verdicts::of_all(&matrix, &catalogue, progress)?,
         broken_libraries: catalogue.broken.clone(),
+        sweeps: matrix.plan.sweeps(),
         ..Results::default()
     };
     let (mut counts, mut renders) = ([0; 2], Vec::new());
@@ -107,6 +124,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
         renders.push(RenderedCells { render: *render, cells, reading: pair });
     }
     results.scenes = scenes.into_values().collect();
+    let cached_sequences = played.map_or(0, |played| played.add_to(&mut results));
     publish::settle(&mut results);
     Boards::new(&matrix, &renders, &shares, progress).add_to(&mut results)?;
     results.regressions =
@@ -114,7 +132,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
 
     publish::write(&results, matrix.output)?;
     let [rendered, cached] = counts;
-    Ok(FinishedRun { results, rendered, cached })
+    Ok(FinishedRun { results, rendered, cached, cached_sequences })
 }
 
 fn header(spec: &RunSpec, plan: &Plan, started: SystemTime) -> Run {
@@ -151,6 +169,7 @@ impl Matrix<'_> {
     /// pixels show in those that have an ideal picture.
     fn prepare_references(
         &self,
+        progress: &dyn Progress,
     ) -> Result<(BTreeMap<usize, SceneRecord>, BTreeMap<usize, Shares>)> {
         let mut indices: Vec<usize> = self.plan.renders.iter().map(|render| render.scene).collect();
         indices.dedup();
@@ -165,15 +184,14 @@ impl Matrix<'_> {
                     if let Some(spp) = scene.truth.spp_to_render() {
                         log::info!("Rendering the ground truth of {} at {spp} spp", scene.name);
                     }
-                    scene
-                        .truth
-                        .make(&mut worker, pool.limits(scene.facts.pixels(&scene.settings)))?
+                    let limits = pool.limits(scene.facts.pixels(&scene.settings));
+                    scene.truth.make(&mut worker, limits, progress)?
                 }
             };
             let ideal = scene
                 .ideal
                 .as_ref()
-                .map(|ideal| ideal.make(&mut worker, &scene.name))
+                .map(|ideal| ideal.make(&mut worker, &scene.name, progress))
                 .transpose()?;
             shares.extend(ideal.as_ref().map(|ideal| (index, ideal.shares)));
             let copy = |role, digest| -> Result<ImageFiles> {
@@ -218,6 +236,9 @@ impl Matrix<'_> {
         let finished = self.spec.pool.map(renders.iter().collect(), |worker, render| {
             if is_abandoned.load(Relaxed) {
                 return None;
+            }
+            if !self.plan.scenes[render.scene].has_cells {
+                return Some(Ok(Finished::Skipped));
             }
             let finished = self.render(worker, render);
             is_abandoned.fetch_or(finished.is_err(), Relaxed);
@@ -274,6 +295,7 @@ impl Matrix<'_> {
                     cell.log = Some(failure.log.clone()).filter(|log| !log.is_empty());
                     cell.command = contracts::command(self, failure).unwrap_or(cell.command);
                 }
+                (_, Finished::Skipped) => unreachable!("no filter's cell shows it"),
                 (_, Finished::Scored { measured, .. }) => {
                     cell.measured =
                         Some(Measured { truth: scene.truth.image.clone(), ..(**measured).clone() });

@@ -1,6 +1,7 @@
 //! What each pixel of a scene shows, which decides the boards that it counts for.
 
 use aalab_render::Settings;
+use aalab_scene::Integrator;
 use aalab_worker::Job;
 use serde::{Deserialize, Serialize};
 
@@ -67,18 +68,25 @@ impl Job for ClassifyPixels {
     }
 }
 
+/// The pixels at each end of a side that count for nothing.
+pub fn border(side: usize) -> usize {
+    BORDER.min(side / 8)
+}
+
 pub fn of(loaded: &LoadedScene, settings: &Settings) -> Vec<PixelClass> {
     let LoadedScene { scene, world } = loaded;
     let (width, height) = (settings.width as usize, settings.height as usize);
     let footprints = aalab_render::footprint_map(world, &scene.camera, settings, 1);
-    let [edges, clipped] = match scene.textures.is_empty() {
-        true => Default::default(),
-        false => [unfilterable::edges(loaded, settings), unfilterable::clipped(loaded, settings)],
+    let [edges, clipped] = match (scene.textures.is_empty(), settings.integrator) {
+        (true, _) => Default::default(),
+        (_, Integrator::Whitted) => {
+            [unfilterable::edges(loaded, settings), unfilterable::clipped(loaded, settings)]
+        }
+        _ => [unfilterable::edges(loaded, settings), vec![false; width * height]],
     };
     let class = |pixel: usize| {
         let (x, y) = (pixel % width, pixel / width);
-        let is_framed =
-            |place: usize, side: usize| place.min(side - 1 - place) >= BORDER.min(side / 8);
+        let is_framed = |place: usize, side: usize| place.min(side - 1 - place) >= border(side);
         if !is_framed(x, width) || !is_framed(y, height) {
             return PixelClass::Border;
         }

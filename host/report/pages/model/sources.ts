@@ -15,6 +15,7 @@ import type {
 import { boardsAt, chosenSpp, entryId, isCell, REFERENCES } from "./boards";
 import { cellName, methodName, sampleCounts } from "./cells";
 import { chosenCell } from "./choice";
+import { isMotion } from "./motion";
 
 export interface Source {
   id: string;
@@ -86,7 +87,7 @@ function checkSources(plugin: Plugin): Source[] {
 
 function boardSources(board: Board, scene: Scene): Source[] {
   const index = board.scenes.indexOf(scene.name);
-  if (index < 0) return [];
+  if (index < 0 || isMotion(board)) return [];
   const entries = [...board.entries, ...board.over_budget];
   return entries
     .filter((entry) => !isCell(board, entry, index))
@@ -129,6 +130,7 @@ export function chosenSources(scene: Scene, cells: Cell[]) {
     filter: address.get("filter"),
     kernel: address.get("kernel"),
     post: address.get("post"),
+    temporal: address.get("temporal"),
     ...cell,
   };
   const sources: Source[] = [
@@ -142,7 +144,8 @@ export function chosenSources(scene: Scene, cells: Cell[]) {
     const missing = id && id !== "cell" ? id : "That cell";
     return sources.find((source) => source.id === wanted) ?? { id: id ?? "cell", label: missing };
   };
-  const a: Source = find(address.get("a"));
+  const firstRanked = cells.length === 0 ? sources.find((source) => source.ranked) : undefined;
+  const a: Source = find(address.get("a") ?? firstRanked?.id);
   const wantedB: Source = find(address.get("b") ?? references[0].id);
   // A check's pictures compare only with each other, and every scene has some reference.
   const isUnfit = wantedB.checked || (wantedB.id === "ideal" && !scene.ideal);

@@ -2,7 +2,7 @@
 
 use aalab_aliasing::{BiasMeter, Errors, Pixel, SHIFTS, SplitMeter};
 use aalab_render::{Extras, Picture, Settings, Shift};
-use aalab_results::{RAY_SLACK, RankBy, Reading, Split, images};
+use aalab_results::{KeptMean, RAY_SLACK, RankBy, Reading, Split, images};
 use aalab_scene::limits;
 use aalab_store::{Cache, Digest};
 use aalab_worker::Job;
@@ -10,12 +10,13 @@ use anyhow::Result;
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
+use super::filter_detail;
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
 use crate::matrix::target::{Pixels, Target, TargetKey};
 use crate::picture_file;
 use crate::plugin_set::{PluginSet, Rendered};
-use crate::truth::IMAGES;
+use crate::truth::{self, IMAGES};
 
 /// A sampler that spends less than it may is asked for at most this many times the count.
 const MOST_RAISE: u32 = 16;
@@ -49,11 +50,13 @@ pub enum Purpose {
 }
 
 /// What a board's job gives, as it is cached.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Readings {
     pub readings: Vec<Reading>,
     /// The unshifted picture, in the cache.
     pub image: Option<Digest>,
+    pub coverage: Option<KeptMean>,
+    pub highlight: Option<KeptMean>,
 }
 
 impl Readings {
@@ -68,7 +71,8 @@ impl Readings {
             reading.on_scene.error_tiles = target.error_tiles(*pixels, rgb);
         }
         let png = images::compact_png(rgb.width(), rgb.height(), rgb);
-        Ok(Self { readings, image: Some(Cache::shared()?.put_file(IMAGES, "png", &png)?) })
+        let image = Some(Cache::shared()?.put_file(IMAGES, "png", &png)?);
+        Ok(Self { readings, image, ..Self::default() })
     }
 }
 
@@ -116,6 +120,15 @@ impl Job for MeasureMethod {
         let ideals = (self.is_split && matches!(self.target, TargetKey::Ideal(_)))
             .then(|| aalab_worker::keep(self.target, || aalab_worker::untimed(shift_all)));
         let ideals = ideals.transpose()?;
+        let minified = self.pixels.iter().position(|pixels| *pixels == Pixels::Minified);
+        let map_footprints = || {
+            let LoadedScene { scene, world } = &*loaded;
+            let settings = truth::settings_of(self.settings);
+            Ok::<_, anyhow::Error>(aalab_render::footprint_map(world, &scene.camera, &settings, 1))
+        };
+        let footprints = minified
+            .map(|_| aalab_worker::keep(self.target, || aalab_worker::untimed(map_footprints)));
+        let footprints = footprints.transpose()?;
         let session = Session { job: &self, loaded: &loaded, target: &target };
         let spp = self.plugin_set.spp;
         let first = session.shoot(spp, 0, SHIFTS[0])?;
@@ -139,6 +152,17 @@ impl Job for MeasureMethod {
             None if self.is_split => vec![session.split_by_seeds(&first, &rgb)?],
             None => self.pixels.iter().map(|pixels| session.score_on(*pixels, &first)).collect(),
         };
+        if let Some((index, footprints)) = minified.zip(footprints) {
+            let (display, on_scene) = (first.picture.display(), &mut readings[index].on_scene);
+            let render = |mip_bias| session.with_mip_bias(mip_bias);
+            on_scene.filter_detail = Some(filter_detail::measure(
+                &display,
+                &on_scene.figures,
+                &target,
+                &footprints,
+                render,
+            )?);
+        }
         aalab_worker::untimed(|| {
             if let Some(beyond) = beyond.filter(|_| RAY_SLACK * first.spent < f64::from(spp)) {
                 interpolate(
@@ -177,6 +201,13 @@ impl Session<'_> {
             seconds: frame.timing.total() + post_seconds,
             picture: frame.picture,
         })
+    }
+
+    /// The unshifted picture, in display values, with this added to the run's mip bias.
+    fn with_mip_bias(&self, mip_bias: f32) -> JobResult<Vec<Pixel>> {
+        let MeasureMethod { settings, plugin_set, .. } = self.job;
+        let settings = Settings { mip_bias: settings.mip_bias + mip_bias, ..*settings };
+        Ok(plugin_set.render(self.loaded, &settings, Extras::default())?.frame.picture.display())
     }
 
     /// The first lower count within the budget, and the last beyond it. Where even a count of 1
@@ -222,7 +253,7 @@ impl Session<'_> {
             let seconds = self.shoot(first.spp, seed, SHIFTS[0])?.seconds;
             reading.on_scene.render_s = reading.on_scene.render_s.min(seconds);
         }
-        Ok(Readings { readings: vec![reading], image: None })
+        Ok(Readings { readings: vec![reading], ..Readings::default() })
     }
 
     fn split_by_shifts(

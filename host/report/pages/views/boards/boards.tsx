@@ -2,15 +2,16 @@
 import { cycle } from "../../lists";
 import {
   boardKey,
+  boardReference,
   boardsAt,
   chosenMeasure,
   chosenSpp,
   REFERENCES,
-  referenceImage,
   standings,
   toEntry,
 } from "../../model/boards";
 import { sceneNamed } from "../../model/choice";
+import { isMotion } from "../../model/motion";
 import { Caption, useTitle } from "../../parts/blocks";
 import { CountSwitcher, MeasureSwitcher } from "../../parts/choosers";
 import { Link, Menu, named } from "../../parts/controls";
@@ -21,8 +22,12 @@ import { useKeys } from "../../state/keys";
 import { count } from "../../text";
 import type { Board, Measure } from "../../types";
 import { NothingRanked } from "../overview/overview";
+import { ErrorByFootprint } from "./footprints";
+import { FrameTimePlot } from "./frame-time";
+import { KeptMeansCards } from "./kept";
 import { Leaderboard } from "./leaderboard";
 import { TimePlot, TradeOffPlot } from "./plots";
+import { SweepCards } from "./sweeps";
 
 /** A board of pairs shows this many entries until it is asked for all. */
 const FIRST_ROWS = 24;
@@ -60,6 +65,7 @@ export function BoardsView() {
         <header>
           <h1>{board.question}</h1>
           <p class="sentence">{board.answers[measure] ?? "Nothing is ranked."}</p>
+          {board.at_best_sharpness[measure] && <p>{board.at_best_sharpness[measure]}</p>}
           <Caption>{board.conditions}</Caption>
           <div class="toolbar">
             <MeasureSwitcher boards={[board]} />
@@ -87,9 +93,24 @@ export function BoardsView() {
           </Leaderboard>
           <div class="stacked">
             <TradeOffPlot board={board} scene={scene} height={390} />
-            {!board.kind && <TimePlot measure={measure} height={390} />}
+            {isMotion(board) ? (
+              <FrameTimePlot board={board} measure={measure} scene={scene} height={390} />
+            ) : (
+              !board.kind && <TimePlot measure={measure} height={390} />
+            )}
           </div>
         </div>
+        {board.sweeps.map((sweep) => (
+          <SweepCards
+            key={`${sweep.id}:${sweep.parameter}`}
+            board={board}
+            sweep={sweep}
+            measure={measure}
+            scene={scene}
+          />
+        ))}
+        <ErrorByFootprint board={board} scene={scene} />
+        {board.id === "filters" && <KeptMeansCards scene={on || undefined} />}
         {board.scenes.length > 0 && (
           <Gallery
             board={board}
@@ -126,8 +147,9 @@ function Gallery({
         <div>
           <h2>On {scene.name}</h2>
           <Caption>
-            Each picture as it was ranked, with its place and figure on this scene. Drag one to move
-            all.
+            {isMotion(board)
+              ? "The middle frame of each sequence, with its place and figure on this scene. Click one to play it."
+              : "Each picture as it was ranked, with its place and figure on this scene. Drag one to move all."}
           </Caption>
         </div>
         <ZoomControls camera={camera} />
@@ -137,7 +159,7 @@ function Gallery({
           <Viewport
             label={reference}
             look={camera}
-            image={referenceImage(scene, board.reference)}
+            image={boardReference(scene, board)}
             onSize={onSize}
             takesTouch
           />

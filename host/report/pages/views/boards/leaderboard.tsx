@@ -2,9 +2,11 @@
 import { max, min } from "d3-array";
 import type { ComponentChildren } from "preact";
 
+import { tickText } from "../../charts/axes";
 import { distinct } from "../../lists";
 import {
   hasSplit,
+  IN_MOTION,
   isTimed,
   lossOf,
   MEASURES,
@@ -13,12 +15,13 @@ import {
   type Standing,
   toEntry,
 } from "../../model/boards";
+import { isMotion } from "../../model/motion";
 import { pluginsOf } from "../../model/sources";
 import { Badge, Caption, Prose, Swatch } from "../../parts/blocks";
 import { Link } from "../../parts/controls";
 import { outline } from "../../state/files";
 import { duration, figure } from "../../text";
-import type { Board, Entry, Measure } from "../../types";
+import type { BestSharpness, Board, Entry, Measure } from "../../types";
 
 /** A scene's mark has its full colour at this many times the least error. */
 const FULL_LAG = 8;
@@ -34,9 +37,12 @@ interface Props {
 
 export function Leaderboard({ board, measure, scene, shown, children }: Props) {
   const parts = shown.some(({ figures }) => hasSplit(figures)) ? PARTS : [];
+  const columns = isMotion(board) ? [IN_MOTION[0], PARTS[0], IN_MOTION[1]] : parts;
   const hasScenes = scene === undefined && board.scenes.length > 1;
   const hasRays = distinct(shown, ({ figures }) => figure(figures.rays_per_pixel)).length > 1;
   const hasTimes = outline.run.machines.length <= 1 && isTimed(board);
+  const hasSharpness =
+    scene === undefined && shown.some(({ entry }) => entry.best_sharpness?.[measure]);
   const longest = max(shown, ({ figures }) => lossOf(measure, figures)) || 1;
   const least = board.scenes.map(
     (_, index) => min(board.entries, (entry) => lossOf(measure, entry.scenes[index])) ?? 0,
@@ -57,6 +63,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
       <td class="bar">
         <span style={{ width: `${(100 * lossOf(measure, figures)) / longest}%` }}>
           {hasSplit(figures) &&
+            !isMotion(board) &&
             PARTS.map(({ field, colour }) => (
               <i
                 key={field}
@@ -68,11 +75,12 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
             ))}
         </span>
       </td>
-      {parts.map(({ field }) => (
+      {columns.map(({ field }) => (
         <td key={field} class="number muted">
           {figures[field]?.toFixed(4) ?? "–"}
         </td>
       ))}
+      {hasSharpness && <Sharpness best={entry.best_sharpness?.[measure]} />}
       {hasScenes && (
         <td class="by-scene">
           {entry.scenes.map((own, index) => {
@@ -100,12 +108,13 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
                 <small class="against">to {board.reference}</small>
               </th>
               <td class="bar" />
-              {parts.map((part) => (
+              {columns.map((part) => (
                 <th key={part.field} class="number" title={part.help}>
-                  <Swatch colour={part.colour} />
+                  {!isMotion(board) && <Swatch colour={part.colour} />}
                   {partLabel(board, part)}
                 </th>
               ))}
+              {hasSharpness && <th class="number">Best sharpness</th>}
               {hasScenes && <th class="by-scene">By scene</th>}
               {hasRays && <th class="number">Rays</th>}
               {hasTimes && <th class="number">Time</th>}
@@ -136,12 +145,24 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
         {shown.some(({ entry }) => entry.interpolated) &&
           "~ marks a figure between those of two counts; its picture is of one of them. "}
         {measure === "ssim" && "A bar's length is 1 − SSIM. "}
-        {parts.length > 0 &&
-          "The three parts are RMS errors; a bar's colours are their shares of the squared error. "}
+        {isMotion(board)
+          ? "Visible error counts flicker, blur and ghosting together, so no method wins by blurring or lagging. Rays are a pixel's, and time is a frame's. "
+          : parts.length > 0 &&
+            "The three parts are RMS errors; a bar's colours are their shares of the squared error. "}
+        {hasSharpness &&
+          "Best sharpness gives the rank and the figure when each filter has the mip bias, in brackets, that suits it best. "}
         {hasScenes &&
           `A scene's mark is pale at that scene's least error, and strongest at ${FULL_LAG} times that.`}
       </Caption>
     </section>
+  );
+}
+
+function Sharpness({ best }: { best?: BestSharpness }) {
+  return (
+    <td class="number muted unbroken">
+      {best && `#${best.rank} ${figure(best.value)} (${tickText(best.mip_bias)})`}
+    </td>
   );
 }
 

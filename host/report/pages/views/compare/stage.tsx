@@ -112,7 +112,13 @@ export function Stage(props: StageProps) {
   );
 }
 
-function Pane({ caption, children }: { caption: ComponentChildren; children: ComponentChildren }) {
+export function Pane({
+  caption,
+  children,
+}: {
+  caption: ComponentChildren;
+  children: ComponentChildren;
+}) {
   return (
     <figure class="pane">
       <figcaption>{caption}</figcaption>
@@ -141,7 +147,7 @@ function Absent({ source: { cell, label } }: { source: Source }) {
 }
 
 /** Its first child shows left of the divider, and its second right of it. */
-function Slider({ children }: { children: ComponentChildren }) {
+export function Slider({ children }: { children: ComponentChildren }) {
   const split = clamp(address.number("split", 50), 0, 100);
   const move = (percent: number) => set({ split: clamp(percent, 0, 100).toFixed(1) });
   const press = (start: PointerEvent) => {

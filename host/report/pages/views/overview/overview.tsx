@@ -1,5 +1,5 @@
 // The first screen: what to use for what, and why.
-import { groups } from "d3-array";
+import { groups, sort } from "d3-array";
 
 import {
   boardKey,
@@ -7,10 +7,12 @@ import {
   chosenMeasure,
   chosenSpp,
   hasSplit,
+  IN_MOTION,
   MEASURES,
   PARTS,
 } from "../../model/boards";
-import { Caption, Notice, Swatch, useTitle } from "../../parts/blocks";
+import { isMotion } from "../../model/motion";
+import { Caption, Notice, Prose, Swatch, useTitle } from "../../parts/blocks";
 import { CountSwitcher, GROUP_NAMES, MeasureSwitcher } from "../../parts/choosers";
 import { Link, Menu } from "../../parts/controls";
 import { Failures } from "../../parts/failures";
@@ -19,13 +21,15 @@ import { address } from "../../state/address";
 import { embedded, outline } from "../../state/files";
 import { count } from "../../text";
 import type { Board, Measure } from "../../types";
+import { KeptMeansCards } from "../boards/kept";
 import { TimePlot, TradeOffPlot } from "../boards/plots";
 import { Answer } from "./answer";
 
 export function Overview() {
   useTitle("Overview");
   const { failures, failed_cells, names, scenes } = outline;
-  const boards = boardsAt(chosenSpp());
+  // Whoever asks for frames has come for that answer.
+  const boards = sort(boardsAt(chosenSpp()), (board) => !isMotion(board));
   const measure = chosenMeasure(boards);
   const split = boards.filter((board) => board.entries.filter(hasSplit).length > 1);
   const plotted = split.find((board) => boardKey(board) === address.get("board")) ?? split[0];
@@ -39,6 +43,11 @@ export function Overview() {
           </h2>
           <Failures failures={failures} />
         </section>
+      )}
+      {outline.draft_notice && (
+        <Notice>
+          <Prose text={outline.draft_notice} />
+        </Notice>
       )}
       <div class="heading">
         <div>
@@ -85,6 +94,7 @@ export function Overview() {
           </aside>
         </div>
       )}
+      <KeptMeansCards />
       <SceneList />
       <About />
     </>
@@ -108,7 +118,7 @@ function Glossary({ boards, measure }: { boards: Board[]; measure: Measure }) {
   return (
     <dl class="card glossary">
       {boards.some((board) => board.entries.some(hasSplit)) &&
-        PARTS.map(({ label, colour, help }) => (
+        [...PARTS, ...(boards.some(isMotion) ? IN_MOTION : [])].map(({ label, colour, help }) => (
           <div key={label}>
             <dt>
               <Swatch colour={colour} />
