@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use aalab_report::{SINGLE_FILE_BYTES, is_single_file, ranked, single_file};
+use aalab_report::{SINGLE_FILE_BYTES, is_single_file, ranking_single_file, single_file};
 use aalab_results::{PictureRanking, Results};
 use anyhow::{Context, Result, ensure};
 
@@ -19,7 +19,7 @@ pub fn write(results: &Results, folder: &Path, file: &Path) -> Result<usize> {
 /// As [`write`], for the report of `aalab rank`.
 pub fn write_ranking(ranking: &PictureRanking, folder: &Path, file: &Path) -> Result<usize> {
     let read_image = |path: &str| read_named_file(folder, path);
-    write_page(file, || ranked::single_file(ranking, SINGLE_FILE_BYTES, read_image))
+    write_page(file, || ranking_single_file(ranking, SINGLE_FILE_BYTES, read_image))
 }
 
 fn write_page(file: &Path, make: impl FnOnce() -> Result<String>) -> Result<usize> {

@@ -19,7 +19,7 @@ mod single;
 mod summary;
 pub mod text;
 
-use aalab_results::Results;
+use aalab_results::{PictureRanking, Results};
 use contents::Contents;
 pub use ranking::Rankings;
 pub use single::{SINGLE_FILE_BYTES, is_single_file};
@@ -47,4 +47,32 @@ pub fn single_file(
     read_image: impl Fn(&str) -> anyhow::Result<Vec<u8>>,
 ) -> anyhow::Result<String> {
     single::file(&Contents::new(results, &Rankings::new(results)), most_bytes, read_image)
+}
+
+/// As [`files`], for `aalab rank`.
+pub fn ranking_files(
+    ranking: &PictureRanking,
+    read_image: impl Fn(&str) -> Option<Vec<u8>>,
+) -> Vec<(String, Vec<u8>)> {
+    let mut files = with_contents(ranking, |contents| page::folder(contents, read_image));
+    files.extend([
+        ("cells.csv".to_owned(), ranked::csv(ranking)),
+        ("summary.md".to_owned(), ranked::markdown(ranking).into_bytes()),
+    ]);
+    files
+}
+
+/// As [`single_file`], for `aalab rank`.
+pub fn ranking_single_file(
+    ranking: &PictureRanking,
+    most_bytes: usize,
+    read_image: impl Fn(&str) -> anyhow::Result<Vec<u8>>,
+) -> anyhow::Result<String> {
+    with_contents(ranking, |contents| single::file(contents, most_bytes, read_image))
+}
+
+fn with_contents<T>(ranking: &PictureRanking, make: impl FnOnce(&Contents) -> T) -> T {
+    let results = Results { run: ranked::run(ranking), ..Results::default() };
+    let rankings = Rankings::new(&results);
+    make(&Contents { ranked: Some(ranking), ..Contents::new(&results, &rankings) })
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use aalab_results::{Check, RankBy, Reference, SceneRecord, Verdict};
+use aalab_results::{Check, PictureRanking, RankBy, Reference, SceneRecord, Verdict};
 
 use crate::contents::{BoardContents, Contents};
 use crate::focus::Focus;
@@ -25,15 +25,15 @@ pub struct Picture<'a> {
 }
 
 impl<'a> Picture<'a> {
-    pub fn render(path: &'a str, focus: Option<Focus>) -> Self {
+    fn render(path: &'a str, focus: Option<Focus>) -> Self {
         Self { path, focus, is_showcased: false, is_measured: true, holds_floats: false }
     }
 
-    pub fn floats(path: &'a str, focus: Option<Focus>) -> Self {
+    fn floats(path: &'a str, focus: Option<Focus>) -> Self {
         Self { holds_floats: true, ..Self::render(path, focus) }
     }
 
-    pub fn map(path: &'a str, focus: Option<Focus>) -> Self {
+    fn map(path: &'a str, focus: Option<Focus>) -> Self {
         Self { is_measured: false, ..Self::render(path, focus) }
     }
 }
@@ -83,9 +83,21 @@ pub fn by_importance<'a>(contents: &'a Contents) -> Vec<Picture<'a>> {
         .chain(in_turns(switched))
         .chain(in_turns(ranked.chain(cells)))
         .chain(in_motion(false))
-        .chain(contents.ranked.into_iter().flat_map(crate::ranked::pictures));
+        .chain(contents.ranked.into_iter().flat_map(of_ranking));
     let mut seen = BTreeSet::new();
     all.filter(|picture| seen.insert(picture.path)).collect()
+}
+
+/// The 8-bit pictures come first, since every view needs them.
+fn of_ranking(ranking: &PictureRanking) -> Vec<Picture<'_>> {
+    let focus = Some(crate::ranked::first_focus(ranking));
+    let files = [&ranking.reference].into_iter().chain(ranking.cells.iter().map(|it| &it.picture));
+    let floats = files.clone().flat_map(|file| &file.floats);
+    let maps = ranking.cells.iter().flat_map(|cell| &cell.hdr_flip_map);
+    (files.map(|file| Picture::render(&file.image, focus)))
+        .chain(floats.map(|floats| Picture::floats(&floats.image, focus)))
+        .chain(maps.map(|map| Picture::map(map, focus)))
+        .collect()
 }
 
 fn image_of(scene: &SceneRecord, reference: Reference) -> &str {

@@ -10,7 +10,7 @@ mod table;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use aalab_report::ranked;
+use aalab_report::{ranked, ranking_files};
 use aalab_results::{FORMAT, PictureMeasure, PictureRanking, RankRun};
 use aalab_store::OutputFolder;
 use anyhow::{Context, Result, ensure};
@@ -64,7 +64,7 @@ fn refuse_own_input(input: &Path, out: &Path) -> Result<()> {
 
 fn write(ranking: &PictureRanking, output: OutputFolder) -> Result<()> {
     output.write(RESULTS, ranking.to_json().as_bytes())?;
-    publish::write_pages(ranked::files(ranking, |path| output.read(path)), output)
+    publish::write_pages(ranking_files(ranking, |path| output.read(path)), output)
 }
 
 /// Reads a `results.json`, or the one in a folder. Gives `None` for that of a run.
@@ -77,7 +77,7 @@ pub fn read(path: &Path) -> Result<Option<PictureRanking>> {
 /// As [`crate::matrix::rebuild`].
 pub fn rebuild(ranking: &PictureRanking, folder: &Path, out: &Path) -> Result<()> {
     if let Some(output) = publish::open_in_place(folder, out)? {
-        let pages = ranked::files(ranking, |path| shard::read_named_file(folder, path).ok());
+        let pages = ranking_files(ranking, |path| shard::read_named_file(folder, path).ok());
         return publish::write_pages(pages, output);
     }
     let output = publish::open(out)?;

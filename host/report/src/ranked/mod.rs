@@ -3,52 +3,21 @@
 mod order;
 mod tables;
 
-use aalab_results::{ComparedAs, PictureRanking, Results, Run, Shown};
+use aalab_results::{ComparedAs, PictureRanking, Run, Shown};
 pub use order::settle;
 use serde_json::{Value, json};
 pub use tables::terminal_summary;
 pub(crate) use tables::{csv, markdown};
 
-use crate::contents::Contents;
 use crate::focus::{Focus, focus};
-use crate::pictures::Picture;
-use crate::{Rankings, page, single};
 
-/// As [`crate::files`].
-pub fn files(
-    ranking: &PictureRanking,
-    read_image: impl Fn(&str) -> Option<Vec<u8>>,
-) -> Vec<(String, Vec<u8>)> {
-    let mut files = with_contents(ranking, |contents| page::folder(contents, read_image));
-    files.extend([
-        ("cells.csv".to_owned(), csv(ranking)),
-        ("summary.md".to_owned(), markdown(ranking).into_bytes()),
-    ]);
-    files
-}
-
-/// As [`crate::single_file`].
-pub fn single_file(
-    ranking: &PictureRanking,
-    most_bytes: usize,
-    read_image: impl Fn(&str) -> anyhow::Result<Vec<u8>>,
-) -> anyhow::Result<String> {
-    with_contents(ranking, |contents| single::file(contents, most_bytes, read_image))
-}
-
-fn with_contents<T>(ranking: &PictureRanking, make: impl FnOnce(&Contents) -> T) -> T {
-    let results = Results { run: run(ranking), ..Results::default() };
-    let rankings = Rankings::new(&results);
-    make(&Contents { ranked: Some(ranking), ..Contents::new(&results, &rankings) })
-}
-
-fn run(PictureRanking { run, .. }: &PictureRanking) -> Run {
+pub(crate) fn run(PictureRanking { run, .. }: &PictureRanking) -> Run {
     let (version, command) = (run.version.clone(), run.command.clone());
     let (width, height, started) = (run.width, run.height, run.started);
     Run { version, command, started, width, height, ..Run::default() }
 }
 
-fn first_focus(ranking: &PictureRanking) -> Focus {
+pub(crate) fn first_focus(ranking: &PictureRanking) -> Focus {
     focus(&run(ranking), ranking.entrants().map(|cell| &*cell.error_tiles))
 }
 
@@ -83,16 +52,4 @@ fn metrics(ranking: &PictureRanking) -> Vec<Shown> {
     let mut metrics: Vec<Shown> = fullest.into_iter().map(worded).collect();
     metrics.sort_by_key(|shown| shown.place);
     metrics
-}
-
-/// The 8-bit pictures come first, since every view needs them.
-pub(crate) fn pictures(ranking: &PictureRanking) -> Vec<Picture<'_>> {
-    let focus = Some(first_focus(ranking));
-    let files = [&ranking.reference].into_iter().chain(ranking.cells.iter().map(|it| &it.picture));
-    let floats = files.clone().flat_map(|file| &file.floats);
-    let maps = ranking.cells.iter().flat_map(|cell| &cell.hdr_flip_map);
-    (files.map(|file| Picture::render(&file.image, focus)))
-        .chain(floats.map(|floats| Picture::floats(&floats.image, focus)))
-        .chain(maps.map(|map| Picture::map(map, focus)))
-        .collect()
 }
