@@ -181,8 +181,8 @@ export default function (visiting) {
   });
 
   visiting("each RMSE names its reference", { at: { view: "table" } }, async (visit) => {
-    assert.ok((await visit.texts("thead th")).includes("RMSEto truth"));
+    assert.ok((await visit.texts("thead th")).includes("RMSE to truth"));
     await visit.open({ view: "boards", board: "filters", by: "rmse" });
-    assert.ok((await visit.texts("thead th")).includes("RMSEto ideal"));
+    assert.ok((await visit.texts("thead th")).includes("RMSE to ideal"));
   });
 }

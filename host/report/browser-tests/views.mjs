@@ -111,7 +111,7 @@ export default function (visiting) {
         .sort((a, b) => a - b);
       await visit.click("thead button", "FLIP");
       assert.deepEqual(
-        (await column("FLIP")).slice(0, flips.length),
+        (await column("FLIP to truth")).slice(0, flips.length),
         flips.map((flip) => flip.toFixed(4)),
       );
 

@@ -214,7 +214,7 @@ export function TableView() {
                     aria-sort={direction(column)}
                   >
                     {sortButton(column)}
-                    {column.reference && <small class="against">to {column.reference}</small>}
+                    {column.reference && <small class="against"> to {column.reference}</small>}
                   </th>
                 ))}
               </tr>

@@ -105,7 +105,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
               <th>Name</th>
               <th class="number" title={MEASURES[measure].help}>
                 {MEASURES[measure].label}
-                <small class="against">to {board.reference}</small>
+                <small class="against"> to {board.reference}</small>
               </th>
               <td class="bar" />
               {columns.map((part) => (
