@@ -22,7 +22,7 @@ pub fn render_png(width: u32, height: u32, rgb: &[u8]) -> Vec<u8> {
     encode(width, height, rgb, |encoder| encoder.set_color(png::ColorType::Rgb))
 }
 
-/// The same, a third smaller for a millisecond more: a report holds thousands.
+/// The same, over a quarter smaller for a millisecond more: a report holds thousands.
 pub fn compact_png(width: u32, height: u32, rgb: &[u8]) -> Vec<u8> {
     assert_eq!(rgb.len(), 3 * width as usize * height as usize, "the data has the stated size");
     let (length, rows) = (3 * width as usize, 0..height as usize);
