@@ -12,6 +12,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 
+import { writeFloatPictures } from "./float-pictures.mjs";
 import { CHECKOUT, FOLDER, MARKUP, results } from "./runs.mjs";
 
 function run(status, program, ...words) {
@@ -86,6 +87,9 @@ aalab(
     "--filter ewa:radius=0.5..1.5/3,ripmap",
 );
 aalab(0, "run checker-floor --size 160x120 --out one-sampler --sampler sobol --no-analysis");
+writeFloatPictures(join(FOLDER, "floats"));
+aalab(0, "rank --reference floats/reference.exr floats --out ranked");
+aalab(0, "report ranked --single ranked.html");
 aalab(
   1,
   "run --frames 4 --size 160x120 --spp 1 --plugins plugins --out motion --boards motion " +

@@ -4,6 +4,7 @@ import figures from "./figures.mjs";
 import motion from "./motion.mjs";
 import overview from "./overview.mjs";
 import place from "./place.mjs";
+import ranking from "./ranking.mjs";
 import scene from "./scene.mjs";
 import screens from "./screens.mjs";
 import sending from "./sending.mjs";
@@ -20,5 +21,6 @@ export const SUITES = [
   place,
   figures,
   sending,
+  ranking,
   screens,
 ];
