@@ -44,8 +44,11 @@ impl View {
         format: Format,
     ) -> JobResult<(Picture, String)> {
         let pass = |pass| {
-            let rendered =
-                plugin_set.render(loaded, &Settings { pass, ..*settings }, Extras::default());
+            let rendered = plugin_set.render(
+                loaded,
+                &Settings { pass, normals_only: false, ..*settings },
+                Extras::default(),
+            );
             rendered.map(|rendered| rendered.frame.picture)
         };
         let footprints = || {

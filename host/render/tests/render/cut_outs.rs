@@ -203,3 +203,12 @@ fn inspection_sees_through_a_cut_out() {
         [(4.0, 0.0, "alpha".into()), (5.0, 1.0, "base colour".into())]
     );
 }
+
+#[test]
+fn a_ray_through_a_blended_solid_meets_both_its_walls() {
+    for kind in ["cube", "sphere", "cylinder", "cone"] {
+        let solid = shape(kind, json!({"alpha": 0.25, "unlit": true, "baseColor": [1, 1, 1]}));
+        let mut setup = Setup::new(&scene(json!([{"primitives": [solid]}])), [1, 1]);
+        assert_near(setup.pass(Pass::Coverage)[0][0], 1.0 - 0.75 * 0.75, 1e-6);
+    }
+}

@@ -282,3 +282,32 @@ fn a_mapped_emitter_lights_by_its_texels_and_from_its_front() {
     assert_near(lit_by(&[[255; 4]], mirrored), form_factor, 2e-3);
     assert_eq!(lit_by(&[[255; 4]], json!({"translation": [0, 0, 1]})), 0.0);
 }
+
+#[test]
+fn a_coarse_smooth_mesh_casts_no_facets_of_shadow_on_itself() {
+    // An upright prism of twelve sides, with the normals of a cylinder.
+    let mut obj = String::new();
+    for side in 0..12 {
+        let (z, x) = (f64::from(side) * PI / 6.0).sin_cos();
+        obj += &format!("v {x} -9 {z}\nv {x} 9 {z}\nvn {x} 0 {z}\n");
+    }
+    for (own, next) in (1..=12).map(|side| (side, side % 12 + 1)) {
+        let [a, b] = [2 * own, 2 * next];
+        obj += &format!("f {}//{own} {a}//{own} {b}//{next} {}//{next}\n", a - 1, b - 1);
+    }
+    let sun = json!({"type": "directional", "color": [1, 1, 1], "direction": [-1, 0, -0.2]});
+    let prism = json!({"lights": [sun], "primitives": [{"type": "mesh", "meshFile": "m.obj"}]});
+    let mut setup = Setup::with_assets(&scene(json!([prism])), [64, 64], &[("m.obj", &obj)]);
+    let normals = setup.pass(Pass::Normal);
+    (setup.settings.pass, setup.settings.depth) = (Pass::Light, 0);
+    for integrator in INTEGRATORS {
+        setup.settings.integrator = integrator;
+        for (colour, normal) in setup.centres().iter().zip(&normals).skip(32 * 64).take(64) {
+            let cosine = Vec3::from(*normal).dot(Vec3::new(1.0, 0.0, 0.2).normalize());
+            // Only at the outline does the path tracer turn a normal.
+            if normal[2] > 0.7 {
+                assert_near(colour[0], cosine.max(0.0).into(), 1e-4);
+            }
+        }
+    }
+}
