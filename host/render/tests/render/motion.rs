@@ -10,6 +10,10 @@ use crate::support::*;
 
 const SIZE: [u32; 2] = [48, 40];
 
+/// A unit square, as an OBJ file.
+pub const QUAD: &str = "v -.5 -.5 0\nv .5 -.5 0\nv .5 .5 0\nv -.5 .5 0\n\
+                        vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n";
+
 /// Glows with its texture, which the tests make the colour (u, v, 0.5).
 fn charted(kind: &str) -> Value {
     shape(kind, json!({"texturePattern": {"type": "checker", "size": 8}, "diffuse": [0, 0, 0]}))
@@ -94,7 +98,6 @@ fn check_against_the_previous_frame(setup: &Setup) -> f32 {
 fn motion_leads_to_the_same_point_under_a_moving_camera_and_tumbling_groups() {
     let tumble = json!([{"time": 1, "translate": [0.3, 0.2, -1], "rotate": [1, 2, 0.5, 100], "scale": [1.6, 0.9, 1.3]}]);
     let spin = json!([{"time": 1, "rotate": [0, 0, 1, -60]}]);
-    let quad = "v -.5 -.5 0\nv .5 -.5 0\nv .5 .5 0\nv -.5 .5 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n";
     for kind in ["cube", "sphere", "mesh"] {
         let mut primitive = charted(kind);
         if kind == "mesh" {
@@ -104,7 +107,7 @@ fn motion_leads_to_the_same_point_under_a_moving_camera_and_tumbling_groups() {
         let mut description = scene(json!([{"keyframes": spin, "groups": [inner]}]));
         description["cameraData"]["keyframes"] = json!([{"time": 1, "position": [0.5, 0.3, 4],
             "look": [-0.1, -0.05, -1], "up": [0.4, 1, 0], "heightAngle": 17}]);
-        let mut setup = Setup::with_assets(&description, SIZE, &[("quad.obj", quad)]);
+        let mut setup = Setup::with_assets(&description, SIZE, &[("quad.obj", QUAD)]);
         assert!(check_against_the_previous_frame(&setup) > 0.3);
         setup.scene.camera.orthographic_height = Some(2.0);
         assert!(check_against_the_previous_frame(&setup) > 0.3);

@@ -4,6 +4,7 @@ use aalab_render::methods::*;
 use aalab_render::*;
 use serde_json::{Value, json};
 
+use crate::motion::QUAD;
 use crate::support::*;
 
 /// A square grid of coverage samples.
@@ -103,14 +104,18 @@ fn a_wire_that_misses_every_sample_does_not_show() {
 fn edges_are_smoothed_behind_a_cut_out_and_its_own_outline_is_not() {
     let card = |mut material: Value| {
         material["alphaMode"] = json!("mask");
-        json!({"translate": [0, 0, 2], "rotate": [0, 0, 1, 20], "scale": [3, 3, 0.1], "primitives": [shape("cube", material)]})
+        material["meshFile"] = json!("quad.obj");
+        json!({"translate": [0, 0, 2], "rotate": [0, 0, 1, 20], "scale": [3, 3, 1], "primitives": [shape("mesh", material)]})
     };
     let tilted = json!({"rotate": [0, 0, 1, 17], "primitives": [shape("cube", glowing(0.75))]});
     for integrator in ["whitted", "path", "direct"] {
         let pixels = |groups: Value| {
             let mut description = scene(groups);
             description["integrator"] = json!(integrator);
-            multisampled(&Setup::new(&description, [24, 24]), 2).frame.picture.pixels
+            multisampled(&Setup::with_assets(&description, [24, 24], &[("quad.obj", QUAD)]), 2)
+                .frame
+                .picture
+                .pixels
         };
         let clear = card(json!({"alpha": 0}));
         assert_eq!(pixels(json!([tilted, clear])), pixels(json!([tilted])), "{integrator}");
