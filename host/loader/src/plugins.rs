@@ -39,6 +39,11 @@ impl Plugins {
         self.libraries.iter().flat_map(|library| &library.info().plugins).find(|info| info.id == id)
     }
 
+    /// Whether a call to this plugin costs a trip to another process.
+    pub fn is_python(&self, spec: &Spec) -> bool {
+        self.find(spec).is_ok_and(|(_, _, spec)| spec.python_class.is_some())
+    }
+
     pub fn sampler(&self, spec: &Spec, settings: SamplerSettings) -> Result<Sampler, Fault> {
         let (functions, _, spec) = &self.find(spec)?;
         match *functions {

@@ -109,8 +109,8 @@ class Plugins(unittest.TestCase):
             class Coarse(aalab.Filter):
                 id = "coarse"
                 mip_kernel = aalab.KernelName("tent")
-                def prepare(self, texture): return texture.resample(5, 3, self.mip_kernel)
-                def lookup(self, level, at): return level.fetch(at.u * 5, at.v * 3)
+                def prepare(self, texture): return texture.resample(23, 13, self.mip_kernel)
+                def lookup(self, level, at): return level.fetch(at.u * 23, at.v * 13)
             """,
         )
         own = "--plugins mine.py --filter coarse"
@@ -159,7 +159,7 @@ class Plugins(unittest.TestCase):
         self.assertEqual(self.points(":table=t"), [[0.25, 0]])
         self.assertEqual(self.points(":table=t:column=1:my-scale=.5:side=b"), [[0.375, 0.99999994]])
         self.assertIn("from 0 to 1", self.aalab("points --plugins . mine:column=2", 2))
-        self.assertIn("mine:table=PATH", self.aalab("points --plugins . mine", 1))
+        self.assertIn("mine:table=PATH", self.aalab("points --plugins . mine", 2))
 
     def test_the_cache_and_watch_follow_what_the_plugin_reads(self) -> None:
         top = "import near\nDATA = float(open('data').read())"
@@ -218,6 +218,10 @@ class Plugins(unittest.TestCase):
         self.assertIn('crashes.py", line 11', cells["crashes"]["log"])
         self.assertIn("outside [0, 1)", cells["strays"]["reason"])
         self.assertIn("not one of shape (2,", cells["misshapen"]["reason"])
+
+    def test_a_generator_that_is_drawn_from_fails_the_checks(self) -> None:
+        self.sampler("points = np.random.default_rng(1).random(points.shape)")
+        self.assertIn("FAIL  does not depend on how batches", self.aalab("check mine.py", 1))
 
     def test_limits_cover_the_interpreter(self) -> None:
         self.sampler("time.sleep(99)")

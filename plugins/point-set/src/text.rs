@@ -2,6 +2,9 @@
 
 use crate::points::{Points, Set, fraction};
 
+/// What follows the `#` of a spreadsheet's error, which is no comment.
+const CELL_ERRORS: [&str; 7] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!"];
+
 /// A line of the file, with its number.
 struct Line<'a> {
     number: usize,
@@ -70,7 +73,9 @@ fn counts_rows(values: &[f64], columns: usize) -> bool {
 impl<'a> Line<'a> {
     /// Gives nothing for a line that is blank or only a comment.
     fn new((text, number): (&'a str, usize)) -> Option<Self> {
-        let (content, comment) = text.split_once('#').map_or((text, None), |(a, b)| (a, Some(b)));
+        let is_error = |rest: &str| CELL_ERRORS.iter().any(|error| rest.starts_with(error));
+        let parts = text.split_once('#').filter(|(_, rest)| !is_error(rest));
+        let (content, comment) = parts.map_or((text, None), |(a, b)| (a, Some(b)));
         let mut line = Self { number, content: content.trim(), starts_set: false };
         let Some(first) = line.words().next() else {
             // A spreadsheet pads the line with its separators.
@@ -119,6 +124,7 @@ impl<'a> Line<'a> {
             Some(first) => {
                 (fields().skip(1).all(|field| number(field).is_some()) && fields().any(is_fraction))
                     || first.starts_with("0.")
+                    || first.starts_with('#')
             }
             None => false,
         }

@@ -73,18 +73,19 @@ fn a_bad_row_is_named() {
         ("O.1 0.2\n0.3 0.4\n".into(), "line 1: `O.1` is not a number"),
         ("0.1 0.2\r\n0.3\r\n".into(), "line 2 has 1 number, but line 1 has 2"),
         ("0.1 0.2\n0.3 1.5\n".into(), "line 2: 1.5 is not from 0 to 1"),
+        ("0.1,0.2\n#N/A,0.4\n".into(), "line 2: `#N/A` is not a number"),
         ("nan 0.2\n".into(), "line 1: NaN is not a finite number"),
         ("x,y\n".into(), "it holds no points"),
         (npy("<f8", false, "2, 2", doubles([0.1, 0.2, -0.5, 0.3])), "row [1]: -0.5 is not"),
         (npy("<f8", false, "99999999999, 2", doubles([0.0; 4])), "it is cut short"),
         (npy("<i8", false, "2, 2", doubles([0.0; 4])), "it holds the type <i8"),
-        (plain().lines().take(3).collect::<Vec<_>>().join("\n").into(), "3 points of 2 dim"),
     ];
     for (file, message) in cases {
         list(&scratch, file, "").exits(1).says(message);
     }
     scratch.aalab("points point-set:file=absent").exits(2).says("cannot read absent");
-    scratch.aalab("points point-set").exits(1).says("it needs a file");
+    list(&scratch, plain(), " --spp 5").exits(2).says("4 points of 2 dimensions, too few for 5");
+    scratch.aalab("points point-set").exits(2).says("it needs a file");
 }
 
 #[test]
@@ -130,7 +131,7 @@ fn a_sorted_set_is_not_cut_to_a_strip() {
     let hammersley: String = (0..32).map(row).collect();
     assert_eq!(points(&scratch, &hammersley, "").len(), 32);
     assert_eq!(points(&scratch, &hammersley, ":take=first").len(), 4);
-    list(&scratch, &hammersley, " --spp 1").exits(1).says("ask for --spp 32");
+    list(&scratch, &hammersley, " --spp 1").exits(2).says("ask for --spp 32");
     let sequence: String = (0..32).map(|index| format!("{}\n", inverse(index))).collect();
     assert_eq!(points(&scratch, sequence, "").len(), 4);
 }

@@ -111,9 +111,14 @@ pub(super) fn repeatable<W: Workload>(plugin: PluginUnderTest) -> Result<(), Fau
 }
 
 pub(super) fn any_split<W: Workload>(plugin: PluginUnderTest) -> Result<(), Fault> {
+    // All the batches would be up to 47,000 calls, and a call to Python costs as much as thousands of
+    // a library's. A prime step still meets every place within a pixel's run of samples.
+    let step = if plugin.plugins.is_python(plugin.spec) { 11 } else { 1 };
     W::each(plugin, &|workload| {
         let (expected, inputs) = (call_all(plugin, workload)?, in_order(workload));
-        for batch in [1, 3, 8, 17, 100].into_iter().flat_map(|size| inputs.chunks(size)) {
+        for batch in
+            [1, 3, 8, 17, 100].into_iter().flat_map(|size| inputs.chunks(size).step_by(step))
+        {
             expect(plugin, workload, batch, &expected, &format!("in a batch of {}", batch.len()))?;
         }
         Ok(())

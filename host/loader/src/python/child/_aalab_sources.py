@@ -151,6 +151,11 @@ class Sources(Loader):
         prefixes = (it for it in (sys.prefix, sys.base_prefix) if not is_under(self.path, it))
         return (
             is_under(path, self.folder)
+            # The system lies under a plugin that is in the root folder, as in a container.
+            and (
+                os.path.dirname(self.folder) != self.folder or os.path.dirname(path) == self.folder
+            )
+            and ".egg-info" not in path
             and os.sep + "." not in path[len(self.folder) :]
             and not is_installed(path)
             and not any(is_under(path, prefix) for prefix in prefixes)

@@ -27,12 +27,13 @@ class Clock:
     """
 
     def __init__(self) -> None:
+        self.cpu = time.process_time()
         try:
             self.schedule: int | None = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
-        except OSError:
+            self.start()
+        except (OSError, IndexError):
             self.schedule = None
-        self.cpu = time.process_time()
-        self.start()
+            self.start()
 
     def unqueued(self) -> float:
         """The wall clock, stopped while this thread waits for a core, where the system tells."""
