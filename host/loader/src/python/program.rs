@@ -1,5 +1,6 @@
 //! Finds the user's Python.
 
+use std::env::consts::EXE_EXTENSION;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -62,6 +63,6 @@ fn value_of(variable: &str) -> Option<OsString> {
 fn on_path(name: &Path) -> Option<PathBuf> {
     let folders = value_of("PATH")?;
     let paths = std::env::split_paths(&folders).map(|folder| folder.join(name));
-    let mut paths = paths.flat_map(|path| [path.with_added_extension("exe"), path]);
+    let mut paths = paths.flat_map(|path| [path.with_added_extension(EXE_EXTENSION), path]);
     paths.find(|path| path.is_file())
 }
