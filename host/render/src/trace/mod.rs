@@ -6,6 +6,7 @@ mod departure;
 mod differentials;
 mod dimensions;
 mod optics;
+mod range;
 mod ray;
 mod setup;
 mod solids;
@@ -22,6 +23,7 @@ pub use departure::{Departure, DepartureRecord};
 pub use differentials::{Differentials, DifferentialsRecord, Patch, PatchRecord};
 pub use dimensions::{Purpose, Samples, mix, unit_float};
 pub use optics::{Crossing, refractive_index};
+pub use range::Range;
 pub use ray::{Hit, HitRecord, Ray, RayRecord, Source};
 pub use setup::Setup;
 pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
@@ -31,5 +33,5 @@ pub use textures::{
     LARGEST, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues,
     without_periods,
 };
-pub use traversal::Stacks;
+pub use traversal::{Roots, Stacks};
 pub use vertices::xyz;

@@ -7,10 +7,12 @@
 
 mod mapped;
 mod phong;
+mod shadows;
 mod wave;
 
 use glam::Vec3;
 use phong::{LightingRecord, Materials};
+use shadows::Casters;
 use wave::{Spawner, Wave};
 
 use crate::lanes::*;
@@ -23,6 +25,7 @@ use crate::trace::*;
 #[derive(Default)]
 struct Stages {
     hits: Columns<HitRecord>,
+    casters: Casters,
     lighting: Columns<LightingRecord>,
     /// Only for guides and the normals view.
     normals: Columns<Vec3>,
@@ -75,6 +78,7 @@ impl<'a> Whitted<'a> {
             let (geometry, stacks, hits) =
                 (&self.setup.world.geometry, &mut context.stacks, &mut self.stages.hits);
             dispatch!(simd => geometry.nearest_in_wave(simd, stacks, &wave.rays, bounce == 0, hits));
+            dispatch!(simd => self.stages.casters.find(simd, self.setup, &wave.rays, hits));
             dispatch!(simd => self.light_hits(simd, context, wave, &mut children, bounce))?;
             is_final = children.iter().all(|child| child.rays.len == 0);
             dispatch!(simd => self.shade_wave(simd, context, wave, bounce, is_final));
@@ -117,8 +121,8 @@ impl<'a> Whitted<'a> {
             let surface = Surface::new(geometry, &ray, &hit, found);
             let finish = gather_from(&self.materials.finishes, surface.material, found);
             let shaded = finish.is_shaded(&hit) & Mask::splat(simd, !setup.settings.normals_only);
-            let lighting =
-                finish.lighting(setup, &mut context.stacks, &ray, &hit, &surface, shaded);
+            let shadows = (&self.stages.casters, &mut context.stacks);
+            let lighting = finish.lighting(setup, shadows, &ray, &hit, &surface, shaded);
             self.stages.lighting.store(simd, row, lighting);
             self.stages.texels.store(simd, row, Vector::zero(simd));
             if guides || setup.settings.normals_only {

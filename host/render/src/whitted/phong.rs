@@ -3,6 +3,7 @@
 use aalab_scene::{Coefficients, Material};
 use glam::Vec3;
 
+use super::shadows::Casters;
 use crate::Settings;
 use crate::lanes::*;
 use crate::shading::base_colour;
@@ -135,7 +136,7 @@ impl<S: Simd> Finish<S> {
     pub fn lighting(
         &self,
         setup: &Setup,
-        stacks: &mut Stacks,
+        (casters, stacks): (&Casters, &mut Stacks),
         ray: &Ray<S>,
         hit: &Hit<S>,
         surface: &Surface<S>,
@@ -146,7 +147,8 @@ impl<S: Simd> Finish<S> {
         let mirrored = ray.direction.reflected(surface.normal);
         let source = hit.source(Mask::splat(simd, false));
         let origin = surface.departure.origin;
-        for lamp in &world.lamps {
+        let roots = casters.for_rays(origin, shaded);
+        for (index, lamp) in world.lamps.iter().enumerate() {
             if !lamp.shines(settings.lights) {
                 continue;
             }
@@ -156,7 +158,8 @@ impl<S: Simd> Finish<S> {
             let mut lit = shaded & cosine.gt(0.0) & incidence.strength.gt(0.0);
             if settings.shadows && lit.any() {
                 let shadow = Ray { origin, direction, time: ray.time, source };
-                lit = world.geometry.unblocked(stacks, &shadow, incidence.distance, lit);
+                let (roots, distance) = (roots.get(index), incidence.distance);
+                lit = world.geometry.unblocked_among(roots, stacks, &shadow, distance, lit);
             }
             let colour = Vector::splat(simd, lamp.colour);
             light = light.along(colour, (incidence.strength * cosine).only(lit));

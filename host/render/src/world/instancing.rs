@@ -222,9 +222,8 @@ impl<'a> Builder<'a> {
             }
             Form::Solid(_) => Bounds::UNIT,
             Form::Mesh(index) => {
-                let bounds @ Bounds { min, max } = self.geometry.meshes[index as usize].bounds;
-                let margin = Bvh::triangle_margin(&bounds);
-                Bounds { min: min - margin, max: max + margin }
+                let bounds = self.geometry.meshes[index as usize].bounds;
+                bounds.grown(Bvh::triangle_margin(&bounds))
             }
             Form::Instance(index) => self.geometry.prototypes[index as usize].bvh.bounds,
         };

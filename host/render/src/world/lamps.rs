@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use aalab_scene::{Child, Falloff, Group, Light, LightKind, Scene};
 use glam::{DAffine3, DVec3, Vec3};
 
+use super::Bounds;
 use crate::Lights;
 use crate::lanes::{Real, Simd, Vector};
 
@@ -48,6 +49,14 @@ impl Lamp {
     #[inline(always)]
     pub fn irradiance<S: Simd>(&self, incidence: &Incidence<S>) -> Vector<S> {
         Vector::splat(incidence.strength.simd(), self.colour * PI) * incidence.strength
+    }
+
+    /// Bounds on the ways from these points to the lamp, which need not have unit length.
+    pub fn ways_from(&self, points: Bounds) -> Bounds {
+        let Some(start) = self.position else { return Bounds::EMPTY.including(-self.direction) };
+        let lamp = Bounds::EMPTY.including(start).including(start + self.motion);
+        let rounding = 1e-5 * lamp.union(points).reach().max_element();
+        Bounds { min: lamp.min - points.max, max: lamp.max - points.min }.grown(rounding)
     }
 
     #[inline(always)]

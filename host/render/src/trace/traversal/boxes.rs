@@ -4,9 +4,9 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 
-use crate::lanes::{Columns, Mask, Real, Vector, eight, eights, packets, record, vector};
-use crate::trace::{Ray, RayRecord};
-use crate::world::{Leaf, Node};
+use crate::lanes::{Columns, Mask, Real, Record, Vector, eight, eights, packets, record, vector};
+use crate::trace::{Range, Ray, RayRecord};
+use crate::world::{Bounds, Leaf, Node};
 
 /// A ray passes a box if it enters before this many times its exit. That covers the rounding of
 /// distances from a far origin, and ties.
@@ -110,24 +110,25 @@ impl Beam {
     /// Around a whole wave.
     #[inline(always)]
     pub fn of_wave<S: Simd>(simd: S, rays: &Columns<RayRecord>) -> Option<Self> {
-        let (fields, mut ranges) = (&*rays.fields, [[Vec3A::ZERO; 2]; 2]);
-        for ([middle, half], columns) in ranges.iter_mut().zip([&fields.origin, &fields.direction])
-        {
-            for (axis, column) in columns.iter().enumerate() {
-                let first = Real::splat(simd, column.0[0]);
-                let (mut least, mut most) = (first, first);
-                for row in packets::<S>(rays.len) {
-                    let values = Real::load(simd, &column.0[row..]);
-                    let values = Mask::first(simd, rays.len - row).select(values, first);
-                    (least, most) = (values.min(least), values.max(most));
-                }
-                let (least, most) = (-(-least).greatest(), most.greatest());
-                middle[axis] = least.midpoint(most);
-                half[axis] = (most - middle[axis]).max(middle[axis] - least);
+        let (fields, mut ranges) = (&*rays.fields, [Bounds::EMPTY; 2]);
+        for (bounds, columns) in ranges.iter_mut().zip([&fields.origin, &fields.direction]) {
+            let mut range = Range::new(simd);
+            for row in packets::<S>(rays.len) {
+                range.include(Vec3::load(simd, columns, row), Mask::first(simd, rays.len - row));
             }
+            *bounds = range.bounds();
         }
-        let is_finite = ranges.as_flattened().iter().all(|part| part.is_finite());
-        Self::around(ranges[0], ranges[1]).filter(|_| is_finite)
+        Self::between(ranges)
+    }
+
+    /// Around the rays whose origins and directions, of any length, lie within these.
+    #[inline]
+    pub fn between(ranges: [Bounds; 2]) -> Option<Self> {
+        let [origins, directions] = ranges.map(|Bounds { min, max }| {
+            let middle = min.midpoint(max);
+            [middle, (max - middle).max(middle - min)].map(Vec3A::from)
+        });
+        Self::around(origins, directions).filter(|_| (origins[0] + directions[0]).is_finite())
     }
 
     /// Around the rays whose origins and directions are so near to these, on each axis.

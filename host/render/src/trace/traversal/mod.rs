@@ -15,11 +15,11 @@ mod triangles;
 
 use boxes::Beam;
 use search::Search;
-use start::Start;
+use start::{Root, Start};
 
 use super::{Hit, HitRecord, Ray, RayRecord};
 use crate::lanes::{Columns, Mask, Real, Simd, outlined, packets};
-use crate::world::Geometry;
+use crate::world::{Bounds, Geometry};
 
 /// With more leaves than this, scattered rays are faster in a stream than in packets.
 const FEW_LEAVES: usize = 4;
@@ -29,6 +29,16 @@ const FEW_LEAVES: usize = 4;
 pub struct Stacks {
     packet: Vec<packet::Pending>,
     stream: Vec<stream::Pending>,
+}
+
+/// The parts of a scene that some rays may meet: of its solids, and of its meshes.
+pub struct Roots([Root; 2]);
+
+impl Roots {
+    #[inline(always)]
+    fn starts(&self) -> [Start<'_>; 2] {
+        [self.0[0].start(), self.0[1].start()]
+    }
 }
 
 /// A stack that could grow during a walk would put a call in its loop, and so push the rays out of
@@ -59,19 +69,6 @@ impl Geometry {
         self.search::<S, false>(stacks, ray, far, active, self.roots())
     }
 
-    /// What is in the way of a light at `distance`: the nearest surface with cut-outs, or else any
-    /// surface without. Of the second kind, only the object is known.
-    #[inline(always)]
-    pub(crate) fn blocker<S: Simd>(
-        &self,
-        stacks: &mut Stacks,
-        ray: &Ray<S>,
-        distance: Real<S>,
-        active: Mask<S>,
-    ) -> Hit<S> {
-        self.search::<S, true>(stacks, ray, ray.short_of(distance), active, self.roots())
-    }
-
     /// The active lanes with nothing in the way of a light at `distance`.
     #[inline(always)]
     pub(crate) fn unblocked<S: Simd>(
@@ -81,7 +78,28 @@ impl Geometry {
         distance: Real<S>,
         active: Mask<S>,
     ) -> Mask<S> {
-        active & !self.blocker(stacks, ray, distance, active).found()
+        self.unblocked_among(None, stacks, ray, distance, active)
+    }
+
+    /// For rays whose origins and directions, of any length, lie within these.
+    #[inline(always)]
+    pub(crate) fn roots_for<S: Simd>(&self, simd: S, origins: Bounds, directions: Bounds) -> Roots {
+        self.roots_within(simd, Beam::between([origins, directions]))
+    }
+
+    /// [`Geometry::unblocked`], which is quicker with the `roots` of these rays.
+    #[inline(always)]
+    pub(crate) fn unblocked_among<S: Simd>(
+        &self,
+        roots: Option<&Roots>,
+        stacks: &mut Stacks,
+        ray: &Ray<S>,
+        distance: Real<S>,
+        active: Mask<S>,
+    ) -> Mask<S> {
+        let starts = roots.map_or(self.roots(), Roots::starts);
+        active
+            & !self.search::<S, true>(stacks, ray, ray.short_of(distance), active, starts).found()
     }
 
     /// Whether the calls for a whole wave are faster than those for its packets. Rays are `coherent`
@@ -103,7 +121,8 @@ impl Geometry {
         outlined!(simd, self.search_wave::<S, false>(simd, stacks, rays, None, coherent, hits));
     }
 
-    /// [`Geometry::blocker`] for a whole wave.
+    /// What is in the way of each ray's light: the nearest surface with cut-outs, or else any surface
+    /// without. Of the second kind, only the object is known.
     #[inline(always)]
     pub(crate) fn blockers_in_wave<S: Simd>(
         &self,
@@ -128,11 +147,9 @@ impl Geometry {
         coherent: bool,
         hits: &mut Columns<HitRecord>,
     ) {
-        let (streams, beam) = (self.prefers_waves(coherent), Beam::of_wave(simd, rays));
-        let (mut for_solids, mut for_meshes) = (None, None);
-        let solids = Start::within(simd, &self.top.bvh, beam.as_ref(), &mut for_solids);
-        let mut meshes = Start::within(simd, &self.groups.bvh, beam.as_ref(), &mut for_meshes);
-        let streams = streams && meshes.node.take().is_some();
+        let roots = self.roots_within(simd, Beam::of_wave(simd, rays));
+        let [solids, mut meshes] = roots.starts();
+        let streams = self.prefers_waves(coherent) && meshes.node.take().is_some();
         for row in packets::<S>(rays.len) {
             let (ray, active) = (rays.load(simd, row), Mask::first(simd, rays.len - row));
             let far = match distances {
@@ -145,6 +162,12 @@ impl Geometry {
         if streams {
             stream::search::<S, SHADOW>(simd, self, &mut stacks.stream, rays, hits);
         }
+    }
+
+    #[inline(always)]
+    fn roots_within<S: Simd>(&self, simd: S, beam: Option<Beam>) -> Roots {
+        let beam = beam.as_ref();
+        Roots([Root::new(simd, &self.top.bvh, beam), Root::new(simd, &self.groups.bvh, beam)])
     }
 
     #[inline(always)]

@@ -23,16 +23,28 @@ impl<'a> Start<'a> {
     pub fn root(bvh: &'a Bvh) -> Self {
         Self { node: bvh.nodes.first(), only: None, is_deep: bvh.nodes.len() > 1 }
     }
+}
 
-    /// For rays within `beam`. The new root is kept in `room`.
+/// A root made for the rays within a beam.
+pub struct Root {
+    node: Option<Node>,
+    only: Option<usize>,
+    is_deep: bool,
+}
+
+impl Root {
     #[inline(always)]
-    pub fn within<S: Simd>(
-        simd: S,
-        bvh: &'a Bvh,
-        beam: Option<&Beam>,
-        room: &'a mut Option<Node>,
-    ) -> Self {
-        let (Some(beam), Some(root)) = (beam, bvh.nodes.first()) else { return Self::root(bvh) };
+    pub fn start(&self) -> Start<'_> {
+        Start { node: self.node.as_ref(), only: self.only, is_deep: self.is_deep }
+    }
+
+    /// With no beam, it is the hierarchy's own.
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, bvh: &Bvh, beam: Option<&Beam>) -> Self {
+        let (Some(beam), Some(root)) = (beam, bvh.nodes.first()) else {
+            let Start { node, only, is_deep } = Start::root(bvh);
+            return Self { node: node.copied(), only, is_deep };
+        };
         let (mut boxes, mut children) = ([root.child_box(0); WIDTH], [0; WIDTH]);
         // The list starts as the root. A node in it gives way to its children while they fit.
         let (mut count, mut next) = (1, 0);
@@ -55,8 +67,8 @@ impl<'a> Start<'a> {
             next += 1;
         }
         let is_deep = children[..count].iter().any(|&child| Child(child).kind() == Child::NODE);
-        *room = (count > 0).then(|| Node::new(&boxes[..count], children));
+        let node = (count > 0).then(|| Node::new(&boxes[..count], children));
         let only = (count == 1 && !is_deep).then(|| Child(children[0]).index());
-        Self { node: room.as_ref(), only, is_deep }
+        Self { node, only, is_deep }
     }
 }

@@ -26,6 +26,10 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     /// The longest side.
     pub fn size(&self) -> f32 {
         (self.max - self.min).max_element()
