@@ -105,7 +105,9 @@ macro_rules! numbers {
 
             #[inline(always)]
             pub fn lane(&self, lane: usize) -> $element {
-                self.0.as_slice()[lane]
+                // Indexing in place would keep the whole record that holds this in memory.
+                let copy = self.0;
+                copy.as_slice()[lane]
             }
 
             #[inline(always)]

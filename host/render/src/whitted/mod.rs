@@ -110,7 +110,8 @@ impl<'a> Whitted<'a> {
         let (is_explained, guides) =
             (context.explained_hits.is_some(), setup.guides && bounce == 0);
         for row in packets::<S>(wave.rays.len) {
-            let (ray, hit) = (wave.rays.load(simd, row), self.stages.hits.load(simd, row));
+            let ray = wave.rays.load(simd, row);
+            let hit = self.stages.hits.load(simd, row);
             if bounce == 0 {
                 context.note_first_hits(setup, row, &ray, &hit);
             }

@@ -151,7 +151,8 @@ impl Geometry {
         let [solids, mut meshes] = roots.starts();
         let streams = self.prefers_waves(coherent) && meshes.node.take().is_some();
         for row in packets::<S>(rays.len) {
-            let (ray, active) = (rays.load(simd, row), Mask::first(simd, rays.len - row));
+            let ray = rays.load(simd, row);
+            let active = Mask::first(simd, rays.len - row);
             let far = match distances {
                 Some(distances) => ray.short_of(distances.load(simd, row)),
                 None => Real::splat(simd, f32::MAX),
