@@ -19,6 +19,10 @@ pub const KINDS: [ShapeKind; 5] =
 /// Squared distances from a pole count as at least this, which keeps du finite there.
 const POLE: f32 = 1e-14;
 
+/// From this many of its own sizes away, the rounding of a hit's distance tilts a curved shape's
+/// normal by enough to show in its reflections.
+const FAR: f32 = 64.0;
+
 #[derive(Clone, Copy)]
 pub struct Surface<S: Simd> {
     pub position: Vector<S>,
@@ -120,7 +124,19 @@ impl<S: Simd> Surface<S> {
         let is_cone = kind.eq(ShapeKind::Cone as u32);
         let bend_y = is_cone.select(-0.25, one.only(kind.eq(ShapeKind::Sphere as u32)));
         let height = is_cone.select(((0.5 - local.y) * 0.25).max(1e-9), local.y * bend_y);
-        let mut local_normal = curved.select(vector(local.x, height, local.z), flat);
+        let mut gradient = vector(local.x, height, local.z);
+        let pace = heading.abs().max_element();
+        let tiny = curved & ((distance + ray.origin.abs().max_element()) * pace).gt(FAR);
+        if tiny.any() {
+            // One step of Newton's method along the ray takes the distance's error out of the normal.
+            let vertical = is_cone.select((local.y - 0.5) * height, local.y.mul_add(height, -0.25));
+            let level = local.x.square() + local.z.square() + vertical;
+            let step = -0.5 * level * gradient.dot(heading).safe_recip();
+            // A grazing ray has no nearby root to go to.
+            let step = step.only(tiny & (step * pace).abs().lt(0.01));
+            gradient = gradient.along(vector(heading.x, heading.y * bend_y, heading.z), step);
+        }
+        let mut local_normal = curved.select(gradient, flat);
 
         // The size of the terms that make up a height over a triangle, which bounds its rounding.
         let mut magnitude = Real::splat(simd, 0.0);
