@@ -10,16 +10,18 @@ mod geometry;
 mod instancing;
 mod lamps;
 mod meshes;
+mod object;
 mod pose;
 mod transform;
 
 use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, Texture, Wrap, limits};
 pub(crate) use bvh::{Bounds, Bvh, Child, Node, WIDTH};
 pub(crate) use emitters::{Emitters, LightSample, sampled_radiance};
-pub(crate) use geometry::{Form, Geometry, Object, ObjectSet, Vast};
+pub(crate) use geometry::{Geometry, ObjectSet, Vast};
 use glam::{DAffine3, DVec3, Vec3};
 pub(crate) use lamps::Lamp;
 pub(crate) use meshes::{Leaf, PlacedGroup, PlacedGroups, TriangleMesh, long_normal};
+pub(crate) use object::{Form, Object};
 pub(crate) use pose::Travel;
 pub(crate) use transform::Transform;
 

@@ -83,3 +83,24 @@ impl ObjectSet {
         Some(&other.objects.get(ordinal as usize - gaps)?.transform)
     }
 }
+
+#[test]
+fn poses_share_their_hierarchies_when_meshes_part() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, z) in [("a.obj", 0), ("b.obj", 1)] {
+        let triangle = format!("v 0 0 {z}\nv 1 0 {z}\nv 0 1 {z}\nf 1 2 3\n");
+        std::fs::write(folder.path().join(name), triangle).unwrap();
+    }
+    let text = r#"{"globalData": {"ambientCoeff": 1, "diffuseCoeff": 1, "specularCoeff": 1},
+        "cameraData": {"position": [0, 0, 5], "look": [0, 0, -1], "up": [0, 1, 0], "heightAngle": 30},
+        "groups": [{"primitives": [{"type": "mesh", "meshFile": "a.obj"}]},
+            {"primitives": [{"type": "mesh", "meshFile": "b.obj"}],
+             "keyframes": [{"time": 0, "translate": [0, 0, 0]}, {"time": 1, "translate": [1, 0, 0]}]}]}"#;
+    let scene = Scene::parse(text, &folder.path().join("a.json"), &Default::default()).unwrap();
+    let still = World::new(&scene).unwrap();
+    let groups = |world: &World| {
+        let placed = world.geometry.groups.placed.iter();
+        Vec::from_iter(placed.map(|placed| std::sync::Arc::as_ptr(&placed.group)))
+    };
+    assert_eq!(groups(&still), groups(&still.posed(&scene, 0.5).unwrap()));
+}
