@@ -4,32 +4,35 @@ use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use gltf::json::{Index, buffer};
+use gltf::json::buffer;
 use percent_encoding::percent_decode_str;
 
-use super::document::{Buffer, Document};
+use super::source::Source;
 use crate::error::excerpt;
 use crate::reader::assets::Assets;
 use crate::{SceneError, files, limits};
 
+/// A buffer's bytes, or why they cannot be had, which counts only if it is used.
+pub(super) type Buffer<'a> = Result<Cow<'a, [u8]>, String>;
+
 pub(super) fn load<'a>(
-    document: &Document,
+    source: &Source,
+    buffers: &[buffer::Buffer],
     mut binary: Option<Cow<'a, [u8]>>,
     assets: &mut Assets,
 ) -> Result<Vec<Buffer<'a>>, SceneError> {
     let check = |bytes: u64| match bytes > limits::ASSET_BYTES {
-        true => Err(document.error(
+        true => Err(source.error(
             "buffers",
             format!("the buffers are past the limit of {} MiB", limits::ASSET_BYTES >> 20),
         )),
         false => Ok(()),
     };
-    let buffers = &document.root.buffers;
     check(buffers.iter().map(|buffer| buffer.byte_length.0).fold(0, u64::saturating_add))?;
     let mut total = 0;
     let load = |buffer: &buffer::Buffer| {
         let bytes = match &buffer.uri {
-            Some(uri) => document.fetch(uri, assets).map(Cow::Owned),
+            Some(uri) => source.fetch(uri, assets).map(Cow::Owned),
             None => binary.take().ok_or_else(|| "the buffer has no uri".to_owned()),
         };
         total += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
@@ -38,7 +41,7 @@ pub(super) fn load<'a>(
     buffers.iter().map(load).collect()
 }
 
-impl Document<'_> {
+impl Source<'_> {
     /// What a URI holds or names. The error is a cause, ready for a message.
     pub fn fetch(&self, uri: &str, assets: &mut Assets) -> Result<Vec<u8>, String> {
         let uri = uri.trim();
@@ -62,20 +65,6 @@ impl Document<'_> {
         let file = (assets.find(names.concat()))
             .map_err(|tried| format!("cannot find \"{}\"; {tried}", excerpt(name)))?;
         files::read_bytes(&file.path, limits::ASSET_BYTES).map_err(|error| error.to_string())
-    }
-
-    pub fn view(&self, index: Index<buffer::View>) -> Result<&[u8], SceneError> {
-        let view = &self.root.buffer_views[index.value()];
-        let buffer = (self.buffers[view.buffer.value()].as_ref())
-            .map_err(|cause| self.error(&format!("buffers[{}].uri", view.buffer), cause))?;
-        let (start, length) = (view.byte_offset.unwrap_or_default().0, view.byte_length.0);
-        let bytes = buffer.get(start as usize..).and_then(|rest| rest.get(..length as usize));
-        bytes.ok_or_else(|| {
-            let (end, size) = (start.saturating_add(length), buffer.len());
-            let cause =
-                format!("this ends at byte {end} of a buffer of {size}; is the file cut short?");
-            self.error(&format!("bufferViews[{index}]"), cause)
-        })
     }
 }
 

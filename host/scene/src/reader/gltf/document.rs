@@ -1,4 +1,4 @@
-//! A file's JSON, parsed and checked, and the messages that point into it.
+//! A file's JSON, parsed and checked, with its buffers.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -6,23 +6,21 @@ use std::path::Path;
 use glam::DVec3;
 use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::validation::{Checked, Error, Validate};
-use gltf::json::{Accessor, Index, Root};
+use gltf::json::{Accessor, Index, Root, buffer};
 use serde_json::Value;
 
-use super::{buffers, extensions};
+use super::buffers::{self, Buffer};
+use super::extensions;
+use super::source::Source;
 use crate::error::excerpt;
 use crate::reader::assets::Assets;
-use crate::{Notice, SceneError, files, json, limits};
+use crate::{SceneError, files, json, limits};
 
 const OLD: &str = "glTF 1.0 is unsupported; convert it with `npx gltf-pipeline -i IN -o OUT.glb`";
 
-/// A buffer's bytes, or why they cannot be had, which counts only if it is used.
-pub(super) type Buffer<'a> = Result<Cow<'a, [u8]>, String>;
-
 /// Every index in `root` is in range, apart from those in animations and extensions.
 pub(super) struct Document<'a> {
-    pub path: &'a Path,
-    text: String,
+    pub source: Source<'a>,
     pub root: Root,
     /// By node. The crate rounds them to single precision, which moves far nodes apart.
     pub translations: Vec<DVec3>,
@@ -48,26 +46,43 @@ impl<'a> Document<'a> {
                 .unwrap_or_else(|| refuse(format!("not valid JSON: {error}")))
         })?;
         let translations = translations(&value);
-        let mut document =
-            Self { path, text, root: Root::default(), translations, buffers: Vec::new() };
+        let mut document = Self {
+            source: Source { path, text },
+            root: Root::default(),
+            translations,
+            buffers: Vec::new(),
+        };
         document.check_version(&value)?;
-        extensions::check(&document, &value, assets)?;
+        extensions::check(&document.source, &value, assets)?;
         suit_to_crate(&mut value);
         document.root = serde_path_to_error::deserialize(value).map_err(|error| {
             document.error(&error.path().to_string(), excerpt(&error.inner().to_string()))
         })?;
         document.validate()?;
-        document.buffers = buffers::load(&document, binary, assets)?;
+        document.buffers = buffers::load(&document.source, &document.root.buffers, binary, assets)?;
         Ok(document)
     }
 
-    /// `key` is the way to the value at fault, as in `meshes[0].name`.
     pub fn error(&self, key: &str, cause: impl Into<String>) -> SceneError {
-        SceneError::new(self.path, Some(json::place_of(&self.text, key)), cause)
+        self.source.error(key, cause)
     }
 
     pub fn notice(&self, assets: &mut Assets, key: &str, text: impl Into<String>) {
-        Notice::record(&mut assets.notices, text.into(), |text| self.error(key, text));
+        self.source.notice(assets, key, text);
+    }
+
+    pub fn view(&self, index: Index<buffer::View>) -> Result<&[u8], SceneError> {
+        let view = &self.root.buffer_views[index.value()];
+        let buffer = (self.buffers[view.buffer.value()].as_ref())
+            .map_err(|cause| self.error(&format!("buffers[{}].uri", view.buffer), cause))?;
+        let (start, length) = (view.byte_offset.unwrap_or_default().0, view.byte_length.0);
+        let bytes = buffer.get(start as usize..).and_then(|rest| rest.get(..length as usize));
+        bytes.ok_or_else(|| {
+            let (end, size) = (start.saturating_add(length), buffer.len());
+            let cause =
+                format!("this ends at byte {end} of a buffer of {size}; is the file cut short?");
+            self.error(&format!("bufferViews[{index}]"), cause)
+        })
     }
 
     fn check_version(&self, value: &Value) -> Result<(), SceneError> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::document::Document;
+use super::source::Source;
 use crate::SceneError;
 use crate::error::excerpt;
 use crate::reader::assets::Assets;
@@ -30,11 +30,7 @@ fn conversion(extension: &str) -> Option<&'static str> {
     }
 }
 
-pub(super) fn check(
-    document: &Document,
-    root: &Value,
-    assets: &mut Assets,
-) -> Result<(), SceneError> {
+pub(super) fn check(source: &Source, root: &Value, assets: &mut Assets) -> Result<(), SceneError> {
     let unread = |key: &str| -> Vec<&str> {
         let names = root[key].as_array().into_iter().flatten().filter_map(Value::as_str);
         names.filter(|name| !READ.contains(name)).collect()
@@ -47,14 +43,14 @@ pub(super) fn check(
             |command| format!("convert it with {command}"),
         );
         let cause = format!("the file needs {}, which is unsupported; {hint}", excerpt(name));
-        return Err(document.error("extensionsRequired", cause));
+        return Err(source.error("extensionsRequired", cause));
     }
     for name in unread("extensionsUsed") {
         // The other conversions only lead to what the file already has in reserve.
         let hint = (command(name).filter(|_| name.starts_with("KHR_materials")))
             .map_or_else(String::new, |command| format!("; {command} converts it"));
         let text = format!("leaving out the extension {}{hint}", excerpt(name));
-        document.notice(assets, "extensionsUsed", text);
+        source.notice(assets, "extensionsUsed", text);
     }
     Ok(())
 }

@@ -42,7 +42,9 @@ pub(super) fn decode(
                     repeats.push((index, first));
                     continue;
                 }
-                Cow::Owned(document.fetch(uri, assets).map_err(|cause| refuse(index, cause))?)
+                Cow::Owned(
+                    document.source.fetch(uri, assets).map_err(|cause| refuse(index, cause))?,
+                )
             }
             (None, None) => {
                 return Err(refuse(index, "the image has no uri or bufferView".to_owned()));

@@ -15,6 +15,7 @@ mod lights;
 mod materials;
 mod nodes;
 mod skin;
+mod source;
 mod tree;
 
 use std::path::Path;
