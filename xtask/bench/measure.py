@@ -48,6 +48,7 @@ class Cost:
     wall_s: float
     peak_mb: float
     output: str
+    log: str
 
 
 def resident_mb(pid: int) -> float:
@@ -80,7 +81,7 @@ def run(command: list[str], environment: dict[str, str], watch_memory: bool = Fa
         log.seek(0)
         if process.returncode != 0:
             sys.exit(f"{' '.join(command)} failed:\n{output.read()}{log.read()}")
-        return Cost(usage.ru_utime + usage.ru_stime, wall, peak, output.read())
+        return Cost(usage.ru_utime + usage.ru_stime, wall, peak, output.read(), log.read())
 
 
 @dataclass

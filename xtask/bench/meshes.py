@@ -75,7 +75,7 @@ def race(bench: Bench, scene: Path, triangles: int, goal: float) -> Iterator[Lin
     for seed in range(max(bench.repeats, 2)):
         out = ("--seed", seed, "--threads", 1, "--out", picture)
         cost = bench.aalab("render", scene, *work, *out, watch_memory=True)
-        traces.append(float(re.findall(r"([\d.]+) CPU seconds", cost.output)[0]))
+        traces.append(float(re.findall(r"([\d.]+) CPU seconds", cost.log)[0]))
         loads.append(cost.cpu_s - traces[-1])
         peaks.append(cost.peak_mb)
         images.append(OpenEXR.File(str(picture)).channels()["RGB"].pixels.astype(float))
