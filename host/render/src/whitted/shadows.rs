@@ -38,7 +38,7 @@ impl Casters {
         self.region = around.grown(1e-3 * around.reach().max_element());
         for lamp in setup.world.lamps.iter().filter(|_| around.min.is_finite()) {
             let ways = lamp.ways_from(self.region);
-            self.roots.push(setup.world.geometry.roots_for(simd, self.region, ways));
+            self.roots.push(Roots::new(simd, &setup.world.geometry, [self.region, ways]));
         }
     }
 

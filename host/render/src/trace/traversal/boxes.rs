@@ -4,8 +4,8 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 
-use crate::lanes::{Columns, Mask, Real, Record, Vector, eight, eights, packets, record, vector};
-use crate::trace::{Range, Ray, RayRecord};
+use crate::lanes::{Mask, Real, Vector, eight, eights, record, vector};
+use crate::trace::Ray;
 use crate::world::{Bounds, Leaf, Node};
 
 /// A ray passes a box if it enters before this many times its exit. That covers the rounding of
@@ -105,20 +105,6 @@ impl Beam {
         let radius = Vec3A::splat(offsets.only(active).greatest() + margin);
         let spread = Vec3A::splat(turns.only(active).greatest());
         Self::around([origin.into(), radius], [direction.into(), spread])
-    }
-
-    /// Around a whole wave.
-    #[inline(always)]
-    pub fn of_wave<S: Simd>(simd: S, rays: &Columns<RayRecord>) -> Option<Self> {
-        let (fields, mut ranges) = (&*rays.fields, [Bounds::EMPTY; 2]);
-        for (bounds, columns) in ranges.iter_mut().zip([&fields.origin, &fields.direction]) {
-            let mut range = Range::new(simd);
-            for row in packets::<S>(rays.len) {
-                range.include(Vec3::load(simd, columns, row), Mask::first(simd, rays.len - row));
-            }
-            *bounds = range.bounds();
-        }
-        Self::between(ranges)
     }
 
     /// Around the rays whose origins and directions, of any length, lie within these.

@@ -13,13 +13,13 @@ mod stream;
 mod tests;
 mod triangles;
 
-use boxes::Beam;
 use search::Search;
-use start::{Root, Start};
+pub use start::Roots;
+use start::Starts;
 
 use super::{Hit, HitRecord, Ray, RayRecord};
 use crate::lanes::{Columns, Mask, Real, Simd, outlined, packets};
-use crate::world::{Bounds, Geometry};
+use crate::world::Geometry;
 
 /// With more leaves than this, scattered rays are faster in a stream than in packets.
 const FEW_LEAVES: usize = 4;
@@ -29,16 +29,6 @@ const FEW_LEAVES: usize = 4;
 pub struct Stacks {
     packet: Vec<packet::Pending>,
     stream: Vec<stream::Pending>,
-}
-
-/// The parts of a scene that some rays may meet: of its solids, and of its meshes.
-pub struct Roots([Root; 2]);
-
-impl Roots {
-    #[inline(always)]
-    fn starts(&self) -> [Start<'_>; 2] {
-        [self.0[0].start(), self.0[1].start()]
-    }
 }
 
 /// A stack that could grow during a walk would put a call in its loop, and so push the rays out of
@@ -66,7 +56,7 @@ impl Geometry {
         active: Mask<S>,
     ) -> Hit<S> {
         let far = Real::splat(ray.time.simd(), f32::MAX);
-        self.search::<S, false>(stacks, ray, far, active, self.roots())
+        self.search::<S, false>(stacks, ray, far, active, Starts::new(self))
     }
 
     /// The active lanes with nothing in the way of a light at `distance`.
@@ -81,12 +71,6 @@ impl Geometry {
         self.unblocked_among(None, stacks, ray, distance, active)
     }
 
-    /// For rays whose origins and directions, of any length, lie within these.
-    #[inline(always)]
-    pub(crate) fn roots_for<S: Simd>(&self, simd: S, origins: Bounds, directions: Bounds) -> Roots {
-        self.roots_within(simd, Beam::between([origins, directions]))
-    }
-
     /// [`Geometry::unblocked`], which is quicker with the `roots` of these rays.
     #[inline(always)]
     pub(crate) fn unblocked_among<S: Simd>(
@@ -97,7 +81,7 @@ impl Geometry {
         distance: Real<S>,
         active: Mask<S>,
     ) -> Mask<S> {
-        let starts = roots.map_or(self.roots(), Roots::starts);
+        let starts = roots.map_or(Starts::new(self), Roots::starts);
         active
             & !self.search::<S, true>(stacks, ray, ray.short_of(distance), active, starts).found()
     }
@@ -147,9 +131,9 @@ impl Geometry {
         coherent: bool,
         hits: &mut Columns<HitRecord>,
     ) {
-        let roots = self.roots_within(simd, Beam::of_wave(simd, rays));
-        let [solids, mut meshes] = roots.starts();
-        let streams = self.prefers_waves(coherent) && meshes.node.take().is_some();
+        let roots = Roots::of_wave(simd, self, rays);
+        let mut starts = roots.starts();
+        let streams = self.prefers_waves(coherent) && starts.groups.node.take().is_some();
         for row in packets::<S>(rays.len) {
             let ray = rays.load(simd, row);
             let active = Mask::first(simd, rays.len - row);
@@ -157,23 +141,12 @@ impl Geometry {
                 Some(distances) => ray.short_of(distances.load(simd, row)),
                 None => Real::splat(simd, f32::MAX),
             };
-            let hit = self.search::<S, SHADOW>(stacks, &ray, far, active, [solids, meshes]);
+            let hit = self.search::<S, SHADOW>(stacks, &ray, far, active, starts);
             hits.store(simd, row, hit);
         }
         if streams {
             stream::search::<S, SHADOW>(simd, self, &mut stacks.stream, rays, hits);
         }
-    }
-
-    #[inline(always)]
-    fn roots_within<S: Simd>(&self, simd: S, beam: Option<Beam>) -> Roots {
-        let beam = beam.as_ref();
-        Roots([Root::new(simd, &self.top.bvh, beam), Root::new(simd, &self.groups.bvh, beam)])
-    }
-
-    #[inline(always)]
-    fn roots(&self) -> [Start<'_>; 2] {
-        [Start::root(&self.top.bvh), Start::root(&self.groups.bvh)]
     }
 
     #[inline(always)]
@@ -183,13 +156,13 @@ impl Geometry {
         ray: &Ray<S>,
         far: Real<S>,
         active: Mask<S>,
-        [solids, meshes]: [Start; 2],
+        starts: Starts,
     ) -> Hit<S> {
         outlined!(far.simd(), {
             let mut search = Search::<S, SHADOW>::new(self, ray, Hit::nothing(far), active);
             let stack = with_room(&mut stacks.packet, 2 * self.depth);
-            search.walk_solids(solids, stack, ray);
-            search.walk_meshes(meshes, stack, ray);
+            search.walk_solids(starts.solids, stack, ray);
+            search.walk_meshes(starts, stack, ray);
             search.hit
         })
     }

@@ -5,7 +5,7 @@ use fearless_simd::u32x8;
 
 use super::boxes::{Beam, Slabs, SlabsRecord};
 use super::search::Search;
-use super::start::Start;
+use super::start::{Root, Start, Starts};
 use super::triangles::View;
 use crate::lanes::{Mask, Record, Vector, bits};
 use crate::trace::Ray;
@@ -55,22 +55,22 @@ impl<S: Simd, const SHADOW: bool> Search<'_, S, SHADOW> {
 
     /// `stack` has room for two levels.
     #[inline(always)]
-    pub fn walk_meshes(&mut self, start: Start, stack: &mut [Pending], ray: &Ray<S>) {
+    pub fn walk_meshes(&mut self, starts: Starts, stack: &mut [Pending], ray: &Ray<S>) {
         let (geometry, (outer, inner)) = (self.geometry, stack.split_at_mut(self.geometry.depth));
-        let bvh = &geometry.groups.bvh;
+        let (bvh, start) = (&geometry.groups.bvh, starts.groups);
         let Some(mut walk) = Walk::new(bvh, start, outer, ray, self.active, None) else { return };
         while let Some(index) = walk.next_leaf(self) {
             let placed = &geometry.groups.placed[index];
             let local = ray.transformed(&geometry.top.objects[placed.first as usize].transform);
-            self.group(placed, inner, &local);
+            let start = starts.triangles.map_or(Start::root(&placed.group.bvh), Root::start);
+            self.group(placed, start, inner, &local);
         }
     }
 
     #[inline(always)]
-    fn group(&mut self, placed: &PlacedGroup, stack: &mut [Pending], ray: &Ray<S>) {
+    fn group(&mut self, placed: &PlacedGroup, start: Start, stack: &mut [Pending], ray: &Ray<S>) {
         let (simd, bvh, leaves) = (ray.time.simd(), &placed.group.bvh, &placed.group.leaves);
         let margin = (leaves.len() > 1).then(|| Bvh::triangle_margin(&bvh.bounds));
-        let start = Start::root(bvh);
         let Some(mut walk) = Walk::new(bvh, start, stack, ray, self.active, margin) else { return };
         let view = View::new(ray);
         while let Some(index) = walk.next_leaf(self) {

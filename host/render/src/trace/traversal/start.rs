@@ -4,9 +4,89 @@
 //! root for all the wave's packets (as in Reshetov, Soupikov and Hurley, "Multi-Level Ray Tracing
 //! Algorithm", 2005).
 
+use glam::{DAffine3, Vec3};
+
 use super::boxes::Beam;
-use crate::lanes::{Simd, bits};
-use crate::world::{Bvh, Child, Node, WIDTH};
+use crate::lanes::{Columns, Mask, Record, Simd, bits, packets};
+use crate::trace::{Range, RayRecord};
+use crate::world::{Bounds, Bvh, Child, Geometry, Node, Transform, WIDTH};
+
+/// The parts of a scene that some rays may meet.
+pub struct Roots {
+    solids: Root,
+    groups: Root,
+    /// Within the group of meshes, if the rays may meet only one.
+    triangles: Option<Root>,
+}
+
+impl Roots {
+    /// For rays whose origins and directions, of any length, lie within these.
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, geometry: &Geometry, ranges: [Bounds; 2]) -> Self {
+        let beam = Beam::between(ranges);
+        let solids = Root::new(simd, &geometry.top.bvh, beam.as_ref());
+        let mut groups = Root::new(simd, &geometry.groups.bvh, beam.as_ref());
+        let mut triangles = None;
+        if let Some(only) = groups.only {
+            let placed = &geometry.groups.placed[only];
+            let transform = &geometry.top.objects[placed.first as usize].transform;
+            let beam = Beam::between(transformed(ranges, transform));
+            let root = Root::new(simd, &placed.group.bvh, beam.as_ref());
+            groups.node = root.node.and(groups.node);
+            // Eight triangles cost more than a box.
+            triangles = Some(Root { only: None, ..root });
+        }
+        Self { solids, groups, triangles }
+    }
+
+    #[inline(always)]
+    pub fn of_wave<S: Simd>(simd: S, geometry: &Geometry, rays: &Columns<RayRecord>) -> Self {
+        let (fields, mut ranges) = (&*rays.fields, [Bounds::EMPTY; 2]);
+        for (bounds, columns) in ranges.iter_mut().zip([&fields.origin, &fields.direction]) {
+            let mut range = Range::new(simd);
+            for row in packets::<S>(rays.len) {
+                range.include(Vec3::load(simd, columns, row), Mask::first(simd, rays.len - row));
+            }
+            *bounds = range.bounds();
+        }
+        Self::new(simd, geometry, ranges)
+    }
+
+    #[inline(always)]
+    pub(super) fn starts(&self) -> Starts<'_> {
+        let triangles = self.triangles.as_ref();
+        Starts { solids: self.solids.start(), groups: self.groups.start(), triangles }
+    }
+}
+
+/// Bounds on origins and directions in an object's space, with room for the rounding on the way.
+fn transformed(
+    [Bounds { min, max }, directions]: [Bounds; 2],
+    transform: &Transform,
+) -> [Bounds; 2] {
+    let Transform { linear, origin, motion } = *transform;
+    let (min, max) = (min - origin, max - origin);
+    let origins = Bounds { min, max }.including(min - motion).including(max - motion);
+    let linear = DAffine3::from_mat3(linear.as_dmat3());
+    [origins, directions]
+        .map(|all| all.grown(2e-6 * all.reach().max_element()).transformed(&linear))
+}
+
+#[derive(Clone, Copy)]
+pub struct Starts<'a> {
+    pub solids: Start<'a>,
+    pub groups: Start<'a>,
+    pub triangles: Option<&'a Root>,
+}
+
+impl<'a> Starts<'a> {
+    /// For any rays.
+    #[inline(always)]
+    pub fn new(geometry: &'a Geometry) -> Self {
+        let (solids, groups) = (Start::root(&geometry.top.bvh), Start::root(&geometry.groups.bvh));
+        Self { solids, groups, triangles: None }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Start<'a> {
@@ -40,7 +120,7 @@ impl Root {
 
     /// With no beam, it is the hierarchy's own.
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, bvh: &Bvh, beam: Option<&Beam>) -> Self {
+    fn new<S: Simd>(simd: S, bvh: &Bvh, beam: Option<&Beam>) -> Self {
         let (Some(beam), Some(root)) = (beam, bvh.nodes.first()) else {
             let Start { node, only, is_deep } = Start::root(bvh);
             return Self { node: node.copied(), only, is_deep };

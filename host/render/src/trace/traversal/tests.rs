@@ -230,16 +230,20 @@ fn rays_at_edges_and_corners_meet_each_flush_surface_once_in_the_scenes_order() 
 #[test]
 fn a_narrow_wave_meets_what_its_rays_meet() {
     let mut random = Random::new();
-    let geometry = thicket(&mut random, [OPAQUE; 2]);
-    let mut met = 0;
-    for rays in random.rays()[299..].chunks(16) {
-        for (&ray, hits) in rays[..13].iter().zip(traced(&geometry, &rays[..13], None, true)) {
-            let nearest = expected(&geometry, ray).first().map(|hit| hit.1);
-            assert_eq!(names(&hits).first(), nearest.as_ref(), "{ray:?}");
-            met += usize::from(nearest.is_some());
+    let turned = DAffine3::from_rotation_x(1.0) * DAffine3::from_scale(DVec3::new(1.5, -0.7, 1.0));
+    let alone =
+        geometry(vec![random.loose_triangles(900)], &[(turned, &[(Shape::Mesh(0), OPAQUE)])]);
+    for geometry in [alone, thicket(&mut random, [OPAQUE; 2])] {
+        let mut met = 0;
+        for rays in random.rays()[299..].chunks(16) {
+            for (&ray, hits) in rays[..13].iter().zip(traced(&geometry, &rays[..13], None, true)) {
+                let nearest = expected(&geometry, ray).first().map(|hit| hit.1);
+                assert_eq!(names(&hits).first(), nearest.as_ref(), "{ray:?}");
+                met += usize::from(nearest.is_some());
+            }
         }
+        assert!(met > 100, "{met}");
     }
-    assert!(met > 100, "{met}");
 }
 
 #[test]
