@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -52,11 +53,11 @@ class Cost:
 
 
 def resident_mb(pid: int) -> float:
-    """Pages that processes share count for each of them. It is 0 where there is no /proc."""
+    """Pages that processes share, as a worker and its fork do, count once. It is 0 where there is no /proc."""
     total = 0.0
     with suppress(OSError):
-        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-        total = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+        shares = re.findall(r"\nPss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+        total = sum(map(int, shares)) * 1024 / 1e6
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
             total += sum(resident_mb(int(child)) for child in children.read_text().split())
     return total
