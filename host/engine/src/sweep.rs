@@ -1,6 +1,6 @@
 //! Sweeps: `ewa:radius=0.5,0.75,1` and `ewa:radius=0.5..1.5/5`, written out as one plugin for each value.
 
-use aalab_loader::{Domain, PluginKind, Spec};
+use aalab_loader::{Domain, PluginKind, Spec, starts_setting};
 use aalab_plugin_api::abi::is_id;
 use aalab_results::{Sweep, SweepLine, SweepPoint};
 use anyhow::{Context, Result, ensure};
@@ -41,11 +41,8 @@ pub fn expand(items: &[String], kind: PluginKind, catalogue: &Catalogue) -> Resu
 /// What stands before the first setting, and the settings. A colon that no `key=` follows, as in a
 /// path, is part of a value.
 fn split(item: &str) -> (&str, Vec<(String, Vec<&str>)>) {
-    let is_key = |key: &str| key.trim().to_ascii_lowercase().split('.').all(is_id);
-    let starts_setting =
-        |at: &usize| item[at + 1..].split_once('=').is_some_and(|(key, _)| is_key(key));
-    let mut cuts: Vec<usize> =
-        item.match_indices(':').map(|(at, _)| at).filter(starts_setting).collect();
+    let colons = item.match_indices(':').map(|(at, _)| at);
+    let mut cuts: Vec<usize> = colons.filter(|at| starts_setting(&item[at + 1..])).collect();
     cuts.push(item.len());
     let settings =
         cuts.array_windows().filter_map(|[from, to]| item[from + 1..*to].split_once('='));
@@ -88,10 +85,13 @@ impl Typed<'_> {
         for (key, typed) in &self.settings {
             let (domain, mut values) = (self.domain(key, catalogue), Vec::new());
             for text in typed {
-                match domain {
-                    None | Some(Domain::Integer { .. } | Domain::Number { .. })
-                        if text.contains("..") =>
-                    {
+                // A kernel's setting may be a path, such as `../weights.npy`.
+                let is_number = |text: &str| text.trim().parse::<f64>().is_ok();
+                match (domain, text.split_once("..")) {
+                    (
+                        None | Some(Domain::Integer { .. } | Domain::Number { .. }),
+                        Some((from, _)),
+                    ) if is_number(from) => {
                         let is_whole = matches!(domain, Some(Domain::Integer { .. }));
                         let steps = steps(text, is_whole).with_context(|| {
                             format!(

@@ -21,6 +21,7 @@ pub use adapter::*;
 pub use descriptor::*;
 pub use library::Library;
 pub use load_error::LoadError;
+pub use path_text::starts_setting;
 pub use plugins::Plugins;
 pub use region_run::RegionRun;
 pub use spec::{Argument, Spec, SpecError};

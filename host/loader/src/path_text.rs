@@ -3,7 +3,7 @@
 const ESCAPES: [(&str, char); 3] = [("%2C", ','), ("%3A", ':'), ("%25", '%')];
 
 /// Whether what follows a colon is a setting, and not the rest of a path such as `C:\points.dat`.
-pub(crate) fn starts_setting(text: &str) -> bool {
+pub fn starts_setting(text: &str) -> bool {
     let is_key = |key: &str| key.chars().all(|it| it.is_ascii_alphanumeric() || "-._".contains(it));
     text.split_once('=').is_some_and(|(key, _)| is_key(key.trim()))
 }

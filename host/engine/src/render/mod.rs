@@ -13,7 +13,7 @@ use aalab_render::{Extras, Settings, Shift};
 use aalab_scene::Config;
 use aalab_store::{has_extension, write_file};
 use aalab_worker::{Job, Pool, Worker};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 pub(crate) use explain::Explain;
 pub use explain::ExplainedPixel;
 pub(crate) use frames::RenderFrames;
@@ -182,11 +182,8 @@ pub fn explain(spec: &RenderSpec, pixel: (u32, u32)) -> Result<(ExplainedPixel, 
 }
 
 fn refuse_inputs(out: &Path, facts: &SceneFacts) -> Result<()> {
-    let Ok(target) = out.canonicalize() else { return Ok(()) };
-    let is_input =
-        facts.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == target));
-    ensure!(!is_input, "the scene reads {}, so the picture cannot be written there", out.display());
-    Ok(())
+    let remedy = format!("the scene reads {}, so choose another --out", out.display());
+    facts.files.iter().try_for_each(|file| crate::own_input::refuse(file, out, &remedy))
 }
 
 impl RenderSpec {

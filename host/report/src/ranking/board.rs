@@ -6,12 +6,9 @@ use aalab_results::{
     Board, Entry, Figures, InMotion, Method, Place, RankBy, Reading, Results, Split, Verdict,
 };
 
-use super::{geometric_mean, mean, sharpness, ties};
+use super::{LEAST_LOSS, geometric_mean, mean, sharpness, ties};
 
-/// Keeps a loss of zero from swallowing a geometric mean.
-pub(super) const LEAST_LOSS: f64 = 1e-5;
-
-/// Keeps a clock that did not tick from doing the same.
+/// Keeps a clock that did not tick from swallowing a geometric mean.
 pub(super) const LEAST_SECONDS: f64 = 1e-6;
 
 /// A method with one reading for each of a board's scenes.

@@ -8,10 +8,7 @@ use aalab_results::{
 };
 
 use super::board::{self, Contender, LEAST_SECONDS};
-use super::geometric_mean;
-
-/// The budget of time, in yardsticks. Most filters cost about one, and so stay clear of the limit.
-pub(super) const TIME_BUDGET: f64 = 2.0;
+use super::{TIME_BUDGET, geometric_mean};
 
 /// A scene that every method renders this well says nothing. It is a fortieth of an 8-bit step.
 const LEAST_ERROR: f64 = 1e-4;

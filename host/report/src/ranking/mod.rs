@@ -18,6 +18,12 @@ pub use pareto::ParetoPoint;
 use serde::Serialize;
 pub use sweeps::RankedSweep;
 
+/// Keeps a loss of zero from swallowing a geometric mean.
+const LEAST_LOSS: f64 = 1e-5;
+
+/// The budget of time, in yardsticks. Most filters cost about one, and so stay clear of the limit.
+const TIME_BUDGET: f64 = 2.0;
+
 /// A run's boards with all that is said of them, for the pages and the summaries.
 #[derive(Clone, Debug, Serialize)]
 pub struct Rankings {

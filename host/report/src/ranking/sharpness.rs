@@ -2,10 +2,9 @@
 
 use aalab_results::{AtMipBias, BestSharpness, Board, Entry, RankBy};
 
-use super::board::LEAST_LOSS;
-use super::geometric_mean;
 use super::ties::LEAST_MARGIN;
 use super::wording::{measure, value};
+use super::{LEAST_LOSS, geometric_mean};
 
 /// Gives every entry its best mip bias, if any has a choice of them.
 pub(super) fn place(entries: &mut [Entry]) {

@@ -2,7 +2,7 @@
 
 use aalab_results::{Board, BoardId, Cost, Entry, RankBy, Reference};
 
-use super::entrants::TIME_BUDGET;
+use super::TIME_BUDGET;
 use crate::text::{count, duration, figure};
 
 /// An answer names this many of those that tie for first place, and counts the rest.
