@@ -20,10 +20,10 @@ const TRANSIENT_WEIGHT: f64 = 2.0;
 /// Blur is fitted anew after about this many frames, since it changes as the scene moves.
 const RUN: usize = 16;
 
-/// The sides of the blocks that are fitted. Flicker's are larger, since after the eye's filter
-/// neighbouring pixels are alike, and a small block would fit some flicker by chance.
+/// The sides of the blocks that are fitted. After the eye's filter neighbouring pixels are alike, so
+/// there a small block would fit too much by chance.
 const PLAIN_SIDE: usize = 8;
-const FLICKER_SIDE: usize = 16;
+const SEEN_SIDE: usize = 16;
 
 /// The RMS errors of one frame, taken as a still picture.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +41,7 @@ pub struct SequenceErrors {
     pub flicker: f64,
     /// The part of `plain` that is neither blur nor ghosting: aliasing and noise.
     pub remainder: f64,
-    /// The part of `plain` that is the scene as it was in earlier frames.
+    /// The part of the error, after the eye's filter in space, that is the scene as it was earlier.
     pub ghosting: f64,
     /// Each pixel's RMS flicker.
     pub flicker_map: Vec<f32>,
@@ -111,11 +111,14 @@ pub struct SequenceMeter {
     of_ideal: Channels,
     plain_fit: Fit,
     flicker_fit: Fit,
+    /// A method with no history has none, since what looks like lag in its frames is aliasing.
+    ghost_fit: Option<Fit>,
     /// Sums of squares so far.
     plain: Batches,
     sustained: Batches,
     transient: Batches,
     lag: Batches,
+    seen_lag: Batches,
     flicker: f64,
     remainder: f64,
     /// Each pixel's squared transient error in this run of frames, and its flicker in the earlier ones.
@@ -125,7 +128,13 @@ pub struct SequenceMeter {
 
 impl SequenceMeter {
     /// For two or more `frames`. `border` is the columns and the rows on each side that do not count.
-    pub fn new(size: Size, border: Size, frames: usize, frame_rate: f64) -> Self {
+    pub fn new(
+        size: Size,
+        border: Size,
+        frames: usize,
+        frame_rate: f64,
+        has_history: bool,
+    ) -> Self {
         assert!(frames > 1, "one frame has no change");
         let inside = [0, 1].map(|axis| border[axis]..size[axis] - border[axis]);
         let (none, blank) = (Batches::default(), vec![0.0; size[0] * size[1]]);
@@ -137,12 +146,14 @@ impl SequenceMeter {
             of_error: Channels::new(frame_rate),
             of_ideal: Channels::new(frame_rate),
             plain_fit: Fit::new(size, &inside, PLAIN_SIDE),
-            flicker_fit: Fit::new(size, &inside, FLICKER_SIDE),
+            flicker_fit: Fit::new(size, &inside, SEEN_SIDE),
+            ghost_fit: has_history.then(|| Fit::new(size, &inside, SEEN_SIDE)),
             inside,
             plain: none,
             sustained: none,
             transient: none,
             lag: none,
+            seen_lag: none,
             flicker: 0.0,
             remainder: 0.0,
             changes: blank.clone(),
@@ -168,6 +179,9 @@ impl SequenceMeter {
         self.of_ideal.add(ideal, self.size);
         self.plain_fit.add(&self.errors, ideal);
         self.flicker_fit.add(&self.of_error.transient, &self.of_ideal.transient);
+        if let Some(fit) = &mut self.ghost_fit {
+            fit.add(&self.of_error.seen, &self.of_ideal.seen);
+        }
         let pixels = self.changes.iter_mut().zip(self.of_error.transient.as_chunks().0);
         for (sum, [red, green, blue]) in pixels {
             *sum += red * red + green * green + blue * blue;
@@ -191,19 +205,20 @@ impl SequenceMeter {
 
     pub fn finish(mut self) -> SequenceErrors {
         assert_eq!(self.added, self.frames, "every frame was added");
-        // The first frame has no change, and nothing to be the ghost of.
+        // The first frame has no change.
         let (all, later) = (self.values() * self.frames, self.values() * (self.frames - 1));
         let mut visible = self.sustained.over(all);
         visible.add_scaled(&self.transient.over(later), TRANSIENT_WEIGHT.powi(2));
         let values = 3.0 * (self.frames - 1) as f32;
         self.flicker_map.iter_mut().for_each(|sum| *sum = (*sum / values).sqrt());
-        let lag = self.lag.over(all);
-        let ghosting = if lag.is_above(0.0) { lag.total() } else { 0.0 };
+        let is_late = |lag: &Batches| self.ghost_fit.is_some() && lag.is_above(0.0);
+        let [lag, ghosting] = [self.lag, self.seen_lag]
+            .map(|lag| if is_late(&lag) { lag.over(all).total() } else { 0.0 });
         SequenceErrors {
             plain: self.plain.over(all),
             visible,
             flicker: self.flicker / later as f64,
-            remainder: (self.remainder / all as f64 - ghosting).max(0.0),
+            remainder: (self.remainder / all as f64 - lag).max(0.0),
             ghosting,
             flicker_map: self.flicker_map,
         }
@@ -214,6 +229,9 @@ impl SequenceMeter {
             // What a trail explains by chance is aliasing, so only the lag that stands is taken out.
             self.remainder += fitted.remainder + fitted.lag.abs();
             add_to_batch(&mut self.lag, block, fitted.lag);
+        }
+        for (block, fitted) in self.ghost_fit.iter_mut().flat_map(Fit::solve) {
+            add_to_batch(&mut self.seen_lag, block, fitted.lag);
         }
         for ([columns, rows], fitted) in self.flicker_fit.solve() {
             self.flicker += fitted.remainder;

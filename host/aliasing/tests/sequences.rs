@@ -18,7 +18,7 @@ fn measure(frames: usize, shown: impl Video, ideal: impl Video) -> SequenceError
         let value = |at: usize| video((at % SIZE[0]) as f64, (at / SIZE[0]) as f64, time as f64);
         (0..SIZE[0] * SIZE[1]).map(|at| [value(at) as f32; 3]).collect()
     }
-    let mut meter = SequenceMeter::new(SIZE, [8, 8], frames, RATE);
+    let mut meter = SequenceMeter::new(SIZE, [8, 8], frames, RATE, true);
     for time in 0..frames {
         meter.add(&frame(&shown, time), &frame(&ideal, time));
     }
@@ -40,6 +40,11 @@ fn noise(seed: u64) -> impl Video {
         let place = (time as u64) << 32 | (y as u64) << 16 | x as u64;
         Xoshiro256PlusPlus::seed_from_u64(seed << 48 | place).random_range(-1.0..1.0)
     }
+}
+
+/// The response of the eye's Gaussian.
+fn seen(frequency: f64) -> f64 {
+    (-0.5 * (TAU * frequency * 1.03).powi(2)).exp()
 }
 
 #[track_caller]
@@ -75,8 +80,7 @@ fn fine_flicker_is_weighed_by_the_gaussian_of_a_still() {
             |x: f64, _, time: f64| 0.5 + 0.1 * (TAU * frequency * x).cos() * (time % 2.0);
         measure(8, flashing, grey).flicker.sqrt()
     };
-    let response = (-0.5 * (TAU * 0.25 * 1.03).powi(2)).exp();
-    assert_near(flicker(0.25) / flicker(0.0), FRAC_1_SQRT_2 * response, 0.02);
+    assert_near(flicker(0.25) / flicker(0.0), FRAC_1_SQRT_2 * seen(0.25), 0.02);
 }
 
 #[test]
@@ -110,7 +114,7 @@ fn a_sequence_that_lags_ghosts_and_one_that_leads_does_not() {
         .map(|by| measure(17, |x, y, time: f64| ideal(x, y, (time + by).max(0.0)), ideal));
     // Of a turn by this angle, the sine is a shift and the rest a loss of contrast.
     let angle = TAU * 0.125 * 0.5;
-    assert_near(late.ghosting, 0.02 * angle.sin().powi(2) * 16.0 / 17.0, 0.01);
+    assert_near(late.ghosting, 0.02 * (seen(0.125) * angle.sin()).powi(2) * 16.0 / 17.0, 0.01);
     assert!(late.flicker < 1e-3 * late.visible.total(), "{}", late.flicker);
     assert_eq!(early.ghosting, 0.0);
 }
@@ -141,7 +145,7 @@ fn noise_on_a_moving_scene_is_neither_blur_nor_a_ghost_in_any_length() {
 
 #[test]
 fn a_picture_smaller_than_a_block_is_measured() {
-    let mut meter = SequenceMeter::new([3, 1], [0, 0], 2, RATE);
+    let mut meter = SequenceMeter::new([3, 1], [0, 0], 2, RATE, true);
     meter.add(&[[0.5; 3]; 3], &[[0.5; 3]; 3]);
     assert_near(meter.add(&[[0.75; 3]; 3], &[[0.5; 3]; 3]).plain, 0.25, 1e-6);
     assert!(meter.finish().flicker > 0.0);

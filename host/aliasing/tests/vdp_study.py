@@ -35,15 +35,17 @@ def inverse_fft(spectrum: torch.Tensor, norm: str, n: int) -> torch.Tensor:
     return torch.from_numpy(np.fft.irfft(spectrum.numpy(), n=n, norm=norm).astype(np.float32))
 
 
+def full_hd_metric() -> pycvvdp.cvvdp:
+    # Some builds of torch fail inside MKL on the one short transform that the metric makes.
+    torch.fft.irfft = inverse_fft
+    torch.set_num_threads(1)
+    return pycvvdp.cvvdp(display_name="standard_fhd", device=torch.device("cpu"), quiet=True)
+
+
 class Study:
     def __init__(self, aalab: str, work: Path, flags: list[str]) -> None:
         self.aalab, self.work, self.flags = aalab, work, flags
-        # Some builds of torch fail inside MKL on the one short transform that the metric makes.
-        torch.fft.irfft = inverse_fft
-        torch.set_num_threads(1)
-        self.metric = pycvvdp.cvvdp(
-            display_name="standard_fhd", device=torch.device("cpu"), quiet=True
-        )
+        self.metric = full_hd_metric()
 
     def call(self, words: list[str]) -> None:
         done = subprocess.run([self.aalab, *words], capture_output=True, text=True, check=False)

@@ -173,7 +173,7 @@ impl Figures {
 pub struct InMotion {
     /// The RMS change from frame to frame that the reference does not have, as the eye weighs it.
     pub flicker: f64,
-    /// The part of the blur that is the scene as it was in earlier frames.
+    /// The RMS error that is the scene as it was in earlier frames, as the eye weighs it.
     pub ghosting: f64,
 }
 

@@ -120,11 +120,18 @@ impl Job for MeasureSequence {
 impl<'a> Tally<'a> {
     fn new(job: &'a MeasureSequence, middle: &'a Middle) -> Self {
         let size = [job.settings.width as usize, job.settings.height as usize];
+        let has_history = job.plugin_set.temporal.is_some();
         let border = size.map(pixel_classes::border);
         Self {
             job,
             middle,
-            meter: SequenceMeter::new(size, border, job.frames as usize, job.frame_rate),
+            meter: SequenceMeter::new(
+                size,
+                border,
+                job.frames as usize,
+                job.frame_rate,
+                has_history,
+            ),
             measured: MeasuredSequence::default(),
             images: Vec::new(),
             first: Vec::new(),

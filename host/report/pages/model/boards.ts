@@ -67,7 +67,7 @@ export const IN_MOTION = [
     field: "ghosting",
     label: "Ghosting",
     colour: COLOURS[2],
-    help: "The part of the blur that is the scene as it was in earlier frames.",
+    help: "What a temporal method still shows of earlier frames, as the eye weighs it.",
   },
 ] as const;
 

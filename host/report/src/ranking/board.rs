@@ -49,7 +49,7 @@ impl Contender<'_> {
         }
     }
 
-    /// Ghosting is a part of `error`, so it takes the mean of its share as the other parts do.
+    /// Ghosting is often none on a scene, so it takes the mean of its share as the parts of `error` do.
     fn in_motion(&self, error: f64) -> Option<InMotion> {
         let figures = self.readings.iter().map(|reading| reading.on_scene.figures);
         let all: Vec<_> =

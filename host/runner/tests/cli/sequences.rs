@@ -156,6 +156,8 @@ fn a_baseline_catches_a_method_that_has_come_to_lag() {
     scratch.aalab(&format!("{checked} --frames 5")).exits(2).says("has --frames 4");
     build((".default_number = 0.1", ".default_number = 0.02"));
     scratch.aalab(&format!("{checked} --frames 4")).exits(1).says("fence in motion, grid + mine");
+    let results = scratch.json("before/results.json");
+    assert!(entry(&results, "grid + mine")["ghosting"].as_f64().unwrap() > 0.0);
 }
 
 #[test]
