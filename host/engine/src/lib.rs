@@ -32,6 +32,7 @@ mod scene_list;
 mod sequence;
 mod shard;
 pub mod single_file;
+mod sweep;
 pub mod truth;
 mod watchdog;
 

@@ -1,8 +1,9 @@
 //! The parent's side of one worker process: starting it, watching its limits and ending it.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::process::{ChildStdin, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
 use crate::clock::Clock;
@@ -89,11 +90,12 @@ impl Process {
         request: &Request,
         limits: Limits,
         turn: &Turn,
+        shares: Option<&Sender<f32>>,
     ) -> Result<(Option<Self>, Vec<u8>, String), WorkerError> {
         // A failed write means that the worker is dead, which the wait below finds out.
         let _ = request.send(&mut self.jobs);
         let mut observed = Observed::default();
-        let outcome = self.wait(limits, &mut observed);
+        let outcome = self.wait(limits, shares, &mut observed);
         let Observed { mut log, peak_bytes, gave_up } = observed;
         let kind = match outcome {
             Ok(reply) => return Ok(((!self.is_spent).then_some(self), reply, log.into_text())),
@@ -137,11 +139,13 @@ impl Process {
     fn wait(
         &mut self,
         limits: Limits,
+        shares: Option<&Sender<f32>>,
         observed: &mut Observed,
     ) -> Result<Vec<u8>, WorkerErrorKind> {
         let Observed { log, peak_bytes, gave_up } = observed;
         // The copy of the worker that has the job, if one does.
         let mut copy = None;
+        let mut helpers = BTreeSet::<u32>::new();
         let (mut reply, mut is_log_whole) = (None, false);
         // `None` while it is stopped.
         let mut clock = Some(Clock::default());
@@ -153,7 +157,16 @@ impl Process {
                     copy = id.try_into().ok().map(u32::from_le_bytes);
                     clock = clock.map(|_| Clock::default());
                 }
+                Ok(Event::Frame(wire::HELPER, id)) => {
+                    helpers.extend(id.try_into().map(u32::from_le_bytes));
+                    clock = clock.map(|_| Clock::default());
+                }
                 Ok(Event::Frame(wire::SPENT, _)) => self.is_spent = true,
+                Ok(Event::Frame(wire::SHARE, share)) => {
+                    if let Some((shares, share)) = shares.zip(share.try_into().ok()) {
+                        let _ = shares.send(f32::from_le_bytes(share));
+                    }
+                }
                 Ok(Event::Frame(wire::GAVE_UP, reason)) => {
                     *gave_up = Some(String::from_utf8_lossy(&reason).into_owned());
                     return Err(WorkerErrorKind::NotStarted);
@@ -191,7 +204,8 @@ impl Process {
                 if tree.has_ended() {
                     return Err(WorkerErrorKind::Crashed);
                 }
-                let schedule = || platform::schedule_of(copy.unwrap_or(tree.child.id()));
+                let processes = helpers.iter().copied().chain([copy.unwrap_or(tree.child.id())]);
+                let schedule = || platform::schedule_of(processes.clone());
                 let is_late = clock
                     .as_mut()
                     .is_some_and(|clock| clock.is_past(limits.time, passed, schedule));
@@ -199,7 +213,8 @@ impl Process {
                     return Err(WorkerErrorKind::Timeout);
                 }
                 let bytes = copy.map_or_else(|| tree.resident_bytes(), platform::resident_bytes_of);
-                *peak_bytes = bytes.unwrap_or_default().max(*peak_bytes);
+                let of_helpers = helpers.iter().copied().filter_map(platform::resident_bytes_of);
+                *peak_bytes = of_helpers.chain(bytes).sum::<u64>().max(*peak_bytes);
                 if *peak_bytes > limits.memory {
                     return Err(WorkerErrorKind::Memory);
                 }

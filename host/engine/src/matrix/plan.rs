@@ -2,8 +2,7 @@
 
 use aalab_loader::{Domain, PluginKind, Spec};
 use aalab_render::Settings;
-use aalab_results::BrokenLibrary;
-use aalab_results::{CellKey, Shard};
+use aalab_results::{BrokenLibrary, CellKey, Shard, Sweep};
 use aalab_scene::{Integrator, limits};
 use aalab_store::Digest;
 use anyhow::{Result, ensure};
@@ -20,7 +19,7 @@ use crate::scene_list::NamedScene;
 use crate::truth::PrepareTruth;
 use crate::truth::ideal::PrepareIdeal;
 use crate::truth::store::{Kind, Store};
-use crate::{scene_list, shard, truth};
+use crate::{scene_list, shard, sweep, truth};
 
 const MOST_CELLS: usize = 100_000;
 /// Ground truth takes at least this many times the samples of any cell.
@@ -59,6 +58,8 @@ pub struct PlannedScene {
     pub truth: PrepareTruth,
     /// A path-traced scene has none.
     pub ideal: Option<PrepareIdeal>,
+    /// Without cells it counts only for the boards that have renders of their own.
+    pub has_cells: bool,
 }
 
 impl PlannedScene {
@@ -135,7 +136,8 @@ impl PlannedPlugin {
     }
 }
 
-/// One distinct picture, by indices into the plan's lists.
+/// One distinct picture, by indices into the plan's lists. The boards' tasks go with these, so a scene
+/// with no cells has one for each sampler and each filter too.
 #[derive(Clone, Copy)]
 pub struct Render {
     pub scene: usize,
@@ -157,8 +159,13 @@ impl Plan {
         let pixel_kernel =
             spec.overrides.kernel().map(|text| catalogue.resolve(PluginKind::Kernel, text));
         let pixel_kernel = pixel_kernel.transpose()?;
-        let mut kernels = planned_plugins(catalogue, PluginKind::Kernel, &[]).unwrap_or_default();
-        if let Some(own) = pixel_kernel.as_ref().filter(|own| !own.spec.is_default()) {
+        let mut kernels = match planned_plugins(catalogue, PluginKind::Kernel, &spec.kernels) {
+            Err(_) if spec.kernels.is_empty() => Vec::new(),
+            kernels => kernels?,
+        };
+        if let Some(own) = &pixel_kernel
+            && kernels.iter().all(|kernel| kernel.name != own.to_string())
+        {
             kernels.extend(planned_plugins(catalogue, PluginKind::Kernel, &[own.to_string()])?);
         }
         let partners = Partners::new(catalogue);
@@ -174,10 +181,12 @@ impl Plan {
         );
 
         let most_spp = spp.last().copied().unwrap_or(1);
-        let truth_spp = spec
-            .truth_spp
-            .unwrap_or((TRUTH_MARGIN * most_spp).clamp(truth::LEAST_SPP, limits::SPP));
+        let least_spp = if spec.is_draft { truth::DRAFT_SPP } else { truth::LEAST_SPP };
+        let truth_spp =
+            spec.truth_spp.unwrap_or((TRUTH_MARGIN * most_spp).clamp(least_spp, limits::SPP));
         let (store, ideals) = (Store::open(Kind::Truth)?, Store::open(Kind::Ideal)?);
+        let is_everything =
+            spec.scenes.is_empty() && spec.samplers.is_empty() && spec.filters.is_empty();
         let plan_scene = |NamedScene { name, path, argument }| {
             let mut source = spec.overrides.source(path);
             let facts = SceneFacts::of(&source.load()?);
@@ -188,10 +197,12 @@ impl Plan {
             let settings = spec.overrides.apply(facts.settings(spec.size));
             let truth =
                 PrepareTruth::new(&source, settings, pixel_kernel.clone(), truth_spp, &store)?;
-            let ideal = (settings.integrator == Integrator::Whitted)
+            let ideal = (settings.integrator != Integrator::Path)
                 .then(|| PrepareIdeal::new(&source, settings, truth_spp, &ideals));
             let hash = picture_hash(facts.hash, settings);
             Ok(PlannedScene {
+                // Every pair on these would add half to the default run's time and size.
+                has_cells: !(is_everything && facts.has_maps),
                 name,
                 argument,
                 source,
@@ -208,8 +219,10 @@ impl Plan {
             [&samplers, &filters, &posts, &kernels].into_iter().flatten().chain(partners.all());
         let plugins: Vec<_> =
             plugins.map(|plugin| (&plugin.name, plugin.plugin_ref.as_ref().ok())).collect();
-        let pictures: Vec<_> =
-            scenes.iter().map(|scene| (&scene.name, scene.settings, scene.truth.key)).collect();
+        let pictures: Vec<_> = scenes
+            .iter()
+            .map(|scene| (&scene.name, scene.settings, scene.truth.key, scene.has_cells))
+            .collect();
         let switches = (
             spec.analyses_plugins,
             spec.baseline.is_some(),
@@ -243,11 +256,25 @@ impl Plan {
         [&self.samplers, &self.filters, &self.posts, &self.in_motion].into_iter().flatten()
     }
 
+    pub fn sweeps(&self) -> Vec<Sweep> {
+        let loaded = self.plugins().chain(&self.kernels).flat_map(|plugin| &plugin.plugin_ref);
+        sweep::among(loaded.map(|plugin| (plugin.kind, &plugin.spec)))
+    }
+
     pub fn plugins_mut(&mut self) -> impl Iterator<Item = &mut PlannedPlugin> {
         let Partners { centred, unfiltered, plain_sampler, plain_filter } = &mut self.partners;
         let partners = [centred, unfiltered, plain_sampler, plain_filter].into_iter().flatten();
         let lists = [&mut self.samplers, &mut self.filters, &mut self.posts, &mut self.kernels];
         lists.into_iter().flatten().chain(&mut self.in_motion).chain(partners)
+    }
+
+    /// Whether this pair's render is the one that its filter's own tasks go with.
+    pub fn stands_for_filter(&self, sampler: usize, filter: Option<usize>) -> bool {
+        filter.is_some_and(|filter| sampler == filter % self.samplers.len())
+    }
+
+    pub fn stands_for_sampler(&self, sampler: usize, filter: Option<usize>) -> bool {
+        filter.is_none_or(|filter| filter == sampler % self.filters.len())
     }
 
     fn renders_of(&self, scene: usize) -> Vec<Render> {
@@ -257,6 +284,11 @@ impl Plan {
         let mut renders = Vec::new();
         for filter in filters {
             for sampler in 0..self.samplers.len() {
+                let stands_for_one = self.stands_for_filter(sampler, filter)
+                    || self.stands_for_sampler(sampler, filter);
+                if !self.scenes[scene].has_cells && !stands_for_one {
+                    continue;
+                }
                 for post in std::iter::once(None).chain((0..self.posts.len()).map(Some)) {
                     renders.extend(self.spp.iter().map(|&spp| Render {
                         scene,
@@ -310,7 +342,11 @@ impl Plan {
 
     /// The filters whose cells show this render.
     pub fn filters_of(&self, render: &Render) -> &[PlannedPlugin] {
-        render.filter.map_or(&self.filters, |filter| &self.filters[filter..=filter])
+        match render.filter {
+            _ if !self.scenes[render.scene].has_cells => &[],
+            Some(filter) => &self.filters[filter..=filter],
+            None => &self.filters,
+        }
     }
 
     /// The job for a render, unless one of its plugins did not build or load.
@@ -360,10 +396,12 @@ pub fn planned_plugins(
     kind: PluginKind,
     names: &[String],
 ) -> Result<Vec<PlannedPlugin>> {
-    let mut names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
+    let names = sweep::expand(names, kind, catalogue)?;
+    let mut names: Vec<&str> = names.iter().map(String::as_str).collect();
     let is_default = names.is_empty();
     if is_default {
-        let loaded = catalogue.plugins().into_iter().map(|(info, _)| (info.kind(), &*info.id));
+        let loaded = catalogue.plugins().into_iter().filter(|(info, _)| !info.needs_file());
+        let loaded = loaded.map(|(info, _)| (info.kind(), &*info.id));
         let unbuilt = catalogue.unbuilt.iter().map(|(lost, _)| (lost.kind, &*lost.id));
         names.extend(loaded.chain(unbuilt).filter(|(found, _)| *found == kind).map(|(_, id)| id));
         names.sort_unstable();

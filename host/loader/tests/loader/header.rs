@@ -170,10 +170,15 @@ fn declarations(header: &str) -> Vec<String> {
 
 #[test]
 fn the_header_only_grows_and_structs_only_at_their_ends() {
+    assert_grew_from(include_str!("frozen/aalab.h"));
+    assert_grew_from(include_str!("frozen_sequences/aalab.h"));
+}
+
+fn assert_grew_from(frozen: &str) {
     let current = std::fs::read_to_string(checkout().join("plugin-api/include/aalab.h")).unwrap();
     let mut rest = declarations(&current).into_iter();
     let mut is_in_struct = false;
-    for line in declarations(include_str!("frozen/aalab.h")) {
+    for line in declarations(frozen) {
         is_in_struct &= !line.starts_with('}');
         let found = if is_in_struct { rest.next() } else { rest.find(|other| *other == line) };
         assert_eq!(found.as_ref(), Some(&line), "it has gone, changed or moved");

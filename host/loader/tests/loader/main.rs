@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod frozen;
+mod frozen_sequences;
 mod header;
 mod post;
 mod resampling;

@@ -31,10 +31,24 @@ record! {
     }
 }
 
+record! {
+    /// What an emitter needs if it is one-sided or has a map.
+    struct Detail, DetailRecord {
+        object: u32,
+        part: u32,
+        /// 1 or -1 for a triangle that shines only to that side of its own z; otherwise 0.
+        side: f32,
+    }
+}
+
 /// Each emissive solid and triangle of a world.
 #[derive(Default)]
 pub struct Emitters {
     records: Vec<EmitterRecord>,
+    /// One for each emitter, or none if no emitter needs it.
+    details: Vec<DetailRecord>,
+    /// Whether any has an emissive map.
+    pub has_maps: bool,
     /// The chance of choosing any emitter up to and including each.
     cumulative: Vec<f32>,
     inverse_power: f32,
@@ -48,6 +62,19 @@ pub struct LightSample<S: Simd> {
     pub light: Vector<S>,
     /// See [`Emitters::weighting_density`], but per solid angle.
     pub weighting_density: Real<S>,
+    /// The shape that the point lies on, as a hit names it, if [`Emitters::has_maps`].
+    pub object: Int<S>,
+    pub part: Int<S>,
+    /// Whether it lies on a solid's flat face across y, or across z.
+    pub on_face: [Mask<S>; 2],
+    /// Whether it is seen from within the solid.
+    pub is_exit: Mask<S>,
+}
+
+/// The radiance by which light sampling chooses a material, before any map. What has holes, or is
+/// only unlit, is left to scattered rays.
+pub fn sampled_radiance(material: &Material) -> Vec3 {
+    if material.has_cut_outs() || material.unlit { Vec3::ZERO } else { material.emissive }
 }
 
 fn luminance(colour: Vec3) -> f32 {
@@ -74,41 +101,67 @@ struct Placed {
     placement: DAffine3,
     motion: DVec3,
     radiance: Vec3,
+    detail: DetailRecord,
 }
 
 fn placed_emitters(
     geometry: &Geometry,
     materials: &[Material],
 ) -> Result<Vec<Placed>, RenderError> {
-    let radiance = |object: &Object| materials[object.material as usize].emissive;
+    let radiance = |object: &Object| sampled_radiance(&materials[object.material as usize]);
     let glows = |object: &&Object| luminance(radiance(object)) > 0.0;
-    let glowing: Vec<Vec<_>> =
-        geometry.prototypes.iter().map(|set| set.objects.iter().filter(glows).collect()).collect();
+    let glowing: Vec<Vec<_>> = geometry
+        .prototypes
+        .iter()
+        .map(|set| (0..).zip(&set.objects).filter(|(_, solid)| glows(solid)).collect())
+        .collect();
     let mut placed = Vec::new();
-    for object in &geometry.top.objects {
+    for (index, object) in (0..).zip(&geometry.top.objects) {
+        let detail = |part, side| DetailRecord { object: index, part, side };
         let place =
             |object: &Object| (object.transform.placement(), object.transform.motion.as_dvec3());
         match object.form {
             Form::Solid(kind) if glows(&object) => {
                 let (placement, motion) = place(object);
-                placed.push(Placed { kind, placement, motion, radiance: radiance(object) });
+                placed.push(Placed {
+                    kind,
+                    placement,
+                    motion,
+                    radiance: radiance(object),
+                    detail: detail(0, 0.0),
+                });
             }
             Form::Mesh(mesh) if glows(&object) => {
                 let (outer, motion) = place(object);
-                placed.extend(geometry.meshes[mesh as usize].triangles.iter().map(|triangle| {
-                    let [a, b, c] = triangle.corners.map(Vec3::as_dvec3);
+                let mesh = &geometry.meshes[mesh as usize];
+                // A mirror turns the front away from the side that the corners run around.
+                let side =
+                    f32::from(object.single_sided) * outer.matrix3.determinant().signum() as f32;
+                placed.extend(mesh.distinct(object.single_sided).map(|part| {
+                    let [a, b, c] = mesh.corners(part as usize).map(Vec3::as_dvec3);
                     let [x, y] = [b - a, c - a].map(|edge| outer.transform_vector3(edge));
                     let corner = outer.transform_point3(a);
                     let placement = DAffine3::from_cols(x, y, x.cross(y).normalize(), corner);
-                    Placed { kind: ShapeKind::Mesh, placement, motion, radiance: radiance(object) }
+                    let (radiance, detail) = (radiance(object), detail(part, side));
+                    Placed { kind: ShapeKind::Mesh, placement, motion, radiance, detail }
                 }));
             }
-            Form::Instance(set) => placed.extend(glowing[set as usize].iter().map(|solid| {
-                let ((outer, motion), (inner, drift)) = (place(object), place(solid));
-                let Form::Solid(kind) = solid.form else { unreachable!("prototypes hold solids") };
-                let motion = motion + outer.transform_vector3(drift);
-                Placed { kind, placement: outer * inner, motion, radiance: radiance(solid) }
-            })),
+            Form::Instance(set) => {
+                placed.extend(glowing[set as usize].iter().map(|&(part, solid)| {
+                    let ((outer, motion), (inner, drift)) = (place(object), place(solid));
+                    let Form::Solid(kind) = solid.form else {
+                        unreachable!("prototypes hold solids")
+                    };
+                    let motion = motion + outer.transform_vector3(drift);
+                    Placed {
+                        kind,
+                        placement: outer * inner,
+                        motion,
+                        radiance: radiance(solid),
+                        detail: detail(part, 0.0),
+                    }
+                }))
+            }
             _ => {}
         }
         if placed.len() > MAX_EMITTERS {
@@ -128,6 +181,10 @@ impl Emitters {
         placed.retain(|emitter| power(emitter).is_normal());
         let total: f64 = placed.iter().map(power).sum();
         let mut emitters = Self { inverse_power: total.recip() as f32, ..Self::default() };
+        emitters.has_maps = materials.iter().any(|material| material.maps.emissive.is_some());
+        if emitters.has_maps || placed.iter().any(|emitter| emitter.detail.side != 0.0) {
+            emitters.details = placed.iter().map(|emitter| emitter.detail).collect();
+        }
         let (mut sum, mut before) = (0.0, 0.0);
         for emitter in &placed {
             sum += power(emitter);
@@ -221,10 +278,20 @@ impl Emitters {
         let normal = to_local.apply_transposed(on_shape.normal);
         let (slant, shrink) = (normal.dot(direction).abs(), emitter.root_determinant / distance);
         let foreshortened = slant * shrink * shrink;
-        let solid_angle = foreshortened * on_shape.area / chance;
+        let mut solid_angle = foreshortened * on_shape.area / chance;
+        let mut detail = DetailRecord::default().broadcast(x.simd());
+        if !self.details.is_empty() {
+            detail = gather_from(&self.details, chosen, active);
+            solid_angle = solid_angle.only((detail.side * normal.dot(direction)).le(0.0));
+        }
         LightSample {
             direction,
             distance,
+            object: detail.object,
+            part: detail.part,
+            on_face: [on_shape.normal.y.eq(1.0) & !sphere, on_shape.normal.z.eq(1.0) & cube],
+            // A flat face's normal may point inwards.
+            is_exit: (normal.dot(direction) * on_shape.normal.dot(on_shape.position)).gt(0.0),
             light: (emitter.radiance * solid_angle).only(solid_angle.lt(f32::MAX)),
             weighting_density: emitter.weighting_density
                 * distance.square()

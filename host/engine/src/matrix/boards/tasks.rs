@@ -22,6 +22,7 @@ pub struct Task<'a> {
 pub enum Work<'a> {
     Render { plugins: Plugins<'a>, spp: u32, purpose: Purpose },
     Kernel(&'a PlannedPlugin),
+    KeptMeans(Plugins<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +37,9 @@ impl Task<'_> {
     /// Orders tasks so that neighbours share their set-up.
     pub fn place(&self) -> impl Ord + use<> {
         let filter = match &self.work {
-            Work::Render { plugins, .. } => Some(plugins.filter.map(|filter| filter.name.clone())),
+            Work::Render { plugins, .. } | Work::KeptMeans(plugins) => {
+                Some(plugins.filter.map(|filter| filter.name.clone()))
+            }
             Work::Kernel(_) => None,
         };
         (self.scene, filter)
@@ -52,7 +55,7 @@ pub struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn tasks(&self) -> impl Iterator<Item = Task<'a>> + use<'a> {
-        [self.filter(), self.sampler(), self.yardstick()]
+        [self.filter(), self.kept_means(), self.sampler(), self.yardstick()]
             .into_iter()
             .flatten()
             .chain(self.kernels())
@@ -72,7 +75,8 @@ impl<'a> Planner<'a> {
 
     fn filter(&self) -> Option<Task<'a>> {
         let Self { plan, render, .. } = self;
-        let index = render.filter.filter(|index| render.sampler == index % plan.samplers.len())?;
+        let index =
+            render.filter.filter(|_| plan.stands_for_filter(render.sampler, render.filter))?;
         let (filter, sampler) = (&plan.filters[index], plan.partners.centred.as_ref()?);
         let plugins =
             Plugins { sampler, filter: Some(filter), post: None, has_pixel_kernel: false };
@@ -83,6 +87,14 @@ impl<'a> Planner<'a> {
         );
         (render.post.is_none() && render.spp == plan.spp[0])
             .then_some(Task { run_spp: None, ..task })
+    }
+
+    /// Goes with the filter's own task, whether or not the scene counts for a board of filters.
+    fn kept_means(&self) -> Option<Task<'a>> {
+        let facts = &self.plan.scenes[self.render.scene].facts;
+        let task = self.filter().filter(|_| facts.has_alpha_maps || facts.has_normal_maps)?;
+        let Work::Render { plugins, .. } = task.work else { return None };
+        Some(Task { boards: Vec::new(), work: Work::KeptMeans(plugins), ..task })
     }
 
     fn sampler(&self) -> Option<Task<'a>> {
@@ -103,9 +115,8 @@ impl<'a> Planner<'a> {
             ..Method::default()
         };
         let work = Work::Render { plugins, spp: render.spp, purpose: Purpose::EqualRays };
-        let is_ours =
-            render.filter.is_none_or(|filter| filter == render.sampler % plan.filters.len());
-        is_ours.then(|| self.task(boards, method, work))
+        plan.stands_for_sampler(render.sampler, render.filter)
+            .then(|| self.task(boards, method, work))
     }
 
     fn yardstick(&self) -> Option<Task<'a>> {

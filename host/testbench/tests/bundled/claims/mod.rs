@@ -1,5 +1,7 @@
 //! The tests of properties, on the bundled plugins' claims and on plugins with one flaw each.
 
+mod contracts;
+
 use std::path::Path;
 
 use aalab_builder::{checkout, native};
@@ -95,7 +97,29 @@ fn the_other_kinds_fail_only_what_their_flaws_break() {
     assert_failures("region", &[("none", ""), ("selfish", "sharing"), ("blind", "adaptivity")]);
     assert_failures(
         "post",
-        &[("none", ""), ("unguided", "denoising"), ("jagged", "edge-smoothing")],
+        &[
+            ("none", "depth-of-field motion-blur"),
+            ("unguided", "denoising depth-of-field motion-blur"),
+            ("jagged", "edge-smoothing depth-of-field motion-blur"),
+        ],
+    );
+    assert_failures(
+        "blur",
+        &[
+            ("none", "denoising edge-smoothing"),
+            ("diameter", "denoising edge-smoothing depth-of-field"),
+            ("trailing", "denoising edge-smoothing motion-blur"),
+            ("even", "denoising edge-smoothing depth-of-field motion-blur"),
+        ],
+    );
+    assert_failures(
+        "temporal",
+        &[
+            ("none", ""),
+            ("steady", "accumulation reprojection"),
+            ("unmoved", "reprojection"),
+            ("trusting", "no-ghosting"),
+        ],
     );
     assert_failures(
         "kernel",
@@ -130,7 +154,7 @@ fn every_property_has_a_test_and_stands_in_the_header_and_the_manual() {
     use Interface::*;
     let read = |path| std::fs::read_to_string(checkout().join(path)).unwrap();
     let (header, manual) = (read("plugin-api/include/aalab.h"), read("docs/properties.md"));
-    let tested: Vec<_> = [PointSampler, RegionSampler, Filter, Kernel, Post]
+    let tested: Vec<_> = [PointSampler, RegionSampler, Filter, Kernel, Post, Temporal]
         .into_iter()
         .flat_map(property::names)
         .collect();
