@@ -14,9 +14,6 @@ use crate::{Batches, Mask, Pixel, Size, visible};
 const FAST: f64 = 0.015;
 const SLOW: f64 = 0.065;
 
-/// The weight of the transient channel at its peak, against that of a steady error.
-const TRANSIENT_WEIGHT: f64 = 2.0;
-
 /// Blur is fitted anew after about this many frames, since it changes as the scene moves.
 const RUN: usize = 16;
 
@@ -51,7 +48,7 @@ pub struct SequenceErrors {
 struct Channels {
     /// How far each fading mean moves towards a new frame: the fast one, then the slow one.
     shares: [f32; 2],
-    /// Brings the transient channel's peak to 1.
+    /// Brings the transient channel's peak to 1, where it weighs as much as a steady error.
     gain: f32,
     /// The last picture after the eye's filter in space.
     seen: Vec<f32>,
@@ -119,7 +116,6 @@ pub struct SequenceMeter {
     transient: Batches,
     lag: Batches,
     seen_lag: Batches,
-    flicker: f64,
     remainder: f64,
     /// Each pixel's squared transient error in this run of frames, and its flicker in the earlier ones.
     changes: Vec<f32>,
@@ -154,7 +150,6 @@ impl SequenceMeter {
             transient: none,
             lag: none,
             seen_lag: none,
-            flicker: 0.0,
             remainder: 0.0,
             changes: blank.clone(),
             flicker_map: blank,
@@ -182,17 +177,22 @@ impl SequenceMeter {
         if let Some(fit) = &mut self.ghost_fit {
             fit.add(&self.of_error.seen, &self.of_ideal.seen);
         }
-        let pixels = self.changes.iter_mut().zip(self.of_error.transient.as_chunks().0);
-        for (sum, [red, green, blue]) in pixels {
-            *sum += red * red + green * green + blue * blue;
+        let sensitivity = visible::squared_sensitivity(ideal.as_chunks().0, self.size);
+        let pixels =
+            self.of_error.transient.as_chunks().0.iter().zip(sensitivity.iter().step_by(3));
+        for (sum, ([red, green, blue], weight)) in self.changes.iter_mut().zip(pixels) {
+            *sum += weight * (red * red + green * green + blue * blue);
         }
 
         let Channels { seen, sustained, transient, .. } = &self.of_error;
-        let [plain, seen, sustained, transient] =
-            [&self.errors, seen, sustained, transient].map(|values| self.squares(values));
-        self.plain.add_scaled(&plain, 1.0);
-        self.sustained.add_scaled(&sustained, 1.0);
-        self.transient.add_scaled(&transient, 1.0);
+        let plain = self.products(&self.errors, &self.errors);
+        let [seen, sustained, transient] = [seen, sustained, transient].map(|values| {
+            let weighted = values.iter().zip(&sensitivity).map(|(value, weight)| value * weight);
+            self.products(values, &weighted.collect::<Vec<_>>())
+        });
+        self.plain.add(&plain);
+        self.sustained.add(&sustained);
+        self.transient.add(&transient);
         self.added += 1;
         // The runs are of even length, since a short last one would fit too much by chance.
         let run_of = |frame: usize| frame * (self.frames / RUN).max(1) / self.frames;
@@ -208,7 +208,8 @@ impl SequenceMeter {
         // The first frame has no change.
         let (all, later) = (self.values() * self.frames, self.values() * (self.frames - 1));
         let mut visible = self.sustained.over(all);
-        visible.add_scaled(&self.transient.over(later), TRANSIENT_WEIGHT.powi(2));
+        visible.add(&self.transient.over(later));
+        let flicker = self.flicker_map.iter().copied().map(f64::from).sum::<f64>() / later as f64;
         let values = 3.0 * (self.frames - 1) as f32;
         self.flicker_map.iter_mut().for_each(|sum| *sum = (*sum / values).sqrt());
         let is_late = |lag: &Batches| self.ghost_fit.is_some() && lag.is_above(0.0);
@@ -217,7 +218,7 @@ impl SequenceMeter {
         SequenceErrors {
             plain: self.plain.over(all),
             visible,
-            flicker: self.flicker / later as f64,
+            flicker,
             remainder: (self.remainder / all as f64 - lag).max(0.0),
             ghosting,
             flicker_map: self.flicker_map,
@@ -234,7 +235,6 @@ impl SequenceMeter {
             add_to_batch(&mut self.seen_lag, block, fitted.lag);
         }
         for ([columns, rows], fitted) in self.flicker_fit.solve() {
-            self.flicker += fitted.remainder;
             let share = (fitted.remainder / fitted.error.max(f64::MIN_POSITIVE)) as f32;
             for start in rows.clone().map(|y| y * self.size[0]) {
                 for pixel in start + columns.start..start + columns.end {
@@ -250,11 +250,11 @@ impl SequenceMeter {
         3 * self.inside[0].len() * self.inside[1].len()
     }
 
-    fn squares(&self, values: &[f32]) -> Batches {
+    fn products(&self, first: &[f32], second: &[f32]) -> Batches {
         let ([columns, rows], mut sums) = (&self.inside, Batches::default());
         for y in rows.clone() {
-            let row = &values[3 * (y * self.size[0] + columns.start)..][..3 * columns.len()];
-            sums.add_products(y, row, row);
+            let row = 3 * (y * self.size[0] + columns.start)..3 * (y * self.size[0] + columns.end);
+            sums.add_products(y, &first[row.clone()], &second[row]);
         }
         sums
     }

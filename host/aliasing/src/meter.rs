@@ -111,8 +111,8 @@ impl Batches {
         }
     }
 
-    pub(crate) fn add_scaled(&mut self, other: &Self, weight: f64) {
-        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += weight * other);
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += other);
     }
 
     /// Whether the total is above `floor` by more than the spread of the batches leaves in doubt.

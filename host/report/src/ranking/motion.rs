@@ -83,12 +83,15 @@ pub(super) fn costs(board: &Board, rank_by: RankBy) -> Option<String> {
     let rays = |entry: &Entry| count(entry.rays_per_pixel.round() as usize, "ray");
     let fewest = board.entries.iter().map(|entry| entry.rays_per_pixel).reduce(f64::min)?;
     let (leader, cheap) = (best(f64::INFINITY)?, best(RAY_SLACK * fewest)?);
-    let own =
-        format!(" It takes {} a pixel and {} a frame.", rays(leader), duration(leader.render_s));
+    let own = format!(
+        " The leader takes {} a pixel and {} a frame.",
+        rays(leader),
+        duration(leader.render_s)
+    );
     Some(match rays(cheap) == rays(leader) {
         true => own,
         false => format!(
-            "{own} With {} a pixel, {} leads, in {}.",
+            "{own} With {} a pixel, {} is best, in {}.",
             rays(cheap),
             cheap.name,
             duration(cheap.render_s)
