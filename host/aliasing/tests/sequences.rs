@@ -69,8 +69,16 @@ fn flicker_is_weighed_most_near_five_hertz() {
         measure(61, flashing, grey).flicker.sqrt() / (0.1 * FRAC_1_SQRT_2)
     };
     assert_near(flicker(5.0), 1.0, 0.02);
-    let (slow, fast) = (flicker(0.5), flicker(14.0));
-    assert!(slow < 0.3 && (0.5..0.9).contains(&fast), "{slow} and {fast}");
+    // The difference of two fading means is a first difference that passes through both.
+    let response = |hertz: f64| {
+        let pole =
+            |keeps: f64| (1.0 - 2.0 * keeps * (TAU * hertz / RATE).cos() + keeps * keeps).sqrt();
+        let fading = |seconds: f64| pole((-1.0 / (RATE * seconds)).exp());
+        pole(1.0) / (fading(0.015) * fading(0.065))
+    };
+    for hertz in [0.5, 14.0] {
+        assert_near(flicker(hertz), response(hertz) / response(5.0), 0.03);
+    }
 }
 
 #[test]

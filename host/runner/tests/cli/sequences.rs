@@ -4,8 +4,10 @@ use std::fs;
 
 use serde_json::Value;
 
+#[cfg(unix)]
+use crate::faulty::WALL;
 use crate::fixtures::*;
-use crate::support::{Finished, Scratch};
+use crate::support::Scratch;
 
 const QUICK: &str = "--size 32x24 --no-analysis --boards motion";
 const CAMERA: &str = r#""heightAngle": 45"#;
@@ -33,7 +35,7 @@ fn c_temporal(scratch: &Scratch, id: &str, edits: &[(&str, &str)]) {
     scratch.write(&path, edits.iter().fold(source, |text, (old, new)| edited(&text, old, new)));
     let mut compiler = std::process::Command::new("cc");
     compiler.args(format!("-shared -fPIC {id}.c -o {id}.so -lm").split_whitespace());
-    Finished::of(compiler.current_dir(scratch.path(id))).exits(0);
+    crate::support::Finished::of(compiler.current_dir(scratch.path(id))).exits(0);
 }
 
 #[test]
@@ -72,13 +74,13 @@ fn a_sequence_is_what_its_command_renders_and_a_longer_run_keeps_its_references(
         assert!(alone == picture(&scratch, &format!("run/{}", image.as_str().unwrap())));
     }
 
-    let references = || contents(&scratch.path("cache/reference-frames")).len();
+    let references = || contents(&scratch.path("cache/aalab-1/reference-frames")).len();
     let before = references();
     scratch.aalab(&format!("{run} --frames 3")).exits(0);
-    assert_eq!(2 * references(), 3 * before);
+    assert!(before > 0 && 2 * references() == 3 * before, "{before}");
     // What the cache has lost is made again.
     let whole = contents(&scratch.path("run/images"));
-    for folder in ["cache/images", "run"] {
+    for folder in ["cache/aalab-1/images", "run"] {
         fs::remove_dir_all(scratch.path(folder)).unwrap();
     }
     scratch.aalab(&format!("{run} --frames 3")).exits(0).says("frames: 2 rendered");
@@ -140,24 +142,33 @@ fn a_method_that_crashes_in_a_late_frame_fails_only_its_own_sequences() {
 
 #[cfg(unix)]
 #[test]
-fn a_baseline_catches_a_method_that_has_come_to_lag() {
+fn a_method_that_lags_ghosts_and_a_baseline_catches_one_that_has_come_to_flicker() {
     let scratch = Scratch::new();
-    let run = "run @fence --sampler grid --filter nearest --spp 1 --plugins mine --temporal mine \
+    let moving = r#""heightAngle": 30, "keyframes": [{"time": 1, "position": [0.2, 0, 1]}]"#;
+    scratch.write("wall.json", edited(WALL, r#""heightAngle": 30"#, moving));
+    let run = "run wall.json --sampler grid --filter nearest --spp 1 --plugins mine --temporal mine \
                --size 64x48 --no-analysis --boards motion";
-    // Neither follows the motion vectors, and the second keeps far more of its history.
-    let build = |blend| {
-        let edits = [(" + motion[pixel]", ""), (" + motion[pixels + pixel]", ""), blend];
+    // It claims nothing, and does not follow the motion vectors.
+    let build = |blend: &str| {
+        let edits = [
+            (r#".properties = AALAB_TEXT("accumulation"),"#, ""),
+            (" + motion[pixel]", ""),
+            (".default_number = 0.1", &format!(".default_number = {blend}")),
+        ];
         c_temporal(&scratch, "mine", &edits);
     };
-    build((".default_number = 0.1", ".default_number = 0.5"));
-    scratch.aalab(&format!("{run} --frames 4 --out before")).exits(0);
-    let checked = format!("{run} --baseline before --out after");
-    scratch.aalab(&format!("{checked} --frames 4")).exits(0);
-    scratch.aalab(&format!("{checked} --frames 5")).exits(2).says("has --frames 4");
-    build((".default_number = 0.1", ".default_number = 0.02"));
-    scratch.aalab(&format!("{checked} --frames 4")).exits(1).says("fence in motion, grid + mine");
+    build("0.5");
+    scratch.aalab(&format!("{run} --frames 6 --out before")).exits(0);
     let results = scratch.json("before/results.json");
-    assert!(entry(&results, "grid + mine")["ghosting"].as_f64().unwrap() > 0.0);
+    let ghosting = |name| entry(&results, name)["ghosting"].as_f64().unwrap();
+    assert!(ghosting("grid + nearest + mine") > 0.01 && ghosting("grid + nearest") == 0.0);
+
+    let checked = format!("{run} --baseline before --out after");
+    scratch.aalab(&format!("{checked} --frames 6")).exits(0);
+    scratch.aalab(&format!("{checked} --frames 5")).exits(2).says("has --frames 6");
+    build("1");
+    let worse = scratch.aalab(&format!("{checked} --frames 6")).exits(1);
+    worse.says("wall in motion, grid + nearest + mine, 1 spp: flicker rose");
 }
 
 #[test]
