@@ -100,6 +100,10 @@ impl<'a> PathTracer<'a> {
                 if setup.world.has_details {
                     shader.find_points(setup, context, rays, bounce, &self.stages.hits)?;
                 }
+            } else {
+                let (geometry, stacks) = (&self.setup.world.geometry, &mut context.stacks);
+                let (rays, hits) = (&self.wave.rays, &mut self.stages.hits);
+                dispatch!(simd => geometry.nearest_in_wave(simd, stacks, rays, step.coherent, hits));
             }
             dispatch!(simd => self.find_hits(simd, context, bounce))?;
             self.draw(context, bounce)?;
@@ -160,11 +164,6 @@ impl<'a> PathTracer<'a> {
         let textured = !setup.methods.textures.is_empty() && bounce <= setup.settings.depth;
         for row in packets::<S>(count) {
             let ray = self.wave.rays.load(simd, row);
-            if self.shader.is_none() {
-                let active = Mask::first(simd, count - row);
-                let hit = setup.world.geometry.nearest(&mut context.stacks, &ray, active);
-                self.stages.hits.store(simd, row, hit);
-            }
             let hit = self.stages.hits.load(simd, row);
             if bounce == 0 {
                 context.note_first_hits(setup, row, &ray, &hit);
