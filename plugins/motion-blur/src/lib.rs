@@ -3,7 +3,7 @@
 //! Each pixel is moved along its own vector, and the nearest to land in a place wins. So any number
 //! of surfaces may cross, and a still one in front stays sharp.
 
-use aalab_imaging::{Colour, frame_size, larger};
+use aalab_imaging::{Colour, frame_size, larger, owners};
 use aalab_plugin_api::{
     Arguments, Description, Frame, Parameter, PostProcess, Property, Result, Stage, StandsIn,
     export,
@@ -101,12 +101,13 @@ impl PostProcess for MotionBlur {
 impl MotionBlur {
     fn surfaces(&self, frame: &Frame) -> Vec<Surface> {
         let (motion, depths) = (&frame.planes[1], frame.planes[2][0]);
-        let surface = |((&x, &y), &depth): ((&f32, &f32), &f32)| {
+        let surface = |owner: u32| {
+            let [x, y, depth] = [motion[0], motion[1], depths].map(|plane| plane[owner as usize]);
             let scale = self.longest / larger((x * x + y * y).sqrt(), self.longest);
             let nearness = if depth > 0.0 { depth.recip() } else { 0.0 };
             Surface { motion: [scale * x, scale * y], nearness }
         };
-        motion[0].iter().zip(motion[1]).zip(depths).map(surface).collect()
+        owners(frame, depths).into_iter().map(surface).collect()
     }
 }
 
@@ -142,15 +143,37 @@ fn warp(
     time: f32,
     landed: &mut [Landed],
 ) {
+    let mut land = |source: usize, x: usize, y: usize| {
+        let Surface { nearness, .. } = surfaces[source];
+        if x < width && y < height && nearness > landed[y * width + x].nearness {
+            landed[y * width + x] = Landed { nearness, source: source as u32 };
+        }
+    };
+    let target = |x: usize, y: usize| {
+        let [right, down] = offset(surfaces[y * width + x], time);
+        (x.wrapping_add_signed(right), y.wrapping_add_signed(down))
+    };
     for (y, span) in spans.iter().enumerate() {
         for x in span.clone() {
-            let source = y * width + x;
-            let Surface { nearness, .. } = surfaces[source];
-            let [right, down] = offset(surfaces[source], time);
-            let (x, y) = (x.wrapping_add_signed(right), y.wrapping_add_signed(down));
-            if x < width && y < height && nearness > landed[y * width + x].nearness {
-                landed[y * width + x] = Landed { nearness, source: source as u32 };
-            }
+            let (to_x, to_y) = target(x, y);
+            land(y * width + x, to_x, to_y);
+        }
+    }
+    // A surface that the picture's edge cuts is taken to go on, and so to follow its edge inwards.
+    let swept = |from: usize, to: usize, side: usize| match to < side {
+        true => from.min(to)..from.max(to) + 1,
+        false => 0..0,
+    };
+    for (x, y) in (0..height).flat_map(|y| [(0, y), (width - 1, y)]) {
+        let (to_x, to_y) = target(x, y);
+        if to_x != x {
+            swept(x, to_x, width).for_each(|to_x| land(y * width + x, to_x, to_y));
+        }
+    }
+    for (x, y) in (0..width).flat_map(|x| [(x, 0), (x, height - 1)]) {
+        let (to_x, to_y) = target(x, y);
+        if to_y != y {
+            swept(y, to_y, height).for_each(|to_y| land(y * width + x, to_x, to_y));
         }
     }
 }

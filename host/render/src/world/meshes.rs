@@ -177,7 +177,8 @@ impl PlacedGroups {
         };
         // Two meshes join only if they are neighbours wherever either stands, so each is held once.
         let beside = |index: usize, other: usize| {
-            mesh(objects.get(other).filter(|other| other.transform == objects[index].transform)?)
+            let place = |object: &Object| (object.transform, object.rig);
+            mesh(objects.get(other).filter(|other| place(other) == place(&objects[index]))?)
         };
         let mut neighbours: Vec<Option<[Option<u32>; 2]>> = vec![None; meshes.len()];
         for (index, object) in objects.iter().enumerate() {

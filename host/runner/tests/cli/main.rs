@@ -15,6 +15,7 @@ mod isolation;
 mod kept_means;
 mod limits;
 mod methods;
+mod models;
 #[cfg(target_os = "linux")]
 mod other_machines;
 mod own_input;

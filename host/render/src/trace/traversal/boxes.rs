@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 
 use crate::lanes::{Mask, Real, Vector, eight, eights, record, vector};
 use crate::trace::Ray;
-use crate::world::{Leaf, Node};
+use crate::world::{Bounds, Leaf, Node};
 
 /// A ray passes a box if it enters before this many times its exit. That covers the rounding of
 /// distances from a far origin, and ties.
@@ -58,9 +58,9 @@ impl<S: Simd> Slabs<S> {
     /// The lanes that pass one child's box before `far`.
     #[inline(always)]
     pub fn pass(&self, node: &Node, slot: usize, far: Real<S>) -> Mask<S> {
-        let of = |[x, y, z]: &[[f32; 8]; 3]| Vec3::new(x[slot], y[slot], z[slot]);
-        let centre = Vector::splat(far.simd(), of(&node.centre)).raw();
-        let half = Vector::splat(far.simd(), of(&node.half)).raw();
+        let (centre, half) = node.child_box(slot);
+        let centre = Vector::splat(far.simd(), centre).raw();
+        let half = Vector::splat(far.simd(), half).raw();
         let slabs = [self.inverse.raw(), self.widths.raw(), self.to_zero.raw()];
         let (enter, exit) = interval(slabs, centre, half, far.0);
         Mask(enter.simd_le(exit * LATE))
@@ -81,7 +81,7 @@ impl SlabsRecord {
     }
 }
 
-/// A cone that holds all the rays of a packet. A box that it misses needs no test of each ray.
+/// A cone that holds all the rays of a packet or a wave. A box that it misses needs no test of each ray.
 pub struct Beam {
     /// No ray enters a box before this one does.
     first: SlabsRecord,
@@ -92,21 +92,40 @@ pub struct Beam {
 impl Beam {
     /// A beam that spreads more than this, as a share of its length, would rule out few boxes.
     const WIDEST: f32 = 0.25;
+    /// Rounds a spread or a radius up.
+    const UP: f32 = 1.0 + 8.0 * f32::EPSILON;
 
     /// Around the ray in lane `leader`. It also passes boxes that lie within `margin` of a ray.
     #[inline(always)]
     pub fn new<S: Simd>(ray: &Ray<S>, active: Mask<S>, leader: usize, margin: f32) -> Option<Self> {
-        const UP: f32 = 1.0 + 8.0 * f32::EPSILON;
         let simd = ray.time.simd();
         let (origin, direction) = (ray.origin.lane(leader), ray.direction.lane(leader));
         let turns = (ray.direction - Vector::splat(simd, direction)).abs().max_element();
-        let (spread, slopes) = (turns.only(active).greatest() * UP, Vec3A::from(direction).abs());
-        if spread > Self::WIDEST * slopes.max_element() {
+        let offsets = (ray.origin - Vector::splat(simd, origin)).abs().max_element();
+        let radius = Vec3A::splat(offsets.only(active).greatest() + margin);
+        let spread = Vec3A::splat(turns.only(active).greatest());
+        Self::around([origin.into(), radius], [direction.into(), spread])
+    }
+
+    /// Around the rays whose origins and directions, of any length, lie within these.
+    #[inline]
+    pub fn between(ranges: [Bounds; 2]) -> Option<Self> {
+        let [origins, directions] = ranges.map(|Bounds { min, max }| {
+            let middle = min.midpoint(max);
+            [middle, (max - middle).max(middle - min)].map(Vec3A::from)
+        });
+        Self::around(origins, directions).filter(|_| (origins[0] + directions[0]).is_finite())
+    }
+
+    /// Around the rays whose origins and directions are so near to these, on each axis.
+    #[inline(always)]
+    fn around([origin, radius]: [Vec3A; 2], [direction, spread]: [Vec3A; 2]) -> Option<Self> {
+        let (spread, slopes) = (spread * Self::UP, direction.abs());
+        if spread.max_element() > Self::WIDEST * slopes.max_element() {
             return None;
         }
-        let offsets = (ray.origin - Vector::splat(simd, origin)).abs().max_element();
-        let (origin, signs) = (Vec3A::from(origin), Vec3A::ONE.copysign(direction.into()));
-        let radius = offsets.only(active).greatest() * UP + margin + origin.abs() * (UP - 1.0);
+        let radius = radius * Self::UP + origin.abs() * (Self::UP - 1.0);
+        let signs = Vec3A::ONE.copysign(direction);
         let edge = |slopes: Vec3A, origin: Vec3A| {
             let widths = 1.0 / slopes.max(Vec3A::splat(LEAST_SLOPE));
             [widths * signs, widths, -origin * widths * signs]
@@ -114,7 +133,7 @@ impl Beam {
         let first = edge(slopes + spread, origin + signs * radius);
         let [inverse, widths, to_zero] = edge(slopes - spread, origin - signs * radius);
         // Along an axis on which some rays go each way, the beam never leaves.
-        let both_ways = slopes.cmplt(Vec3A::splat(spread));
+        let both_ways = slopes.cmplt(spread);
         let or = |value, other: f32| Vec3A::select(both_ways, Vec3A::splat(other), value);
         let last = [or(inverse, 0.0), or(widths, 0.0), or(to_zero, f32::MAX)];
         let record = |[inverse, widths, to_zero]: [Vec3A; 3]| SlabsRecord {

@@ -7,12 +7,15 @@
 mod boxes;
 mod packet;
 mod search;
+mod start;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod triangles;
 
 use search::Search;
+pub use start::Roots;
+use start::Starts;
 
 use super::{Hit, HitRecord, Ray, RayRecord};
 use crate::lanes::{Columns, Mask, Real, Simd, outlined, packets};
@@ -53,20 +56,7 @@ impl Geometry {
         active: Mask<S>,
     ) -> Hit<S> {
         let far = Real::splat(ray.time.simd(), f32::MAX);
-        self.search::<S, false>(stacks, ray, far, active, true)
-    }
-
-    /// What is in the way of a light at `distance`: the nearest surface with cut-outs, or else any
-    /// surface without. Of the second kind, only the object is known.
-    #[inline(always)]
-    pub(crate) fn blocker<S: Simd>(
-        &self,
-        stacks: &mut Stacks,
-        ray: &Ray<S>,
-        distance: Real<S>,
-        active: Mask<S>,
-    ) -> Hit<S> {
-        self.search::<S, true>(stacks, ray, ray.short_of(distance), active, true)
+        self.search::<S, false>(stacks, ray, far, active, Starts::new(self))
     }
 
     /// The active lanes with nothing in the way of a light at `distance`.
@@ -78,7 +68,22 @@ impl Geometry {
         distance: Real<S>,
         active: Mask<S>,
     ) -> Mask<S> {
-        active & !self.blocker(stacks, ray, distance, active).found()
+        self.unblocked_among(None, stacks, ray, distance, active)
+    }
+
+    /// [`Geometry::unblocked`], which is quicker with the `roots` of these rays.
+    #[inline(always)]
+    pub(crate) fn unblocked_among<S: Simd>(
+        &self,
+        roots: Option<&Roots>,
+        stacks: &mut Stacks,
+        ray: &Ray<S>,
+        distance: Real<S>,
+        active: Mask<S>,
+    ) -> Mask<S> {
+        let starts = roots.map_or(Starts::new(self), Roots::starts);
+        active
+            & !self.search::<S, true>(stacks, ray, ray.short_of(distance), active, starts).found()
     }
 
     /// Whether the calls for a whole wave are faster than those for its packets. Rays are `coherent`
@@ -100,7 +105,8 @@ impl Geometry {
         outlined!(simd, self.search_wave::<S, false>(simd, stacks, rays, None, coherent, hits));
     }
 
-    /// [`Geometry::blocker`] for a whole wave.
+    /// What is in the way of each ray's light: the nearest surface with cut-outs, or else any surface
+    /// without. Of the second kind, only the object is known.
     #[inline(always)]
     pub(crate) fn blockers_in_wave<S: Simd>(
         &self,
@@ -125,14 +131,18 @@ impl Geometry {
         coherent: bool,
         hits: &mut Columns<HitRecord>,
     ) {
-        let streams = self.prefers_waves(coherent);
+        let roots = Roots::of_wave(simd, self, rays);
+        let mut starts = roots.starts();
+        let streams = self.prefers_waves(coherent) && starts.groups.node.take().is_some();
         for row in packets::<S>(rays.len) {
-            let (ray, active) = (rays.load(simd, row), Mask::first(simd, rays.len - row));
+            let ray = rays.load(simd, row);
+            let active = Mask::first(simd, rays.len - row);
             let far = match distances {
                 Some(distances) => ray.short_of(distances.load(simd, row)),
                 None => Real::splat(simd, f32::MAX),
             };
-            hits.store(simd, row, self.search::<S, SHADOW>(stacks, &ray, far, active, !streams));
+            let hit = self.search::<S, SHADOW>(stacks, &ray, far, active, starts);
+            hits.store(simd, row, hit);
         }
         if streams {
             stream::search::<S, SHADOW>(simd, self, &mut stacks.stream, rays, hits);
@@ -146,15 +156,13 @@ impl Geometry {
         ray: &Ray<S>,
         far: Real<S>,
         active: Mask<S>,
-        with_meshes: bool,
+        starts: Starts,
     ) -> Hit<S> {
         outlined!(far.simd(), {
             let mut search = Search::<S, SHADOW>::new(self, ray, Hit::nothing(far), active);
             let stack = with_room(&mut stacks.packet, 2 * self.depth);
-            search.walk_solids(stack, ray);
-            if with_meshes && !self.groups.placed.is_empty() {
-                search.walk_meshes(stack, ray);
-            }
+            search.walk_solids(starts.solids, stack, ray);
+            search.walk_meshes(starts, stack, ray);
             search.hit
         })
     }
