@@ -65,7 +65,7 @@ fn a_still_scene_under_a_fixed_pattern_has_no_flicker_however_wrong_it_is() {
 #[test]
 fn flicker_is_weighed_most_near_five_hertz() {
     let flicker = |hertz: f64| {
-        let flashing = |_, _, time: f64| 0.5 + 0.1 * (TAU * hertz * time / RATE).sin();
+        let flashing = |_, _, time: f64| 0.5 + 0.1 * (TAU * hertz * time / RATE).cos();
         measure(61, flashing, grey).flicker.sqrt() / (0.1 * FRAC_1_SQRT_2)
     };
     assert_near(flicker(5.0), 1.0, 0.02);
