@@ -14,16 +14,13 @@ use crate::{Batches, Mask, Pixel, Size, visible};
 const FAST: f64 = 0.015;
 const SLOW: f64 = 0.065;
 
-/// The weight of the transient channel at its peak, against that of a steady error.
-const TRANSIENT_WEIGHT: f64 = 2.0;
-
 /// Blur is fitted anew after about this many frames, since it changes as the scene moves.
 const RUN: usize = 16;
 
-/// The sides of the blocks that are fitted. Flicker's are larger, since after the eye's filter
-/// neighbouring pixels are alike, and a small block would fit some flicker by chance.
+/// The sides of the blocks that are fitted. After the eye's filter neighbouring pixels are alike, so
+/// there a small block would fit too much by chance.
 const PLAIN_SIDE: usize = 8;
-const FLICKER_SIDE: usize = 16;
+const SEEN_SIDE: usize = 16;
 
 /// The RMS errors of one frame, taken as a still picture.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +38,7 @@ pub struct SequenceErrors {
     pub flicker: f64,
     /// The part of `plain` that is neither blur nor ghosting: aliasing and noise.
     pub remainder: f64,
-    /// The part of `plain` that is the scene as it was in earlier frames.
+    /// The part of the error, after the eye's filter in space, that is the scene as it was earlier.
     pub ghosting: f64,
     /// Each pixel's RMS flicker.
     pub flicker_map: Vec<f32>,
@@ -51,7 +48,7 @@ pub struct SequenceErrors {
 struct Channels {
     /// How far each fading mean moves towards a new frame: the fast one, then the slow one.
     shares: [f32; 2],
-    /// Brings the transient channel's peak to 1.
+    /// Brings the transient channel's peak to 1, where it weighs as much as a steady error.
     gain: f32,
     /// The last picture after the eye's filter in space.
     seen: Vec<f32>,
@@ -111,12 +108,14 @@ pub struct SequenceMeter {
     of_ideal: Channels,
     plain_fit: Fit,
     flicker_fit: Fit,
+    /// A method with no history has none, since what looks like lag in its frames is aliasing.
+    ghost_fit: Option<Fit>,
     /// Sums of squares so far.
     plain: Batches,
     sustained: Batches,
     transient: Batches,
     lag: Batches,
-    flicker: f64,
+    seen_lag: Batches,
     remainder: f64,
     /// Each pixel's squared transient error in this run of frames, and its flicker in the earlier ones.
     changes: Vec<f32>,
@@ -125,7 +124,13 @@ pub struct SequenceMeter {
 
 impl SequenceMeter {
     /// For two or more `frames`. `border` is the columns and the rows on each side that do not count.
-    pub fn new(size: Size, border: Size, frames: usize, frame_rate: f64) -> Self {
+    pub fn new(
+        size: Size,
+        border: Size,
+        frames: usize,
+        frame_rate: f64,
+        has_history: bool,
+    ) -> Self {
         assert!(frames > 1, "one frame has no change");
         let inside = [0, 1].map(|axis| border[axis]..size[axis] - border[axis]);
         let (none, blank) = (Batches::default(), vec![0.0; size[0] * size[1]]);
@@ -137,13 +142,14 @@ impl SequenceMeter {
             of_error: Channels::new(frame_rate),
             of_ideal: Channels::new(frame_rate),
             plain_fit: Fit::new(size, &inside, PLAIN_SIDE),
-            flicker_fit: Fit::new(size, &inside, FLICKER_SIDE),
+            flicker_fit: Fit::new(size, &inside, SEEN_SIDE),
+            ghost_fit: has_history.then(|| Fit::new(size, &inside, SEEN_SIDE)),
             inside,
             plain: none,
             sustained: none,
             transient: none,
             lag: none,
-            flicker: 0.0,
+            seen_lag: none,
             remainder: 0.0,
             changes: blank.clone(),
             flicker_map: blank,
@@ -168,17 +174,25 @@ impl SequenceMeter {
         self.of_ideal.add(ideal, self.size);
         self.plain_fit.add(&self.errors, ideal);
         self.flicker_fit.add(&self.of_error.transient, &self.of_ideal.transient);
-        let pixels = self.changes.iter_mut().zip(self.of_error.transient.as_chunks().0);
-        for (sum, [red, green, blue]) in pixels {
-            *sum += red * red + green * green + blue * blue;
+        if let Some(fit) = &mut self.ghost_fit {
+            fit.add(&self.of_error.seen, &self.of_ideal.seen);
+        }
+        let sensitivity = visible::squared_sensitivity(ideal.as_chunks().0, self.size);
+        let pixels =
+            self.of_error.transient.as_chunks().0.iter().zip(sensitivity.iter().step_by(3));
+        for (sum, ([red, green, blue], weight)) in self.changes.iter_mut().zip(pixels) {
+            *sum += weight * (red * red + green * green + blue * blue);
         }
 
         let Channels { seen, sustained, transient, .. } = &self.of_error;
-        let [plain, seen, sustained, transient] =
-            [&self.errors, seen, sustained, transient].map(|values| self.squares(values));
-        self.plain.add_scaled(&plain, 1.0);
-        self.sustained.add_scaled(&sustained, 1.0);
-        self.transient.add_scaled(&transient, 1.0);
+        let plain = self.products(&self.errors, &self.errors);
+        let [seen, sustained, transient] = [seen, sustained, transient].map(|values| {
+            let weighted = values.iter().zip(&sensitivity).map(|(value, weight)| value * weight);
+            self.products(values, &weighted.collect::<Vec<_>>())
+        });
+        self.plain.add(&plain);
+        self.sustained.add(&sustained);
+        self.transient.add(&transient);
         self.added += 1;
         // The runs are of even length, since a short last one would fit too much by chance.
         let run_of = |frame: usize| frame * (self.frames / RUN).max(1) / self.frames;
@@ -191,19 +205,21 @@ impl SequenceMeter {
 
     pub fn finish(mut self) -> SequenceErrors {
         assert_eq!(self.added, self.frames, "every frame was added");
-        // The first frame has no change, and nothing to be the ghost of.
+        // The first frame has no change.
         let (all, later) = (self.values() * self.frames, self.values() * (self.frames - 1));
         let mut visible = self.sustained.over(all);
-        visible.add_scaled(&self.transient.over(later), TRANSIENT_WEIGHT.powi(2));
+        visible.add(&self.transient.over(later));
+        let flicker = self.flicker_map.iter().copied().map(f64::from).sum::<f64>() / later as f64;
         let values = 3.0 * (self.frames - 1) as f32;
         self.flicker_map.iter_mut().for_each(|sum| *sum = (*sum / values).sqrt());
-        let lag = self.lag.over(all);
-        let ghosting = if lag.is_above(0.0) { lag.total() } else { 0.0 };
+        let is_late = |lag: &Batches| self.ghost_fit.is_some() && lag.is_above(0.0);
+        let [lag, ghosting] = [self.lag, self.seen_lag]
+            .map(|lag| if is_late(&lag) { lag.over(all).total() } else { 0.0 });
         SequenceErrors {
             plain: self.plain.over(all),
             visible,
-            flicker: self.flicker / later as f64,
-            remainder: (self.remainder / all as f64 - ghosting).max(0.0),
+            flicker,
+            remainder: (self.remainder / all as f64 - lag).max(0.0),
             ghosting,
             flicker_map: self.flicker_map,
         }
@@ -215,8 +231,10 @@ impl SequenceMeter {
             self.remainder += fitted.remainder + fitted.lag.abs();
             add_to_batch(&mut self.lag, block, fitted.lag);
         }
+        for (block, fitted) in self.ghost_fit.iter_mut().flat_map(Fit::solve) {
+            add_to_batch(&mut self.seen_lag, block, fitted.lag);
+        }
         for ([columns, rows], fitted) in self.flicker_fit.solve() {
-            self.flicker += fitted.remainder;
             let share = (fitted.remainder / fitted.error.max(f64::MIN_POSITIVE)) as f32;
             for start in rows.clone().map(|y| y * self.size[0]) {
                 for pixel in start + columns.start..start + columns.end {
@@ -232,11 +250,11 @@ impl SequenceMeter {
         3 * self.inside[0].len() * self.inside[1].len()
     }
 
-    fn squares(&self, values: &[f32]) -> Batches {
+    fn products(&self, first: &[f32], second: &[f32]) -> Batches {
         let ([columns, rows], mut sums) = (&self.inside, Batches::default());
         for y in rows.clone() {
-            let row = &values[3 * (y * self.size[0] + columns.start)..][..3 * columns.len()];
-            sums.add_products(y, row, row);
+            let row = 3 * (y * self.size[0] + columns.start)..3 * (y * self.size[0] + columns.end);
+            sums.add_products(y, &first[row.clone()], &second[row]);
         }
         sums
     }
