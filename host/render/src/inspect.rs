@@ -3,7 +3,9 @@
 use aalab_scene::{Camera, Integrator, Role};
 use rayon::prelude::*;
 
-use crate::film::{Reconstruction, Tracer, sample_points, sample_region, tiles, whole_image};
+use crate::film::{
+    Centres, Reconstruction, Tracer, sample_points, sample_region, tiles, whole_image,
+};
 use crate::methods::*;
 use crate::trace::Setup;
 use crate::{ExplainedHit, ExplainedSample, FootprintMap, Pass, Settings, World, truth_filter};
@@ -161,27 +163,6 @@ fn explain_region(
 fn attach(samples: &mut [ExplainedSample], hits: Vec<(usize, ExplainedHit)>) {
     for (sample, hit) in hits {
         samples[sample].hits.push(hit);
-    }
-}
-
-/// Stands for `spp` samples, all at the pixel's centre and the middle of the shutter.
-pub(crate) struct Centres {
-    pub spp: u32,
-}
-
-impl PointSampler for Centres {
-    fn spp(&self) -> u32 {
-        self.spp
-    }
-
-    fn pairs(&self) -> u32 {
-        u32::MAX
-    }
-
-    fn sample(&self, _: u32, _: SampleIds, x: &mut [f32], y: &mut [f32]) -> Result<(), Fault> {
-        x.fill(0.5);
-        y.fill(0.5);
-        Ok(())
     }
 }
 

@@ -2,8 +2,7 @@
 
 use aalab_scene::Camera;
 
-use crate::film::Tracer;
-use crate::inspect::Centres;
+use crate::film::{Centres, Tracer};
 use crate::lanes::WAVE;
 use crate::methods::{Fault, Methods, Needs, PreparedTexture, Sampler};
 use crate::trace::Setup;

@@ -2,7 +2,6 @@
 //!
 //! Whatever leaves this crate is finite and within the [`limits`], so the renderer checks no input.
 
-mod animation;
 mod config;
 mod decode;
 mod digest;
@@ -23,7 +22,6 @@ mod spelling;
 mod texels;
 mod texture;
 
-pub use animation::*;
 pub use config::Config;
 pub use error::{Notice, Place, SceneError};
 pub use files::read_text;

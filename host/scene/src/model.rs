@@ -1,12 +1,15 @@
 //! A scene after reading: defaults filled in, names resolved to indices, angles in radians.
 
+mod animation;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use animation::*;
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{Alpha, Animation, GroupAnimation, Maps, Notice, Texture};
+use crate::{Alpha, Maps, Notice, Texture};
 
 /// Everything that a scene file and its assets describe.
 #[derive(Clone, Debug)]

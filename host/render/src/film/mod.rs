@@ -3,6 +3,8 @@
 //! The image is cut into tiles of a fixed size, which are traced in parallel and merged in index
 //! order, so the same seed gives the same bits on any number of threads.
 
+mod centres;
+mod coverage;
 mod multisampling;
 mod points;
 mod regions;
@@ -12,10 +14,12 @@ mod sums;
 mod tracer;
 mod visibility;
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use aalab_scene::Camera;
-pub(crate) use points::{PixelRuns, sample_points, sample_waves};
+pub(crate) use centres::Centres;
+pub(crate) use points::{sample_points, sample_waves};
 use rayon::prelude::*;
 pub(crate) use regions::sample_region;
 use reprojection::{CentralHits, PixelMotion, Reprojection};
@@ -31,6 +35,9 @@ use crate::trace::Setup;
 use crate::{Extras, Frame, Guides, MotionPlanes, Picture, Settings, Timing, Traced, World};
 
 pub(crate) const TILE: u32 = 32;
+
+/// For each pixel with samples in a wave, its row-major index in the tile and their rows.
+pub(crate) type PixelRuns = [(usize, Range<usize>)];
 
 /// The number of tiles in flight at once, which bounds the memory that they hold. A single thread
 /// takes one at a time and reuses its memory, so that page faults do not count in its time.

@@ -11,12 +11,15 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::visibility::find_first_hits;
-use super::{PixelRuns, Tracer, off_centre};
+use super::coverage::find_first_hits;
+use super::{PixelRuns, off_centre};
 use crate::ExplainedHit;
 use crate::lanes::Columns;
 use crate::methods::Fault;
 use crate::trace::{Context, FirstHitRecord, GuideRecord, HitRecord, Samples, Setup};
+
+/// Traces and shades the context's samples.
+type Shade<'a> = &'a mut dyn FnMut(&mut Context) -> Result<(), Fault>;
 
 /// A hit's object, part and face.
 type Primitive = [u32; 3];
@@ -61,32 +64,33 @@ pub struct Multisampler {
 }
 
 impl Multisampler {
-    /// As [`Tracer::trace`], with each fragment's colour given to all its samples.
+    /// Finds the colours of the context's samples: each takes that of its fragment.
     pub fn trace(
         &mut self,
         setup: &Setup,
-        tracer: &mut Tracer,
+        context: &mut Context,
+        shade: Shade,
         runs: &PixelRuns,
     ) -> Result<(), Fault> {
-        find_first_hits(setup, &mut tracer.context, None)?;
+        find_first_hits(setup, context, None)?;
         self.fragments.clear();
         self.fragment_of.clear();
         self.details.clear();
         for (_, rows) in runs {
             let first = self.fragments.len();
             for row in rows.clone() {
-                let fragment = self.add_sample(setup, &tracer.context, first, row);
+                let fragment = self.add_sample(setup, context, first, row);
                 self.fragment_of.push(fragment);
             }
             if let [only] = &mut self.fragments[first..] {
                 only.is_shaded_at_centre = true;
             }
         }
-        self.shade_all(setup, tracer, 0..self.fragments.len())?;
+        self.shade_all(setup, context, shade, 0..self.fragments.len())?;
         if self.fragments.iter().any(Fragment::is_discarded) {
-            self.uncover(setup, tracer, runs)?;
+            self.uncover(setup, context, shade, runs)?;
         }
-        self.share_out(&mut tracer.context);
+        self.share_out(context);
         Ok(())
     }
 
@@ -120,15 +124,16 @@ impl Multisampler {
     fn uncover(
         &mut self,
         setup: &Setup,
-        tracer: &mut Tracer,
+        context: &mut Context,
+        shade: Shade,
         runs: &PixelRuns,
     ) -> Result<(), Fault> {
         let goes_past = |row: usize, hit| {
             let fragment = &self.fragments[self.fragment_of[row]];
             fragment.is_discarded() && fragment.seen != primitive(hit)
         };
-        find_first_hits(setup, &mut tracer.context, Some(&goes_past))?;
-        let (context, first_behind) = (&tracer.context, self.fragments.len());
+        find_first_hits(setup, context, Some(&goes_past))?;
+        let first_behind = self.fragments.len();
         let mut uncovered = Vec::new();
         for (_, rows) in runs {
             let first = self.fragments.len();
@@ -140,7 +145,7 @@ impl Multisampler {
                 }
             }
         }
-        self.shade_all(setup, tracer, first_behind..self.fragments.len())?;
+        self.shade_all(setup, context, shade, first_behind..self.fragments.len())?;
         // At a sample's own place the cut-out may be solid after all. It stays discarded.
         for (row, index) in uncovered {
             if self.fragments[index].seen == self.fragments[index].primitive {
@@ -153,18 +158,19 @@ impl Multisampler {
     fn shade_all(
         &mut self,
         setup: &Setup,
-        tracer: &mut Tracer,
+        context: &mut Context,
+        shade: Shade,
         fragments: Range<usize>,
     ) -> Result<(), Fault> {
-        if setup.guides || setup.planes || tracer.context.explained_hits.is_some() {
+        if setup.guides || setup.planes || context.explained_hits.is_some() {
             self.details.resize(self.fragments.len(), Details::default());
         }
-        self.swap_samples(&mut tracer.context);
+        self.swap_samples(context);
         let mut pending: Vec<usize> = fragments.collect();
         while !pending.is_empty() {
-            pending = self.shade(tracer, &pending)?;
+            pending = self.shade(context, shade, &pending)?;
         }
-        self.swap_samples(&mut tracer.context);
+        self.swap_samples(context);
         Ok(())
     }
 
@@ -175,17 +181,22 @@ impl Multisampler {
 
     /// Shades some fragments. Returns those to shade again at a sample, since a thing that slipped
     /// between the samples hides their centre.
-    fn shade(&mut self, tracer: &mut Tracer, chosen: &[usize]) -> Result<Vec<usize>, Fault> {
+    fn shade(
+        &mut self,
+        context: &mut Context,
+        shade: Shade,
+        chosen: &[usize],
+    ) -> Result<Vec<usize>, Fault> {
         let rows: Vec<u32> = chosen.iter().map(|&index| self.fragments[index].row as u32).collect();
-        tracer.context.samples.select(&self.samples, &rows);
+        context.samples.select(&self.samples, &rows);
         for (slot, &index) in chosen.iter().enumerate() {
             let Fragment { row, is_shaded_at_centre, .. } = self.fragments[index];
             let film_xy = if is_shaded_at_centre { [0.5; 2] } else { self.film.row(row) };
-            tracer.context.film.set_row(slot, film_xy);
+            context.film.set_row(slot, film_xy);
         }
-        tracer.trace()?;
+        shade(context)?;
 
-        let (context, mut hidden) = (&mut tracer.context, Vec::new());
+        let mut hidden = Vec::new();
         for (slot, &index) in chosen.iter().enumerate() {
             let (fragment, hit) = (&mut self.fragments[index], context.first_hits.row(slot).hit);
             (fragment.seen, fragment.colour) = (primitive(hit), context.colours.row(slot));

@@ -2,13 +2,10 @@
 
 use std::ops::Range;
 
-use super::{TILE, Tracer};
+use super::{PixelRuns, TILE, Tracer};
 use crate::lanes::{MAX_LANES, WAVE};
 use crate::methods::{Fault, Region, Shading};
 use crate::trace::{Context, Purpose, Samples, Setup};
-
-/// For each pixel with samples in a wave, its row-major index in the tile and their rows.
-pub type PixelRuns = [(usize, Range<usize>)];
 
 /// A tile's pixels in Morton order, which keeps the rays of a packet close together.
 const MORTON: [[u8; 2]; (TILE * TILE) as usize] = {

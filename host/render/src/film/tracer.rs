@@ -42,19 +42,23 @@ impl<'a> Tracer<'a> {
         if setup.shading == Shading::PerSample {
             return self.trace();
         }
-        let mut multisampler = self.multisampler.take().unwrap_or_default();
-        multisampler.trace(setup, self, runs)?;
-        self.multisampler = Some(multisampler);
-        Ok(())
+        let mut shade = |context: &mut Context| self.engine.trace(context, &mut self.shaded);
+        self.multisampler.get_or_insert_default().trace(setup, &mut self.context, &mut shade, runs)
     }
 
     /// Finds the colours of the context's samples, from their film positions.
     pub fn trace(&mut self) -> Result<(), Fault> {
-        self.shaded += self.context.samples.len as u64;
-        match &mut self.engine {
-            Engine::Whitted(whitted) => whitted.trace(&mut self.context),
-            Engine::Direct(direct) => direct.trace(&mut self.context),
-            Engine::Path(path) => path.trace(&mut self.context),
+        self.engine.trace(&mut self.context, &mut self.shaded)
+    }
+}
+
+impl Engine<'_> {
+    fn trace(&mut self, context: &mut Context, shaded: &mut u64) -> Result<(), Fault> {
+        *shaded += context.samples.len as u64;
+        match self {
+            Self::Whitted(whitted) => whitted.trace(context),
+            Self::Direct(direct) => direct.trace(context),
+            Self::Path(path) => path.trace(context),
         }
     }
 }
