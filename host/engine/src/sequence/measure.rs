@@ -59,6 +59,8 @@ struct Tally<'a> {
     first: Vec<Pixel>,
     /// Of 1 - SSIM and of FLIP.
     losses: [Batches; 2],
+    /// Summed over the frames and divided once, so that a whole count stays whole.
+    rays_per_pixel: f64,
 }
 
 impl MeasureSequence {
@@ -136,6 +138,7 @@ impl<'a> Tally<'a> {
             images: Vec::new(),
             first: Vec::new(),
             losses: Default::default(),
+            rays_per_pixel: 0.0,
         }
     }
 
@@ -148,7 +151,7 @@ impl<'a> Tally<'a> {
 
         let (frames, pixels) = (self.job.frames as f64, display.len() as f64);
         let (reading, rays) = (&mut self.measured.reading, frame.rays as f64 / pixels);
-        reading.on_scene.rays_per_pixel += rays / frames;
+        self.rays_per_pixel += rays;
         reading.on_scene.render_s += (frame.timing.total() + post_seconds) / frames;
         reading.spent += Reading::spending(facts.own_weights, facts.real_spp, rays) / frames;
         self.measured.shaded_per_pixel += *shaded as f64 / pixels / frames;
@@ -181,6 +184,7 @@ impl<'a> Tally<'a> {
         let squares = [(plain.total() - remainder).max(0.0), remainder - unsteady, unsteady];
         let reading = &mut measured.reading;
         reading.on_scene.spp = job.plugin_set.spp;
+        reading.on_scene.rays_per_pixel = self.rays_per_pixel / job.frames as f64;
         reading.on_scene.figures = Figures {
             visible_error: Some(visible.total().sqrt()),
             error,
