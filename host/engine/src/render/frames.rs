@@ -74,8 +74,7 @@ impl Job for RenderFrames {
             let settings = truth::settings_of(*settings);
             for frame in frames {
                 let pose = loaded.pose(frame)?;
-                let ideal =
-                    || ideal::render_at(&loaded, pose.moment(), &settings, truth::LEAST_SPP);
+                let ideal = || ideal::render_at(&loaded, pose.moment(), &settings, ideal::SPP);
                 files.write(frame, &aalab_worker::untimed(ideal).picture)?;
             }
             return Ok(format!("{count} of the ideal picture"));
