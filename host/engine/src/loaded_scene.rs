@@ -49,8 +49,6 @@ pub struct SceneFacts {
     pub frame_rate: f64,
     pub description: String,
     pub is_textured: bool,
-    /// Whether a material has any of glTF's maps.
-    pub has_maps: bool,
     pub has_alpha_maps: bool,
     pub has_normal_maps: bool,
     /// Texels and triangles together, by which a worker's limits grow.
@@ -71,7 +69,6 @@ impl SceneFacts {
             frame_rate: scene.animation.frame_rate,
             description: scene.description.clone(),
             is_textured: !scene.textures.is_empty(),
-            has_maps: scene.materials.iter().any(|material| !material.maps.is_empty()),
             has_alpha_maps: scene.has_alpha_maps(),
             has_normal_maps: scene.has_normal_maps(),
             bulk: texels.chain(triangles).sum(),

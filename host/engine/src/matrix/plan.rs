@@ -200,9 +200,11 @@ impl Plan {
             let ideal = (settings.integrator != Integrator::Path)
                 .then(|| PrepareIdeal::new(&source, settings, truth_spp, &ideals));
             let hash = picture_hash(facts.hash, settings);
+            let filters_linear_light =
+                facts.is_textured && settings.integrator != Integrator::Whitted;
             Ok(PlannedScene {
                 // Every pair on these would add half to the default run's time and size.
-                has_cells: !(is_everything && facts.has_maps),
+                has_cells: !(is_everything && filters_linear_light),
                 name,
                 argument,
                 source,
