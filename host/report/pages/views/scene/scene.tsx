@@ -75,6 +75,7 @@ export function SceneView() {
   const { scene, cells: everyCell, focus } = chosenScene();
   const spp = chosenSpp();
   const cells = everyCell.filter((cell) => cell.spp === spp);
+  const hasCells = cells.length > 0;
   const isTimed = timesAreComparable(cells);
   const metrics = METRICS.filter(
     (metric) =>
@@ -125,15 +126,19 @@ export function SceneView() {
       <div class="toolbar">
         <SceneMenu scene={scene} />
         <CountSwitcher label="spp" />
-        <Menu
-          label="Colour by"
-          options={metrics.map(({ key, label }) => [key, label])}
-          value={metric.key}
-          sets="metric"
-        />
-        <Switcher label="Order" options={ORDERS} value={order} sets="arrange" />
-        <Switcher label="Show" options={LAYERS} value={layer} sets="show" />
-        <Switcher label="Crops" options={SIZES} value={size} sets="crop" />
+        {hasCells && (
+          <>
+            <Menu
+              label="Colour by"
+              options={metrics.map(({ key, label }) => [key, label])}
+              value={metric.key}
+              sets="metric"
+            />
+            <Switcher label="Order" options={ORDERS} value={order} sets="arrange" />
+            <Switcher label="Show" options={LAYERS} value={layer} sets="show" />
+            <Switcher label="Crops" options={SIZES} value={size} sets="crop" />
+          </>
+        )}
         <ZoomControls camera={camera} />
       </div>
       <div
@@ -176,21 +181,21 @@ export function SceneView() {
           </div>
         </aside>
         <div ref={holder} class="cells">
-          {cells.length > 0 ? (
+          {hasCells ? (
             <CropGrid grid={grid} />
           ) : (
             <NoCells scene={scene} spp={spp} isBare={everyCell.length === 0} />
           )}
         </div>
         <aside class="notes">
-          {grid.shading.legend}
+          {hasCells && grid.shading.legend}
           {layer === "error" && (
             <div>
               <MapLegend kind="error" />
               <Caption>It is against the {REFERENCES[reference].toLowerCase()}.</Caption>
             </div>
           )}
-          <StripControls grid={grid} />
+          {hasCells && <StripControls grid={grid} />}
           <Caption>
             Ground truth has {count(scene.truth_spp, "sample")} per pixel and a noise of{" "}
             {figure(scene.truth_noise)}.
