@@ -94,14 +94,15 @@ impl<S: Simd> Material<S> {
         self
     }
 
-    /// The scattering at a point. The normal faces the incoming ray.
+    /// The scattering at a point. The normal is that of the side which the ray meets.
     #[inline(always)]
     pub fn bsdf(&self, texel: Vector<S>, incoming: Vector<S>, normal: Vector<S>) -> Bsdf<S> {
         let Self { mirror, glass, metallic, alpha, index, dispersion, .. } = *self;
         let room = self.rough_share.max(0.0);
         let colour = self.colour.along(texel, self.mapping.blend).clamp(0.0, 1.0);
         let coated = alpha.gt(0.0);
-        let cosine = (-incoming.dot(normal)).max(1e-6);
+        // Foliage often has normals that face away. As in glTF's BRDF, that is no grazing view.
+        let cosine = incoming.dot(normal).abs().max(1e-6);
         // Mirror and glass come first; the rest gets what light they leave.
         let coat = room.only(coated);
         let bare = (room * colour.max_element().safe_recip()).min(1.0);

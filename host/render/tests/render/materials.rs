@@ -311,3 +311,15 @@ fn a_coarse_smooth_mesh_casts_no_facets_of_shadow_on_itself() {
         }
     }
 }
+
+#[test]
+fn a_normal_that_faces_away_reflects_no_more_sky_than_its_mirror_image() {
+    let white = Sky { zenith: Vec3::ONE, horizon: Vec3::ONE, ground: Vec3::ONE };
+    let [towards, away] = [0.8, -0.8].map(|z| {
+        let mut model = Model::new();
+        model.card_with(json!({}), pbr(0.0, 0.0, 0.1), &[("NORMAL", &[0.6, 0.0, z].repeat(4))]);
+        model.lit(&[], 1).changed(|scene| scene.sky = Some(white)).centres()[0][0]
+    });
+    // Schlick's reflectance at a cosine of 0.8.
+    [towards, away].into_iter().for_each(|seen| assert_near(seen, 0.0403, 2e-3));
+}
