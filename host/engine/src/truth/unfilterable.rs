@@ -10,12 +10,12 @@ use crate::loaded_scene::LoadedScene;
 
 const EDGE_SPP: u32 = 8;
 
-/// As a normal map's texel. It serves for roughness and occlusion too.
-const UPRIGHT_NORMAL: [f32; 3] = [0.5, 0.5, 1.0];
-
 /// Second differences above these are edges: of a colour, of a normal, and of 1 / depth over itself.
 /// The facets of a curved mesh stay below them.
 const BENDS: [f32; 3] = [0.08, 0.5, 0.1];
+
+/// A centred ray that is this far from its pixel's mean has met shape or shading finer than the pixel.
+const MOST_ALIASING: f32 = 0.02;
 
 /// A mean colour that the clamp alone moves by more than this is a floor under every filter.
 const MOST_BIAS: f32 = 0.005;
@@ -26,8 +26,9 @@ const MOST_BIAS: f32 = 0.005;
 pub fn edges(loaded: &LoadedScene, settings: &Settings) -> Vec<bool> {
     let colour =
         |index: usize| [0.618, 0.755, 0.570].map(|step| 0.2 + 0.7 * (step * index as f32).fract());
-    let frame =
-        render_flat(loaded, settings, (1..=loaded.scene.textures.len()).map(colour), EDGE_SPP);
+    let flats = flats(loaded, settings, (1..=loaded.scene.textures.len()).map(colour));
+    let [frame, centred] = [EDGE_SPP, 1].map(|spp| render_flat(loaded, settings, &flats, spp));
+    let centred = centred.picture.display();
     let (colours, guides) = (frame.picture.display(), frame.guides.expect("they were asked for"));
     let bends = |line: [usize; 3]| {
         let bend = |[before, own, after]: [f32; 3]| (before - 2.0 * own + after).abs();
@@ -53,7 +54,12 @@ pub fn edges(loaded: &LoadedScene, settings: &Settings) -> Vec<bool> {
                 .any(|(bend, most)| *bend > most)
         })
     };
-    (0..width * height).map(is_edge).collect()
+    let aliases = |pixel: usize| {
+        (0..3).any(|channel| {
+            (centred[pixel][channel] - colours[pixel][channel]).abs() > MOST_ALIASING
+        })
+    };
+    (0..width * height).map(|pixel| is_edge(pixel) || aliases(pixel)).collect()
 }
 
 /// The pixels whose colour is not linear in the texture's, as under a highlight. The Whitted tracer
@@ -73,7 +79,8 @@ pub fn clipped(loaded: &LoadedScene, settings: &Settings) -> Vec<bool> {
         let colour = |[least, most]: &[[f32; 3]; 2]| {
             [0, 1, 2].map(|at| least[at] + share * (most[at] - least[at]))
         };
-        render_flat(loaded, settings, ranges.iter().map(colour), 1).picture.pixels
+        let flats = flats(loaded, settings, ranges.iter().map(colour));
+        render_flat(loaded, settings, &flats, 1).picture.pixels
     });
     let is_clipped = |pixel: usize| {
         (0..3).any(|at| middle[pixel][at] - (dark[pixel][at] + light[pixel][at]) / 2.0 > MOST_BIAS)
@@ -81,21 +88,34 @@ pub fn clipped(loaded: &LoadedScene, settings: &Settings) -> Vec<bool> {
     (0..middle.len()).map(is_clipped).collect()
 }
 
-fn render_flat(
-    loaded: &LoadedScene,
+fn flats<'a>(
+    loaded: &'a LoadedScene,
     settings: &Settings,
     colours: impl Iterator<Item = [f32; 3]>,
-    spp: u32,
-) -> Frame {
+) -> Vec<Box<dyn PreparedTexture + 'a>> {
     let flats = loaded.scene.textures.iter().zip(colours).map(|(texture, colour)| {
         match texture.role() {
             Role::Colour => Box::new(Flat(colour)),
-            Role::Data => Box::new(Flat(UPRIGHT_NORMAL)),
+            // Whether a shadow or a highlight shows depends on the real roughness and metalness.
+            Role::Data => Box::new(Flat(mean(&texture.image(settings.colour_space()).texels))),
             // A cut-out's outline is as hard an edge as a triangle's, whatever the filter.
             Role::Alpha => aalab_render::truth_filter(texture, settings.colour_space()),
         }
     });
-    let flats: Vec<Box<dyn PreparedTexture>> = flats.collect();
+    flats.collect()
+}
+
+fn mean(texels: &[[f32; 4]]) -> [f32; 3] {
+    let sum = |channel: usize| texels.iter().map(|texel| f64::from(texel[channel])).sum::<f64>();
+    [0, 1, 2].map(|channel| (sum(channel) / texels.len() as f64) as f32)
+}
+
+fn render_flat(
+    loaded: &LoadedScene,
+    settings: &Settings,
+    flats: &[Box<dyn PreparedTexture + '_>],
+    spp: u32,
+) -> Frame {
     let textures: Vec<_> = flats.iter().map(|flat| &**flat).collect();
     let sampler = Sampler::Point(&Lattice(spp));
     let methods = Methods { sampler, textures: &textures, needs: Needs::NONE, pixel_kernel: None };

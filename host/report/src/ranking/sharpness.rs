@@ -2,9 +2,11 @@
 
 use aalab_results::{AtMipBias, BestSharpness, Board, Entry, RankBy};
 
-use super::ties::LEAST_MARGIN;
 use super::wording::{measure, value};
 use super::{LEAST_LOSS, geometric_mean};
+
+/// A figure under a bias is scaled from unshifted renders, which is good to about 1% either way.
+const MARGIN: f64 = 0.02;
 
 /// Gives every entry its best mip bias, if any has a choice of them.
 pub(super) fn place(entries: &mut [Entry]) {
@@ -14,7 +16,7 @@ pub(super) fn place(entries: &mut [Entry]) {
     for rank_by in [RankBy::Visible, RankBy::Rmse] {
         let best: Vec<_> = entries.iter().map(|entry| best_of(entry, rank_by)).collect();
         for (entry, &(mip_bias, value)) in entries.iter_mut().zip(&best) {
-            let better = best.iter().filter(|(_, other)| (value / other).ln() > LEAST_MARGIN);
+            let better = best.iter().filter(|(_, other)| (value / other).ln() > MARGIN);
             let sharpness = BestSharpness { mip_bias, value, rank: 1 + better.count() };
             entry.best_sharpness.insert(rank_by, sharpness);
         }
@@ -37,7 +39,8 @@ fn best_of(entry: &Entry, rank_by: RankBy) -> (f32, f64) {
         (scenes[0][step].mip_bias, geometric_mean(figures, LEAST_LOSS))
     });
     let own = (0.0, entry.figures.get(rank_by).unwrap_or_default());
-    tried.fold(own, |best, tried| if tried.1 < best.1 { tried } else { best })
+    let best = tried.min_by(|a, b| a.1.total_cmp(&b.1));
+    best.filter(|best| (own.1 / best.1).ln() > MARGIN).unwrap_or(own)
 }
 
 /// Who leads then, and who gains most.
@@ -47,8 +50,12 @@ pub(super) fn remark(board: &Board, rank_by: RankBy) -> Option<String> {
     });
     let (leader, ..) = entries.clone().min_by(|a, b| a.2.value.total_cmp(&b.2.value))?;
     let gainers = entries.filter(|(.., best)| best.mip_bias != 0.0);
-    let (gainer, usual, best) =
-        gainers.max_by(|a, b| (a.1 / a.2.value).total_cmp(&(b.1 / b.2.value)))?;
+    // That a bias undoes the user's own settings is no news, so filters at their defaults come first.
+    let is_default = |entry: &Entry| !entry.name.contains(':');
+    let (gainer, usual, best) = gainers.max_by(|a, b| {
+        let by_gain = (a.1 / a.2.value).total_cmp(&(b.1 / b.2.value));
+        is_default(a.0).cmp(&is_default(b.0)).then(by_gain)
+    })?;
     let gain = format!(
         "a mip bias of {} takes the {} of {} from {} to {}",
         best.mip_bias,

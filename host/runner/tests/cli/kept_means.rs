@@ -60,3 +60,38 @@ fn a_mip_level_flattens_ridges_that_turn_their_highlight_away() {
     assert!((point / mipped / leaning - 1.0).abs() < 0.06, "{point}, {mipped}, {leaning}");
     assert!((point / truth - 1.0).abs() < 0.1, "{point}, {truth}");
 }
+
+/// With nothing in the texture to filter, a wall that is half rough leaves no filter any error.
+#[test]
+fn facets_finer_than_a_pixel_are_not_charged_to_filters() {
+    let scratch = Scratch::new();
+    image::RgbImage::from_pixel(64, 64, [200; 3].into()).save(scratch.path("plain.png")).unwrap();
+    let (side, mut obj) = (101, String::new());
+    for index in 0..side * side {
+        let [x, y] = [index % side, index / side].map(|step| f64::from(step) / 50.0 - 1.0);
+        let height = if x > 0.0 { 0.004 * f64::from(index * index % 7) / 7.0 } else { 0.0 };
+        obj += &format!("v {x} {y} {height}\nvt {x} {y}\n");
+    }
+    for a in (1..side * (side - 1)).filter(|index| index % side != 0) {
+        let (b, c, d) = (a + 1, a + side + 1, a + side);
+        obj += &format!("f {a}/{a} {b}/{b} {c}/{c} {d}/{d}\n");
+    }
+    scratch.write("wall.obj", obj);
+    let wall =
+        json!({"type": "mesh", "meshFile": "wall.obj", "textureFile": "plain.png", "blend": 1});
+    let scene = json!({
+        "integrator": "direct",
+        "globalData": {"ambientCoeff": 1, "diffuseCoeff": 1, "specularCoeff": 1},
+        "cameraData": {"position": [0, 0, 100], "focus": [0, 0, 0], "up": [0, 1, 0], "heightAngle": 1},
+        "groups": [
+            {"lights": [{"type": "directional", "color": [1, 1, 1], "direction": [1, 0, -1]}]},
+            {"primitives": [wall]},
+        ],
+    });
+    scratch.write("wall.json", scene.to_string());
+    let run = "run wall.json --size 48x48 --sampler grid --filter nearest,ewa --boards filters";
+    scratch.aalab(&format!("{run} --no-analysis --out out")).exits(0);
+    let board = &scratch.json("out/results.json")["boards"][0];
+    let error = board["entries"][0]["error"].as_f64().unwrap();
+    assert!(board["id"] == "filters" && error < 0.008, "{error}");
+}

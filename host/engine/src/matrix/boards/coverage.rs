@@ -65,6 +65,24 @@ impl Coverage {
         Self { scenes: scenes.into(), most_split }
     }
 
+    /// On a tree or a finely modelled mesh, nearly every pixel is at an edge.
+    pub fn explain_missing_filters(&self, plan: &Plan) {
+        let is_missing = |board| self.scenes[board].is_empty();
+        let has_textures =
+            plan.scenes.iter().any(|scene| scene.facts.is_textured && scene.ideal.is_some());
+        if has_textures
+            && plan.filters.len() > 1
+            && [BoardId::Filters, BoardId::Magnification].iter().all(is_missing)
+        {
+            log::warn!(
+                "there is no board of filters, since under {}% of the pixels show a distant texture \
+                 away from edges and cut-outs. With `--sampler grid --spp 1`, the board of pairs \
+                 ranks the filters on all pixels",
+                100.0 * LEAST_SHARE
+            );
+        }
+    }
+
     pub fn counts(&self, board: BoardId, scene: usize) -> bool {
         self.scenes[&board].contains(&scene)
     }

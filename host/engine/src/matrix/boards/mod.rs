@@ -108,6 +108,9 @@ impl<'a> Boards<'a> {
         }
         let wanted = &self.matrix.spec.boards;
         let is_wanted = |id| id == BoardId::Pairs || wanted.is_empty() || wanted.contains(&id);
+        if is_wanted(BoardId::Filters) {
+            self.coverage.explain_missing_filters(&self.matrix.plan);
+        }
         tasks.retain_mut(|task| {
             task.boards.retain(|(id, _)| is_wanted(*id));
             match task.work {
