@@ -48,16 +48,16 @@ impl Contender<'_> {
         }
     }
 
-    /// Ghosting is often none on a scene, so it takes the mean of its share as the parts of `error` do.
+    /// Each takes its mean share of the error, since one scene with none would zero a geometric mean.
     fn in_motion(&self, error: f64) -> Option<InMotion> {
         let figures = self.readings.iter().map(|reading| reading.on_scene.figures);
         let all: Vec<_> =
             figures.map(|own| Some((own.in_motion?, own.error))).collect::<Option<_>>()?;
-        let shares = all.iter().map(|(own, error)| (own.ghosting / error.max(LEAST_LOSS)).powi(2));
-        let flickers = || all.iter().map(|(own, _)| own.flicker);
-        // With no flicker on any scene, the floor is none too.
-        let flicker = geometric_mean(flickers(), flickers().fold(0.0, f64::max).min(LEAST_LOSS));
-        Some(InMotion { flicker, ghosting: error * mean(shares).sqrt() })
+        let part = |of: fn(&InMotion) -> f64| {
+            let shares = all.iter().map(|(own, error)| (of(own) / error.max(LEAST_LOSS)).powi(2));
+            error * mean(shares).sqrt()
+        };
+        Some(InMotion { flicker: part(|own| own.flicker), ghosting: part(|own| own.ghosting) })
     }
 
     /// Its entry, with no rank yet.

@@ -186,3 +186,16 @@ fn frames_past_the_limits_are_refused_before_anything_is_written() {
         assert!(!scratch.path("run").exists(), "{flags}");
     }
 }
+
+#[test]
+fn a_still_scene_does_not_hide_the_flicker_of_a_moving_one() {
+    let scratch = room();
+    scratch
+        .write("scenes/still.json", edited(SCENE, CAMERA, r#""heightAngle": 45, "keyframes": []"#));
+    let flags = format!("--frames 3 --sampler grid --filter nearest --spp 1 {QUICK}");
+    scratch.aalab(&format!("run scenes {flags} --out run")).exits(0);
+    let results = scratch.json("run/results.json");
+    let share = |of: &Value| of["flicker"].as_f64().unwrap() / of["error"].as_f64().unwrap();
+    let entry = entry(&results, "grid + nearest");
+    assert!((share(entry) * 2_f64.sqrt() / share(&entry["scenes"][0]) - 1.0).abs() < 1e-6);
+}
