@@ -122,6 +122,7 @@ enum Flaw {
     ShortFace,
     UvNotFinite,
     UselessNormal,
+    VertexColour,
 }
 
 #[derive(Default)]
@@ -145,7 +146,7 @@ struct Reader<'a> {
     libraries: Vec<&'a str>,
     most_triangles: usize,
     /// The first case of each [`Flaw`].
-    passed_over: [Option<Fault<'a>>; 4],
+    passed_over: [Option<Fault<'a>>; 5],
 }
 
 impl<'a> Reader<'a> {
@@ -172,6 +173,10 @@ impl<'a> Reader<'a> {
                     }
                 }
                 self.faces.positions.push(position);
+                // A fourth number alone is a weight.
+                if self.detail == Detail::Materials && words.nth(2).is_some() {
+                    self.pass_over(Flaw::VertexColour, keyword);
+                }
             }
             "vt" => {
                 let u =
@@ -232,6 +237,7 @@ impl<'a> Reader<'a> {
             Flaw::ShortFace => "leaving out faces with fewer than 3 corners".to_owned(),
             Flaw::UvNotFinite => "ignoring texture coordinates that are not finite".to_owned(),
             Flaw::UselessNormal => "shading flat where a normal is missing or zero".to_owned(),
+            Flaw::VertexColour => "ignoring vertex colours, which only glTF may give".to_owned(),
         };
         self.passed_over[flaw as usize].get_or_insert_with(|| (word, text()));
     }

@@ -141,3 +141,10 @@ fn notices() {
     );
     insta::assert_snapshot!(folder.shown(lines(notices)));
 }
+
+#[test]
+fn vertex_colours_get_a_notice_and_a_weight_gets_none() {
+    let notices = |vertex| load(&Folder::new(), &MODEL.replace("v 1 1 0", vertex), LIBRARY).notices;
+    assert!(lines(notices("v 1 1 0 1 0.5 0")).contains("ignoring vertex colours"));
+    assert_eq!(notices("v 1 1 0 1"), []);
+}
