@@ -1,8 +1,9 @@
 //! The run in a page of text: Markdown for CI, and plain lines for a terminal.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use aalab_results::{Board, BoardId, CONVERGED_SPP, Cost, Entry, RankBy, Results};
+use aalab_results::{Board, BoardId, CONVERGED_SPP, Cost, Entry, RankBy, Results, Status};
 use askama::Template;
 
 use crate::failures::{Failure, failures, tally};
@@ -68,6 +69,11 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
     }
     for notice in notices(results) {
         writeln!(out, "{notice}")?;
+    }
+    let skipped = results.cells.iter().filter(|cell| cell.status == Status::Unsupported);
+    let reasons: BTreeSet<&str> = skipped.filter_map(|cell| cell.reason.as_deref()).collect();
+    for reason in reasons.into_iter().take(MOST_FAILURES) {
+        writeln!(out, "Unsupported: {}", one_line(reason))?;
     }
     if !out.is_empty() {
         writeln!(out)?;

@@ -92,10 +92,11 @@ pub struct Method {
 }
 
 impl Method {
+    /// In the order in which they run.
     pub fn plugins(&self) -> impl Iterator<Item = (PluginKind, &str)> {
         use PluginKind::*;
-        let names = [&self.sampler, &self.filter, &self.kernel, &self.post, &self.temporal];
-        let slots = [Sampler, Filter, Kernel, Post, Temporal].into_iter().zip(names);
+        let names = [&self.sampler, &self.filter, &self.kernel, &self.temporal, &self.post];
+        let slots = [Sampler, Filter, Kernel, Temporal, Post].into_iter().zip(names);
         slots.filter_map(|(kind, name)| Some((kind, name.as_deref()?)))
     }
 }

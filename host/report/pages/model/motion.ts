@@ -24,7 +24,7 @@ export const middleOf = (frames: number): number => Math.floor(frames / 2);
 
 /** Without a texture the filter has no part in the frames, so it is left out. */
 export function clipName(method: Method, spp: number, isTextured = true): string {
-  const names = [method.sampler, isTextured && method.filter, method.post, method.temporal];
+  const names = [method.sampler, isTextured && method.filter, method.temporal, method.post];
   return `${names.filter(Boolean).join(" + ")} at ${spp} spp`;
 }
 

@@ -29,7 +29,7 @@ Examples:
   aalab render config.ini --explain 512,400")]
 pub struct Arguments {
     /// A scene's JSON file, a glTF or OBJ model, a config's INI file, or the name of a bundled scene
-    #[arg(value_name = "SCENE.json | CONFIG.ini")]
+    #[arg(value_name = "SCENE.json | MODEL.glb | CONFIG.ini")]
     input: PathBuf,
     /// Where the samples go [default: stratified; with --temporal, grid]
     #[arg(long, value_name = "P")]

@@ -41,7 +41,7 @@ Examples:
   aalab run --baseline accepted/results.json")]
 pub struct Arguments {
     /// Scene files, glTF or OBJ models, folders of them, or names of bundled scenes [default: every bundled scene]
-    #[arg(value_name = "SCENE.json | DIR")]
+    #[arg(value_name = "SCENE.json | MODEL.glb | DIR")]
     scenes: Vec<PathBuf>,
     /// The samplers [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
@@ -104,7 +104,7 @@ pub struct Arguments {
     /// Open the report in the browser
     #[arg(long)]
     open: bool,
-    /// Keep going, and run again whenever a scene, asset or plugin library changes
+    /// Keep going, and run again whenever a scene, asset, plugin or a plugin's file changes
     #[arg(long, conflicts_with_all = ["shard", "fresh", "in_process"])]
     watch: bool,
     #[command(flatten)]

@@ -13,7 +13,7 @@ pub struct SceneFlags {
     /// The kernel that weighs samples into pixels [default: box, the mean of a pixel's own samples]
     #[arg(long, value_name = "P")]
     pub pixel_kernel: Option<String>,
-    /// How light is carried [default: what the scene says, or whitted]
+    /// How light is carried [default: what the scene says; else direct for a model, and whitted]
     #[arg(long, value_enum, ignore_case = true)]
     integrator: Option<IntegratorFlag>,
     /// Bounces after the eye ray [default: what the scene says, or 4]

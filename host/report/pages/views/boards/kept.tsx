@@ -10,7 +10,7 @@ const PARTS = [
   {
     field: "coverage",
     title: "Coverage of cut-outs",
-    note: "Alpha is filtered and then cut, so distant foliage thins or fills in.",
+    note: "A mask is filtered and then cut, so distant foliage thins or fills in. Blended alpha keeps its mean.",
   },
   {
     field: "highlight",

@@ -64,13 +64,17 @@ export function Overview() {
         </div>
       </div>
       {boards.length === 0 ? (
-        <NothingRanked />
+        <>
+          <NothingRanked />
+          <KeptMeansCards />
+        </>
       ) : (
         <div class="overview">
           <div class="answers">
             {boards.map((board) => (
               <Answer key={boardKey(board)} board={board} measure={chosenMeasure([board])} />
             ))}
+            <KeptMeansCards />
           </div>
           <aside>
             {plotted && (
@@ -94,7 +98,6 @@ export function Overview() {
           </aside>
         </div>
       )}
-      <KeptMeansCards />
       <SceneList />
       <About />
     </>

@@ -43,7 +43,10 @@ export function PluginView({
   const described = (each: string): Plugin | undefined => pluginsOf({ [kind]: each })[0];
   const plugin = described(name);
   const hasFailed = plugin?.verdict === "fail";
-  const boards = boardsAt(chosenSpp()).filter((board) => board.kind === kind);
+  const boards = boardsAt(chosenSpp()).filter(
+    (board) =>
+      board.kind === kind || (board.id === "motion" && ["post", "temporal"].includes(kind)),
+  );
   return (
     <div class="with-list">
       <nav aria-label="Plugins">
@@ -73,7 +76,11 @@ export function PluginView({
         )}
         <div class="cards">
           {boards.map((board) => (
-            <RankByScene key={boardKey(board)} board={board} name={name} />
+            <RankByScene
+              key={boardKey(board)}
+              board={board}
+              name={board.kind === kind ? name : bestWith(board, kind, name)}
+            />
           ))}
         </div>
         {boards.map((board) => (
@@ -110,7 +117,10 @@ function Header({
     <code key="name">{parameter.name}</code>,
     parameter.value === parameter.default
       ? parameter.value
-      : [<b key="value">{parameter.value}</b>, ` (default ${parameter.default})`],
+      : [
+          <b key="value">{parameter.value}</b>,
+          parameter.default && ` (default ${parameter.default})`,
+        ],
     parameter.range,
     <Prose key="summary" text={parameter.summary} />,
   ]);
@@ -133,6 +143,12 @@ function Header({
       )}
     </header>
   );
+}
+
+/** The name of the leading method that uses a plugin. */
+function bestWith(board: Board, kind: PluginKind, name: string): string {
+  const all = standings(board, chosenMeasure([board]));
+  return all.find(({ entry }) => entry[kind] === name)?.entry.name ?? name;
 }
 
 function RankByScene({ board, name }: { board: Board; name: string }) {
@@ -160,7 +176,7 @@ function RankByScene({ board, name }: { board: Board; name: string }) {
   const reason = board.unranked.find((each) => each.name === name)?.reason;
   if (rows.length === 0 && !reason) return null;
   return (
-    <Card title={board.title}>
+    <Card title={board.id === "motion" ? `${board.title}, as ${name}` : board.title}>
       <Caption>{board.conditions}</Caption>
       {reason ? (
         <p>
