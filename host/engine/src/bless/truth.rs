@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use aalab_render::{Picture, Settings, Truth};
+use aalab_scene::ColourSpace;
 use aalab_store::Digest;
 use aalab_worker::Job;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ const IDEAL_STEP: f32 = 1.0 / 4096.0;
 /// [`Audit`] averages over blocks of this side, which cuts noise and leaves real changes.
 const BLOCK: usize = 10;
 const AUDIT_SPP: u32 = 16;
+/// An ideal picture in linear light clamps its fine pixels, which darkens glints at a sample or two each.
+const CLAMPED_AUDIT_SPP: u32 = 144;
 
 fn render(
     kind: Kind,
@@ -92,7 +95,10 @@ impl Job for Audit {
     fn run(self) -> Self::Output {
         let stored = self.record.load(&self.image)?;
         let loaded = LoadedScene::open(&self.source)?;
-        let (quick, step) = render(self.kind, &loaded, &self.record.settings, AUDIT_SPP)?;
+        let is_clamped =
+            matches!((self.kind, stored.picture.space), (Kind::Ideal, ColourSpace::Linear));
+        let spp = if is_clamped { CLAMPED_AUDIT_SPP } else { AUDIT_SPP };
+        let (quick, step) = render(self.kind, &loaded, &self.record.settings, spp)?;
         Ok(disagreement(&stored.picture, &quick.picture, quick.noise, step))
     }
 }
@@ -126,8 +132,6 @@ fn disagreement(stored: &Picture, quick: &Picture, noise: f64, step: f32) -> Opt
 
 #[cfg(test)]
 mod tests {
-    use aalab_scene::ColourSpace;
-
     use super::*;
 
     #[test]

@@ -63,6 +63,7 @@ pub fn run(cells: impl IntoIterator<Item = Cell>) -> Results {
                 name,
                 textured: true,
                 minified_share: 0.5,
+                truth_spp: aalab_results::CONVERGED_SPP,
                 ..Default::default()
             });
         }

@@ -50,7 +50,9 @@ fn every_point_sampler_converges_to_the_same_picture() {
                      --spp 64,1024 --truth-spp 16384";
     let cells = cells(&Scratch::new(), arguments);
     let mut checked = 0;
-    for fine in cells.iter().filter(|cell| cell["spp"] == 1024 && cell["own_weights"] != true) {
+    // A sampler that stops at a lower count, as graphics hardware does, cannot converge.
+    let is_fine = |cell: &&Value| cell["spp"] == 1024 && cell["real_spp"].as_u64() > Some(64);
+    for fine in cells.iter().filter(is_fine).filter(|cell| cell["own_weights"] != true) {
         let is_twin = |cell: &&Value| {
             cell["spp"] == 64
                 && cell["scene"] == fine["scene"]

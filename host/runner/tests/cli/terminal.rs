@@ -29,7 +29,7 @@ fn every_command_has_examples_and_completions() {
 #[test]
 fn the_schema_is_json() {
     let schema = Scratch::new().aalab("schema").exits(0).json();
-    assert_eq!(schema["required"], serde_json::json!(["globalData", "cameraData"]));
+    assert_eq!(schema["else"]["required"], serde_json::json!(["globalData", "cameraData"]));
 }
 
 #[test]
