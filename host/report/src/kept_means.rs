@@ -23,7 +23,7 @@ fn sentence(
     filters.sort_by(|a, b| (a.1 - 100.0).abs().total_cmp(&(b.1 - 100.0).abs()));
     let ((KeptMeans { scene, filter, .. }, nearest), others) = filters.split_first()?;
     let furthest = others.last().map(|(kept, percent)| {
-        format!(", the nearest; {} is furthest, with {percent:.1}%", kept.filter)
+        format!(", which is closest; {} is furthest, with {percent:.1}%", kept.filter)
     });
     let furthest = furthest.unwrap_or_default();
     Some(format!("On {scene}, {filter} gives {nearest:.1}% of the truth's {what}{furthest}."))

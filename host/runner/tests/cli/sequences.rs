@@ -7,6 +7,7 @@ use serde_json::Value;
 #[cfg(unix)]
 use crate::faulty::WALL;
 use crate::fixtures::*;
+#[cfg(unix)]
 use crate::support::Scratch;
 
 const QUICK: &str = "--size 32x24 --no-analysis --boards motion";
