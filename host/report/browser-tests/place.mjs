@@ -39,6 +39,8 @@ export default function (visiting) {
     { at: { view: "sampler", sampler: "sobol" }, screen: [1280, 600] },
     async (visit, page) => {
       await visit.box("select[aria-label='Compare with']");
+      // Firefox rounds a scroll to whole pixels a frame later.
+      await visit.settle();
       const before = await page.evaluate(() => scrollY);
       await visit.choose("Compare with", "random");
       assert.ok(before > 0);

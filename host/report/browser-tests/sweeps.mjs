@@ -9,7 +9,7 @@ const filters = () => results("radii").boards.find(({ id }) => id === "filters")
 export default function (visiting) {
   visiting(
     "a sweep is plotted, and its best value named",
-    { run: "radii", at },
+    { file: "radii/index.html", at },
     async (visit, page) => {
       const { points } = results("radii").sweeps[0].lines[0];
       const best = filters().entries.find(({ name }) => name.startsWith("ewa"));
@@ -24,7 +24,7 @@ export default function (visiting) {
 
   visiting(
     "each filter has its best sharpness and its error by footprint",
-    { run: "radii", at },
+    { file: "radii/index.html", at },
     async (visit, page) => {
       const { entries } = filters();
       for (const [index, row] of (await visit.rows("[aria-label='Ranking']")).entries()) {
