@@ -15,6 +15,7 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::filter_bench::Measure>(),
         handler::<crate::loaded_scene::OpenScene>(),
         handler::<crate::matrix::Analyse>(),
+        handler::<crate::matrix::CompareShadows>(),
         handler::<crate::matrix::MeasureKernel>(),
         handler::<crate::matrix::MeasureKeptMeans>(),
         handler::<crate::matrix::MeasureMethod>(),

@@ -51,6 +51,7 @@ pub struct SceneFacts {
     pub is_textured: bool,
     pub has_alpha_maps: bool,
     pub has_normal_maps: bool,
+    pub lamps: usize,
     /// Texels and triangles together, by which a worker's limits grow.
     pub bulk: u64,
     pub files: Vec<PathBuf>,
@@ -71,6 +72,7 @@ impl SceneFacts {
             is_textured: !scene.textures.is_empty(),
             has_alpha_maps: scene.has_alpha_maps(),
             has_normal_maps: scene.has_normal_maps(),
+            lamps: aalab_render::lamp_count(scene),
             bulk: texels.chain(triangles).sum(),
             files: scene.files.clone(),
             notices: scene.notices.iter().map(ToString::to_string).collect(),

@@ -1,11 +1,12 @@
 //! What a user changes in how a scene is read and rendered.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use aalab_render::{Footprints, Lights, Settings};
-use aalab_scene::Integrator;
+use aalab_render::{Footprints, Lights, Settings, ShadowMapping};
+use aalab_scene::{Integrator, limits};
+use anyhow::{Result, ensure};
 
-use crate::loaded_scene::SceneSource;
+use crate::loaded_scene::{SceneFacts, SceneSource};
 
 /// The default changes nothing.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,7 @@ pub struct Overrides {
     pub integrator: Option<Integrator>,
     pub depth: Option<u32>,
     pub no_shadows: bool,
+    pub shadow_maps: Option<ShadowMapping>,
     pub no_textures: bool,
     pub lights: Option<Lights>,
     pub footprints: Option<Footprints>,
@@ -33,8 +35,14 @@ impl Overrides {
         }
     }
 
-    pub(crate) fn apply(&self, settings: Settings) -> Settings {
-        Settings {
+    /// `settings` and `facts` are those of the scene at `path`.
+    pub(crate) fn apply(
+        &self,
+        settings: Settings,
+        facts: &SceneFacts,
+        path: &Path,
+    ) -> Result<Settings> {
+        let settings = Settings {
             integrator: self.integrator.unwrap_or(settings.integrator),
             lights: self.lights.unwrap_or(settings.lights),
             footprints: self.footprints.unwrap_or(settings.footprints),
@@ -45,7 +53,34 @@ impl Overrides {
             depth_of_field: settings.depth_of_field || self.depth_of_field,
             seed: self.seed.unwrap_or(settings.seed),
             ..settings
+        };
+        Ok(Settings { shadow_maps: self.shadow_maps_for(&settings, facts, path)?, ..settings })
+    }
+
+    fn shadow_maps_for(
+        &self,
+        settings: &Settings,
+        facts: &SceneFacts,
+        path: &Path,
+    ) -> Result<Option<ShadowMapping>> {
+        let Some(ShadowMapping { resolution, .. }) = self.shadow_maps else { return Ok(None) };
+        let (scene, lamps) = (path.display(), facts.lamps as u64);
+        if lamps == 0 || !settings.shadows {
+            let cause = match settings.shadows {
+                true => "it has no directional, point or spot light",
+                false => "its config switches shadows off",
+            };
+            log::warn!("{scene} gets no shadow map, as {cause}");
+            return Ok(None);
         }
+        ensure!(
+            lamps * u64::from(resolution).pow(2) <= limits::SHADOW_TEXELS,
+            "{scene}: shadow maps for {lamps} lamps are past the limit of {} texels; give \
+             --shadow-resolution {} or less",
+            limits::SHADOW_TEXELS,
+            (limits::SHADOW_TEXELS / lamps).isqrt()
+        );
+        Ok(self.shadow_maps)
     }
 
     /// The kernel to load. The film is a box already, so that one needs no plugin.

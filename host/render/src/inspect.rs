@@ -88,7 +88,8 @@ pub fn explain_pixel(
     y: u32,
 ) -> Result<Vec<ExplainedSample>, Fault> {
     // Derivatives are worth showing even where the filter ignores them.
-    let setup = Setup { footprints: true, ..Setup::new(world, camera, settings, methods) };
+    let mut setup = Setup { footprints: true, ..Setup::new(world, camera, settings, methods) };
+    crate::shading::trace_shadow_maps(&mut setup)?;
     let mut tracer = Tracer::new(&setup);
     tracer.context.explained_hits = Some(Vec::new());
     let pixel = Region { x: x as i32, y: y as i32, width: 1, height: 1 };

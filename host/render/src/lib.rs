@@ -35,4 +35,4 @@ pub use settings::*;
 pub use supersampled::{Supersampling, supersampled};
 pub use truth::{reference_samples, truth};
 pub use truth_filter::truth_filter;
-pub use world::{RenderError, World};
+pub use world::{RenderError, World, lamp_count};

@@ -36,6 +36,26 @@ pub struct Settings {
     pub instantaneous: bool,
     #[serde(default, skip_serializing_if = "Pass::is_light")]
     pub pass: Pass,
+    /// If present, the lamps' shadows are read from maps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shadow_maps: Option<ShadowMapping>,
+}
+
+/// How shadow maps are made and read.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShadowMapping {
+    /// Texels across a map. With none, the lamps cast no shadows.
+    pub resolution: u32,
+    /// As a multiple of the least that keeps a plane from shadowing itself.
+    pub bias: f32,
+    /// The radius of the disc that reads are spread over, in texels.
+    pub jitter: f32,
+}
+
+impl Default for ShadowMapping {
+    fn default() -> Self {
+        Self { resolution: 1024, bias: 1.0, jitter: 1.0 }
+    }
 }
 
 /// What a render's pixels hold. All but the first are linear, and the same under every integrator.
@@ -113,6 +133,7 @@ impl Settings {
             pixel_footprints: false,
             instantaneous: false,
             pass: Pass::Light,
+            shadow_maps: None,
         }
     }
 

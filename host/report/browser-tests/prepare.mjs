@@ -87,6 +87,11 @@ aalab(
     "--filter ewa:radius=0.5..1.5/3,ripmap",
 );
 aalab(0, "run checker-floor --size 160x120 --out one-sampler --sampler sobol --no-analysis");
+aalab(
+  0,
+  "run curved-shapes mesh-knot --size 80x60 --out shadows --sampler grid --filter bilinear " +
+    "--shadows map --shadow-resolution 64 --boards pairs --draft --no-analysis",
+);
 writeFloatPictures(join(FOLDER, "floats"));
 aalab(0, "rank --reference floats/reference.exr floats --out ranked");
 aalab(0, "report ranked --single ranked.html");

@@ -8,6 +8,7 @@ import ranking from "./ranking.mjs";
 import scene from "./scene.mjs";
 import screens from "./screens.mjs";
 import sending from "./sending.mjs";
+import shadows from "./shadows.mjs";
 import sweeps from "./sweeps.mjs";
 import views from "./views.mjs";
 
@@ -18,6 +19,7 @@ export const SUITES = [
   motion,
   views,
   sweeps,
+  shadows,
   place,
   figures,
   sending,

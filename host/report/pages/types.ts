@@ -194,6 +194,7 @@ export interface Rankings {
   boards: Board[];
   headline_spp: number | null;
   kept_means: KeptMeans[];
+  shadow_maps: ShadowComparison[];
   pareto: (Method & {
     name: string;
     spp: number;
@@ -262,6 +263,21 @@ export interface Entry extends Method, Figures {
   interpolated: boolean;
   failed: boolean;
   scenes: EntryOnScene[];
+}
+
+export type ShadowRender = Record<"error" | "too_dark" | "too_light" | "render_s", number> & {
+  resolution?: number;
+  image: string;
+};
+
+export interface ShadowComparison extends Record<"spp" | "bias" | "jitter", number> {
+  scene: string;
+  sentence: string;
+  focus: Pair;
+  rays: ShadowRender;
+  none: ShadowRender;
+  /** By rising resolution. */
+  maps: ShadowRender[];
 }
 
 export type BestSharpness = Record<"mip_bias" | "value" | "rank", number>;

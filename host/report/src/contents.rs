@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::failures::{Failure, failures, tally};
 use crate::focus::{Focus, focus};
 use crate::ranking::{Rankings, Standings};
+use crate::shadow_maps::ShadowContents;
 use crate::showcase::Showcase;
 
 /// Fields of `results.json` that no page reads, and that would be much of a single file.
@@ -23,6 +24,7 @@ pub struct Contents<'a> {
     pub scenes: Vec<SceneContents<'a>>,
     /// In the order of the rankings' boards.
     pub boards: Vec<BoardContents<'a>>,
+    pub shadow_maps: Vec<ShadowContents<'a>>,
     /// What `aalab rank` shows in place of all that.
     pub ranked: Option<&'a PictureRanking>,
 }
@@ -55,7 +57,10 @@ impl<'a> Contents<'a> {
             SceneContents { focus, cells }
         };
         let scenes = results.scenes.iter().map(|record| scene(&record.name)).collect();
-        let mut contents = Self { results, rankings, scenes, boards: Vec::new(), ranked: None };
+        let shadow_maps =
+            results.shadow_maps.iter().map(|it| ShadowContents::new(&results.run, it));
+        let (boards, shadow_maps) = (Vec::new(), shadow_maps.collect());
+        let mut contents = Self { results, rankings, scenes, boards, shadow_maps, ranked: None };
         let board = |standings: &'a Standings| {
             let board = &standings.board;
             let focuses = (0..board.scenes.len()).map(|at| contents.board_focus(board, at));
@@ -144,6 +149,7 @@ impl<'a> Contents<'a> {
             headline_spp: Option<u32>,
             pareto: Pareto,
             kept_means: &'a [KeptMeans],
+            shadow_maps: &'a [ShadowContents<'a>],
         }
         let Rankings { headline_spp, pareto, .. } = self.rankings;
         let boards = Boards {
@@ -151,6 +157,7 @@ impl<'a> Contents<'a> {
             headline_spp: *headline_spp,
             pareto,
             kept_means: &self.results.kept_means,
+            shadow_maps: &self.shadow_maps,
         };
         let named = [
             ("boards", trimmed(&boards)),

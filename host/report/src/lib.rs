@@ -14,6 +14,7 @@ mod page;
 mod pictures;
 pub mod ranked;
 pub mod ranking;
+mod shadow_maps;
 mod showcase;
 mod single;
 mod summary;

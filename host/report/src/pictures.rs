@@ -76,8 +76,14 @@ pub fn by_importance<'a>(contents: &'a Contents) -> Vec<Picture<'a>> {
             frames::stills(contents).filter(move |still| still.is_reference == is_reference);
         stills.map(|still| Picture::map(still.path, Some(still.focus)))
     };
+    let shadows = contents.shadow_maps.iter().map(|shadows| {
+        let (comparison, focus) = (shadows.comparison, Some(shadows.focus));
+        let shown = [&comparison.rays].into_iter().chain(comparison.maps.iter().rev());
+        shown.map(|render| Picture::render(&render.image, focus)).collect()
+    });
     let all = (checks(true).chain(references(Reference::Ideal)).chain(checks(false)))
         .chain(in_turns(first_screen))
+        .chain(in_turns(shadows))
         .chain(in_motion(true))
         .chain(references(Reference::Truth))
         .chain(in_turns(switched))

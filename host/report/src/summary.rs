@@ -7,9 +7,9 @@ use aalab_results::{Board, BoardId, CONVERGED_SPP, Cost, Entry, RankBy, Results,
 use askama::Template;
 
 use crate::failures::{Failure, failures, tally};
-use crate::kept_means;
 use crate::ranking::{Rankings, wording};
 use crate::text::{self, duration, figure, one_line};
+use crate::{kept_means, shadow_maps};
 
 /// A summary lists this many failures, and counts the rest.
 const MOST_FAILURES: usize = 20;
@@ -64,7 +64,7 @@ fn write_terminal(out: &mut String, results: &Results) -> std::fmt::Result {
             writeln!(out, "  {}", one_line(remark))?;
         }
     }
-    for sentence in kept_means::sentences(&results.kept_means) {
+    for sentence in findings(results) {
         writeln!(out, "{}", one_line(&sentence))?;
     }
     for notice in notices(results) {
@@ -110,6 +110,12 @@ fn write_board(out: &mut String, board: &Board) -> std::fmt::Result {
         writeln!(out, "{}", line.trim_end())?;
     }
     writeln!(out)
+}
+
+/// What was measured beside the boards, a sentence or two each.
+fn findings(results: &Results) -> Vec<String> {
+    let shadows = results.shadow_maps.iter().map(shadow_maps::sentence);
+    kept_means::sentences(&results.kept_means).into_iter().chain(shadows).collect()
 }
 
 /// Why boards that a reader would look for are missing, or are not to be trusted.

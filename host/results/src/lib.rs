@@ -18,6 +18,7 @@ mod picture_ranking;
 mod pixel_deflate;
 mod plugin;
 mod run;
+mod shadow_maps;
 mod sweep;
 mod verdict;
 
@@ -34,5 +35,6 @@ pub use motion::*;
 pub use picture_ranking::*;
 pub use plugin::*;
 pub use run::*;
+pub use shadow_maps::*;
 pub use sweep::*;
 pub use verdict::*;

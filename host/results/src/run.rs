@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Board, BrokenLibrary, Cell, ImageFiles, KeptMeans, Measurements, Motion, Plugin, PluginKind,
-    RankBy, Status, Sweep, Verdict,
+    RankBy, ShadowComparison, Status, Sweep, Verdict,
 };
 
 /// The revision of `results.json` that this release writes, and the newest that it reads.
@@ -29,6 +29,9 @@ pub struct Results {
     /// For each filter, on each scene with cut-outs or normal maps.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kept_means: Vec<KeptMeans>,
+    /// For each count, on each scene that was rendered with shadow maps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shadow_maps: Vec<ShadowComparison>,
     /// A shard's part of the boards.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub measurements: Option<Measurements>,
@@ -166,6 +169,7 @@ impl Default for Results {
             boards: Vec::new(),
             sweeps: Vec::new(),
             kept_means: Vec::new(),
+            shadow_maps: Vec::new(),
             measurements: None,
             motion: None,
         }
@@ -243,6 +247,8 @@ impl Results {
         let paths =
             pictures.chain(cells).chain(evidence).chain(renders.flat_map(|render| &render.image));
         let paths = paths.chain(self.motion.iter().flat_map(Motion::files));
+        let shadows = self.shadow_maps.iter().flat_map(ShadowComparison::renders);
+        let paths = paths.chain(shadows.map(|render| &render.image));
         paths.map(String::as_str).filter(|path| !path.is_empty()).collect()
     }
 }

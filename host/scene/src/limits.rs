@@ -48,6 +48,10 @@ pub const OVERLAP: f64 = 2000.0;
 pub const NUMBER: f64 = 1e12;
 /// The magnitude of a coordinate, or any other number in a scene or mesh that has no lower limit.
 pub const COORDINATE: f64 = 1e15;
+/// Texels across a shadow map.
+pub const SHADOW_RESOLUTIONS: std::ops::RangeInclusive<u32> = 16..=8192;
+/// The lamps times the square of that. Maps that cover the sphere then take 1 GiB.
+pub const SHADOW_TEXELS: u64 = 1 << 27;
 /// The magnitude of a colour or coefficient, so that their products stay finite in `f32`.
 pub const COLOUR: f64 = 1e6;
 /// How far composed transforms may carry a point, so that squared lengths stay finite in `f32`.

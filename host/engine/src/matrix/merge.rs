@@ -34,6 +34,7 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Results> {
         results.scenes.extend(part.scenes);
         results.cells.extend(part.cells);
         results.kept_means.extend(part.kept_means);
+        results.shadow_maps.extend(part.shadow_maps);
         if let Some((all, own)) = results.measurements.as_mut().zip(part.measurements) {
             all.entrants.extend(own.entrants);
             all.yardsticks.extend(own.yardsticks);

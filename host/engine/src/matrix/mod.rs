@@ -12,6 +12,7 @@ mod plan;
 mod plugin_analysis;
 mod plugin_verdicts;
 pub(crate) mod publish;
+mod shadow_maps;
 mod spec;
 mod target;
 
@@ -41,6 +42,7 @@ use plan::{Plan, Render};
 pub(crate) use plugin_analysis::Analyse;
 pub use publish::read;
 use publish::{CACHE_VANISHED, copy_image, file_stem};
+pub(crate) use shadow_maps::CompareShadows;
 pub use spec::RunSpec;
 
 use crate::Progress;
@@ -106,6 +108,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
         plugins: plugin_verdicts::of_all(&matrix, &catalogue, progress)?,
         broken_libraries: catalogue.broken.clone(),
         sweeps: matrix.plan.sweeps(),
+        shadow_maps: matrix.compare_shadows(progress)?,
         ..Results::default()
     };
     let (mut counts, mut renders) = ([0; 2], Vec::new());

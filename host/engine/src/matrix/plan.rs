@@ -148,6 +148,13 @@ pub struct Render {
     pub spp: u32,
 }
 
+impl Render {
+    /// Whether it is the first of its scene and count.
+    pub fn is_first(&self) -> bool {
+        self.sampler == 0 && self.filter.unwrap_or(0) == 0 && self.post.is_none()
+    }
+}
+
 impl Plan {
     pub fn new(spec: &RunSpec, catalogue: &Catalogue) -> Result<Self> {
         let samplers = planned_plugins(catalogue, PluginKind::Sampler, &spec.samplers)?;
@@ -194,7 +201,7 @@ impl Plan {
             // A plugin may change its worker's working directory.
             source.path = std::path::absolute(&source.path)?;
             source.expected_hash = Some(facts.hash);
-            let settings = spec.overrides.apply(facts.settings(spec.size));
+            let settings = spec.overrides.apply(facts.settings(spec.size), &facts, &source.path)?;
             let truth =
                 PrepareTruth::new(&source, settings, pixel_kernel.clone(), truth_spp, &store)?;
             let ideal = (settings.integrator != Integrator::Path)

@@ -106,7 +106,8 @@ pub fn copy_files<'a>(
 
 /// Puts everything in its fixed order, and gives each cell the verdict of its sampler and filter.
 pub fn settle(results: &mut Results) {
-    let Results { run, scenes, plugins, cells, kept_means, motion, .. } = results;
+    let Results { run, scenes, plugins, cells, kept_means, shadow_maps, motion, .. } = results;
+    shadow_maps.sort_by(|a, b| (&a.scene, a.spp).cmp(&(&b.scene, b.spp)));
     kept_means.sort_by(|a, b| (&a.scene, &a.filter).cmp(&(&b.scene, &b.filter)));
     motion.iter_mut().for_each(aalab_results::Motion::settle);
     run.machines.sort_by(|a, b| a.id.cmp(&b.id));

@@ -221,7 +221,8 @@ impl RenderSpec {
 
         let size = self.size.or(config.and_then(|config| config.size));
         let bare = facts.settings(size.unwrap_or(DEFAULT_SIZE));
-        let settings = self.overrides.apply(config.map_or(bare, |config| bare.configured(config)));
+        let settings = config.map_or(bare, |config| bare.configured(config));
+        let settings = self.overrides.apply(settings, &facts, &source.path)?;
         let settings = Settings { shift: self.shift, ..settings };
         let plugin_set = self.plugin_set(config, &settings, &facts, &catalogue)?;
         Ok((RenderInput { source, settings, plugin_set }, facts))

@@ -30,10 +30,18 @@ pub const IMAGES: &str = "images";
 pub const CACHE_VANISHED: &str = "the cache was removed or damaged during the run; run again";
 const TRUTH: &str = "truth";
 
-/// The settings as far as they bear on ground truth, which has its own seed and no footprints.
+/// The settings as far as they bear on ground truth, which has its own seed, no footprints and
+/// no shadow maps.
 pub fn settings_of(settings: Settings) -> Settings {
     let footprints = Footprints::Differentials;
-    Settings { seed: 0, footprints, mip_bias: 0.0, pixel_footprints: false, ..settings }
+    Settings {
+        seed: 0,
+        footprints,
+        mip_bias: 0.0,
+        pixel_footprints: false,
+        shadow_maps: None,
+        ..settings
+    }
 }
 
 /// Makes one scene's truth ready for scoring, in the cache.

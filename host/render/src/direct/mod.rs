@@ -1,7 +1,7 @@
 //! The direct lighting of a game, in linear light: glTF's BRDF under the lamps, hard shadows, and
 //! the sky as ambient light.
 //!
-//! It makes no random choice, so one ray through a pixel's centre has no noise. A blended surface is
+//! With shadow rays it makes no random choice, so one ray through a pixel's centre has no noise. A blended surface is
 //! shaded, and the rest of its ray goes on to the next layer.
 
 mod ambient;
@@ -64,6 +64,7 @@ impl<'a> Direct<'a> {
             let rays = self.wave.queue.view();
             self.shader.find_hits(setup, context, rays, step, &mut self.hits)?;
             self.shader.find_points(setup, context, rays, 0, &self.hits)?;
+            context.draw_shadow_jitter(setup, 0, Some(&rays.samples.0[..rays.rays.len]))?;
             self.next.queue.clear();
             self.next.weights.len = 0;
             dispatch!(simd => self.shade_wave(simd, context, step, layer == 0))?;
@@ -112,7 +113,7 @@ impl<'a> Direct<'a> {
                 colour = setup.world.background(ray.direction).times(weight);
             }
             if found.any() {
-                colour = found.select(self.shade(row, &ray, &hit, weight), colour);
+                colour = found.select(self.shade(context, row, &ray, &hit, weight), colour);
             }
             self.colours.scatter_add(self.wave.queue.samples.load(simd, row), count - row, colour);
             if is_first {
@@ -126,11 +127,12 @@ impl<'a> Direct<'a> {
         Ok(())
     }
 
-    /// What a packet's surfaces add to their samples at once. The lamps' light waits in the queue of
-    /// shadow rays, and what passes through joins the next wave.
+    /// What a packet's surfaces add to their samples at once. Light that needs a shadow ray waits
+    /// in their queue, and what passes through joins the next wave.
     #[inline(always)]
     fn shade<S: Simd>(
         &mut self,
+        context: &Context,
         row: usize,
         ray: &Ray<S>,
         hit: &Hit<S>,
@@ -173,7 +175,8 @@ impl<'a> Direct<'a> {
         }
         let sample = self.wave.queue.samples.load(simd, row);
         let receiver = Receiver::at(&point, ray, hit, sample, sample);
-        for lamp in &setup.world.lamps {
+        let mut through_maps = Vector::zero(simd);
+        for (index, lamp) in setup.world.lamps.iter().enumerate() {
             if !lamp.shines(setup.settings.lights) {
                 continue;
             }
@@ -183,13 +186,19 @@ impl<'a> Direct<'a> {
             if (found & faces).any() {
                 let reflected = bsdf.evaluate(incidence.direction).0.times(weight_here);
                 let light = lamp.irradiance(&incidence).times(reflected).clamp(0.0, BRIGHTEST);
-                self.shadows.push(setup, &receiver, shadow_ray, light.only(found & faces), None);
+                let light = light.only(found & faces);
+                if setup.has_shadow_maps() {
+                    let read = (point.geometric_normal, context.shadow_jitter.load(simd, row));
+                    through_maps += receiver.through_map(setup, index, &shadow_ray, read, light);
+                } else {
+                    self.shadows.push(setup, &receiver, shadow_ray, light, None);
+                }
             }
         }
         let mut light = point.emission.only(Mask::splat(simd, pass == Pass::Light));
         if let Some(ambient) = &self.ambient {
             light = light.along(ambient.reflected(setup.world, &bsdf, found), point.openness);
         }
-        light.times(weight_here).clamp(0.0, BRIGHTEST)
+        light.times(weight_here).clamp(0.0, BRIGHTEST) + through_maps
     }
 }

@@ -31,6 +31,7 @@ pub(crate) use tracer::Tracer;
 pub use visibility::subject_distance;
 
 use crate::methods::{Fault, Methods, Region, Sampler};
+use crate::shading::trace_shadow_maps;
 use crate::trace::Setup;
 use crate::{Extras, Frame, Guides, MotionPlanes, Picture, Settings, Timing, Traced, World};
 
@@ -80,12 +81,13 @@ pub fn render_moment(
     let mut setup = Setup::new(now.world, now.camera, settings, methods);
     (setup.guides, setup.planes) = (extras.guides, previous.is_some());
     setup.first_hits |= setup.planes;
+    let shadow_timing = trace_shadow_maps(&mut setup)?;
     let reprojection = previous.map(|previous| Reprojection::new(now, previous, settings));
     let mut planes = previous.map(|_| MotionPlanes::blank(now.camera, settings));
     let mut shaded = 0;
     let reconstruction = Reconstruction::of(methods)?;
     let apron = reconstruction.as_ref().map_or(0, |reconstruction| reconstruction.apron);
-    let mut frame = blank_frame(settings, extras);
+    let mut frame = Frame { timing: shadow_timing, ..blank_frame(settings, extras) };
     let image = whole_image(settings);
     let mut splats = reconstruction.as_ref().map(|_| Splats::new(image));
     // A tracer's buffers are costly to make, so they pass from tile to tile.

@@ -49,6 +49,7 @@ fn white(principled: Option<(f32, f32)>, reflective: f32) -> MaterialRecord {
         seed: 0,
         shift: crate::Shift::default(),
         mip_bias: 0.0,
+        shadow_maps: None,
         pixel_footprints: false,
         instantaneous: false,
         pass: crate::Pass::Light,

@@ -59,8 +59,8 @@ impl<S: Simd> Vertex<'_, S> {
         scattered
     }
 
-    /// The light from every lamp, and from one point on one emitter. With `queue`, it waits there
-    /// for its shadow rays, and none is returned.
+    /// The light from every lamp, and from one point on one emitter. With `queue`, what needs
+    /// a shadow ray waits there, and is not returned.
     #[inline(always)]
     pub fn direct_light(
         &self,
@@ -80,7 +80,7 @@ impl<S: Simd> Vertex<'_, S> {
         if !active.any() {
             return total;
         }
-        for lamp in &world.lamps {
+        for (index, lamp) in world.lamps.iter().enumerate() {
             if lamp.shines(setup.settings.lights) {
                 let incidence = lamp.incidence(origin, time);
                 let mut way = self.receiver.towards(incidence.direction, incidence.distance);
@@ -92,6 +92,12 @@ impl<S: Simd> Vertex<'_, S> {
                     faces = active & (is_above | self.in_fog);
                 }
                 let light = lamp.irradiance(&incidence).times(self.evaluate(incidence.direction).0);
+                if setup.has_shadow_maps() {
+                    let (light, read) =
+                        (self.dimmed(light.only(faces), &way), (self.normal(), square));
+                    total += self.receiver.through_map(setup, index, &way, read, light);
+                    continue;
+                }
                 let nowhere = HitRecord::default().broadcast(simd);
                 let nowhere = nowhere.cut_short(Mask::splat(simd, true), way.distance);
                 total += self.arriving(setup, stacks, &mut queue, light.only(faces), way, nowhere);
@@ -118,6 +124,27 @@ impl<S: Simd> Vertex<'_, S> {
         total
     }
 
+    /// The geometric normal, or zero in fog.
+    #[inline(always)]
+    fn normal(&self) -> Vector<S> {
+        let simd = self.incoming.simd();
+        let normal = match (self.points, &self.bsdf) {
+            (Some((points, row)), _) => points.load(simd, row).geometric_normal,
+            (None, Some(bsdf)) => bsdf.normal,
+            (None, None) => Vector::zero(simd),
+        };
+        normal.only(!self.in_fog)
+    }
+
+    /// What fog leaves of some light.
+    #[inline(always)]
+    fn dimmed(&self, light: Vector<S>, way: &LightRay<S>) -> Vector<S> {
+        match self.medium {
+            Some(medium) => light * medium.transmittance(&way.ray, way.distance),
+            None => light,
+        }
+    }
+
     /// What is left of some light after fog and shadows. Light that adds nothing costs no ray.
     #[inline(always)]
     fn arriving(
@@ -125,14 +152,11 @@ impl<S: Simd> Vertex<'_, S> {
         setup: &Setup,
         stacks: &mut Stacks,
         queue: &mut Option<&mut Shadows>,
-        mut light: Vector<S>,
+        light: Vector<S>,
         way: LightRay<S>,
         emitter: Hit<S>,
     ) -> Vector<S> {
-        let LightRay { ray, distance } = way;
-        if let Some(medium) = self.medium {
-            light = light * medium.transmittance(&ray, distance);
-        }
+        let (LightRay { ray, distance }, light) = (way, self.dimmed(light, &way));
         if let Some(queue) = queue {
             let light = light.times(self.throughput).clamp(0.0, BRIGHTEST);
             let emitter = setup.world.emitters.has_maps.then_some(emitter);

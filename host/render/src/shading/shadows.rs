@@ -55,6 +55,21 @@ impl<S: Simd> Receiver<S> {
         let ray = Ray { origin: self.origin, direction, time: self.time, source: self.source };
         LightRay { ray, distance }
     }
+
+    /// What the `lamp`th lamp's shadow map leaves of its `light`, in place of tracing `way`.
+    #[inline(always)]
+    pub fn through_map(
+        &self,
+        setup: &Setup,
+        lamp: usize,
+        way: &LightRay<S>,
+        (normal, square): (Vector<S>, [Real<S>; 2]),
+        light: Vector<S>,
+    ) -> Vector<S> {
+        let (ray, active) =
+            (Ray { source: self.source, ..way.ray }, light.abs().max_element().gt(0.0));
+        light.only(setup.lit_by_map(lamp, &ray, normal, square, active))
+    }
 }
 
 impl<S: Simd> LightRay<S> {

@@ -8,7 +8,7 @@ use crate::lanes::{Real, Simd, Vector};
 use crate::{Footprints, Settings};
 
 pub struct CameraRays {
-    position: Vec3,
+    pub position: Vec3,
     motion: Vec3,
     forward: Vec3,
     /// One pixel to the right and one down, on the plane at distance 1.

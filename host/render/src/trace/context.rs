@@ -58,6 +58,10 @@ pub struct Context {
     pub stopwatch: Stopwatch,
     pub stacks: Stacks,
     pub textures: TextureQueues,
+    /// For each ray of the wave being shaded, the point that jitters its reads of shadow maps.
+    pub shadow_jitter: Columns<[f32; 2]>,
+    /// The samples of those rays.
+    jittered: Samples,
     lens: Columns<[f32; 2]>,
     time_and_wavelength: Columns<[f32; 2]>,
 }
@@ -76,6 +80,24 @@ impl Context {
             }
         }
         Ok(())
+    }
+
+    /// Fills [`Context::shadow_jitter`] for rays of the samples at `rows`, or for the camera's rays.
+    pub fn draw_shadow_jitter(
+        &mut self,
+        setup: &Setup,
+        bounce: u32,
+        rows: Option<&[u32]>,
+    ) -> Result<(), Fault> {
+        if !setup.has_shadow_maps() {
+            return Ok(());
+        }
+        let mut samples = &self.samples;
+        if let Some(rows) = rows {
+            self.jittered.select(samples, rows);
+            samples = &self.jittered;
+        }
+        samples.draw(setup, Purpose::Light { bounce }, &mut self.stopwatch, &mut self.shadow_jitter)
     }
 
     /// The camera rays of the packet at `row`, and the number that chooses each one's wavelength.

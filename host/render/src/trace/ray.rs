@@ -32,6 +32,12 @@ impl<S: Simd> Source<S> {
         let (object, part) = (Int::splat(simd, NOTHING), Int::splat(simd, FROM_EYE));
         Self { object, part, distance: Real::splat(simd, 0.0) }
     }
+
+    /// The source of a ray from a lamp, which both sides of a mesh stop.
+    #[inline(always)]
+    pub fn lamp(simd: S) -> Self {
+        Self { part: Int::splat(simd, 0), ..Self::nothing(simd) }
+    }
 }
 
 record! {

@@ -2,7 +2,8 @@
 
 use aalab_scene::Camera;
 
-use super::CameraRays;
+use super::{CameraRays, Ray, ShadowMap};
+use crate::lanes::{Mask, Real, Simd, Vector, outlined};
 use crate::methods::{Methods, Sampler, Shading};
 use crate::{Settings, World};
 
@@ -20,6 +21,8 @@ pub struct Setup<'a> {
     pub shading: Shading,
     /// Whether [`Context::first_hits`](super::Context::first_hits) is filled.
     pub first_hits: bool,
+    /// By lamp, with `None` for one that casts no shadow. Empty where shadows are traced by rays.
+    pub shadow_maps: Vec<Option<ShadowMap>>,
 }
 
 impl<'a> Setup<'a> {
@@ -57,6 +60,30 @@ impl<'a> Setup<'a> {
             planes: false,
             shading,
             first_hits: true,
+            shadow_maps: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_shadow_maps(&self) -> bool {
+        !self.shadow_maps.is_empty()
+    }
+
+    /// [`ShadowMap::lit`] for the map of the `lamp`th lamp.
+    #[inline(always)]
+    pub fn lit_by_map<S: Simd>(
+        &self,
+        lamp: usize,
+        ray: &Ray<S>,
+        normal: Vector<S>,
+        square: [Real<S>; 2],
+        active: Mask<S>,
+    ) -> Mask<S> {
+        match &self.shadow_maps[lamp] {
+            Some(map) if active.any() => {
+                outlined!(normal.simd(), map.lit(self.world, ray, normal, square, active))
+            }
+            _ => active,
         }
     }
 }

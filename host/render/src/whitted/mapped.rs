@@ -39,7 +39,7 @@ impl Whitted<'_> {
         })
     }
 
-    /// A packet's colour without the lamps' light, which waits in `shadows`.
+    /// A packet's colour without the light that waits for its rays in `shadows`.
     #[inline(always)]
     fn shade_packet<S: Simd>(
         &self,
@@ -71,7 +71,8 @@ impl Whitted<'_> {
         let (sample, target) = (wave.states.load(simd, row).sample, Int::counting(simd, row));
         let receiver = Receiver::at(&point, &ray, &hit, sample, target);
         let mirrored = ray.direction.reflected(point.normal);
-        for lamp in &world.lamps {
+        let mut colour = (phong.ambient + point.emission).only(shaded);
+        for (index, lamp) in world.lamps.iter().enumerate() {
             if !lamp.shines(setup.settings.lights) {
                 continue;
             }
@@ -83,7 +84,12 @@ impl Whitted<'_> {
             let reflected = (point.colour * cosine).along(phong.specular, lobe);
             let light = reflected.times(Vector::splat(simd, lamp.colour)) * incidence.strength;
             let light = light.only(is_lit & faces & cosine.gt(0.0));
-            shadows.push(setup, &receiver, shadow_ray, light, None);
+            if setup.has_shadow_maps() {
+                let read = (point.geometric_normal, context.shadow_jitter.load(simd, row));
+                colour += receiver.through_map(setup, index, &shadow_ray, read, light);
+            } else {
+                shadows.push(setup, &receiver, shadow_ray, light, None);
+            }
         }
         if bounce < setup.settings.depth && finish.sends_rays(&hit).any() {
             let optics = gather_from(&self.materials.optics, point.material, found);
@@ -92,7 +98,7 @@ impl Whitted<'_> {
             Spawner { setup, wave, row, bounce, ray: &ray, hit: &hit, departure, normal, patch }
                 .spawn(&optics, shaded, children);
         }
-        found.select((phong.ambient + point.emission).only(shaded), background)
+        found.select(colour, background)
     }
 }
 

@@ -69,6 +69,8 @@ impl<'a> Whitted<'a> {
     ) -> Result<(), Fault> {
         let mut children = [(); 2].map(|()| self.spare_waves.pop().unwrap_or_default());
         children.iter_mut().for_each(Wave::clear);
+        let rows = (bounce > 0).then(|| &wave.states.fields.sample.0[..wave.rays.len]);
+        context.draw_shadow_jitter(self.setup, bounce, rows)?;
         let mut is_final = false;
         if let Some(mut mapped) = self.mapped.take() {
             let shaded = self.shade_mapped(context, &mut mapped, wave, &mut children, bounce);
@@ -122,7 +124,7 @@ impl<'a> Whitted<'a> {
             let surface = Surface::new(geometry, &ray, &hit, found);
             let finish = gather_from(&self.materials.finishes, surface.material, found);
             let shaded = finish.is_shaded(&hit) & Mask::splat(simd, !setup.settings.normals_only);
-            let shadows = (&self.stages.casters, &mut context.stacks);
+            let shadows = (&self.stages.casters, &mut *context, row);
             let lighting = finish.lighting(setup, shadows, &ray, &hit, &surface, shaded);
             self.stages.lighting.store(simd, row, lighting);
             self.stages.texels.store(simd, row, Vector::zero(simd));

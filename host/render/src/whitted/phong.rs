@@ -136,7 +136,7 @@ impl<S: Simd> Finish<S> {
     pub fn lighting(
         &self,
         setup: &Setup,
-        (casters, stacks): (&Casters, &mut Stacks),
+        (casters, context, row): (&Casters, &mut Context, usize),
         ray: &Ray<S>,
         hit: &Hit<S>,
         surface: &Surface<S>,
@@ -158,8 +158,19 @@ impl<S: Simd> Finish<S> {
             let mut lit = shaded & cosine.gt(0.0) & incidence.strength.gt(0.0);
             if settings.shadows && lit.any() {
                 let shadow = Ray { origin, direction, time: ray.time, source };
-                let (roots, distance) = (roots.get(index), incidence.distance);
-                lit = world.geometry.unblocked_among(roots, stacks, &shadow, distance, lit);
+                if setup.has_shadow_maps() {
+                    let square = context.shadow_jitter.load(simd, row);
+                    lit = setup.lit_by_map(index, &shadow, surface.normal, square, lit);
+                } else {
+                    let (roots, stacks) = (roots.get(index), &mut context.stacks);
+                    lit = world.geometry.unblocked_among(
+                        roots,
+                        stacks,
+                        &shadow,
+                        incidence.distance,
+                        lit,
+                    );
+                }
             }
             let colour = Vector::splat(simd, lamp.colour);
             light = light.along(colour, (incidence.strength * cosine).only(lit));

@@ -25,7 +25,7 @@ impl Casters {
         hits: &Columns<HitRecord>,
     ) {
         self.roots.clear();
-        if !setup.settings.shadows || rays.len < FEWEST_RAYS {
+        if !setup.settings.shadows || setup.has_shadow_maps() || rays.len < FEWEST_RAYS {
             return;
         }
         let mut range = Range::new(simd);

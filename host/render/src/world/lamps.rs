@@ -16,7 +16,7 @@ pub struct Lamp {
     pub position: Option<Vec3>,
     motion: Vec3,
     /// The way that light travels.
-    direction: Vec3,
+    pub direction: Vec3,
     attenuation: Vec3,
     spot: Option<Spot>,
     falloff: Falloff,
@@ -42,6 +42,16 @@ pub struct Incidence<S: Simd> {
 impl Lamp {
     pub fn shines(&self, lights: Lights) -> bool {
         lights == Lights::All || self.position.is_none()
+    }
+
+    /// At a time from 0 to 1 over the shutter.
+    pub fn position_at(&self, time: f32) -> Option<Vec3> {
+        self.position.map(|start| start + self.motion * time)
+    }
+
+    /// From a spot light's axis to the edge of its light.
+    pub fn cone_angle(&self) -> Option<f32> {
+        self.spot.map(|spot| spot.angle)
     }
 
     /// On a surface that faces the lamp. A lamp's colour is what it makes of a white one, as in the
@@ -91,6 +101,11 @@ impl Lamp {
         }
         Incidence { direction, distance, strength }
     }
+}
+
+/// The number of directional, point and spot lights that give any light.
+pub fn lamp_count(scene: &Scene) -> usize {
+    place(scene, DAffine3::IDENTITY, None).len()
 }
 
 /// Every light that gives any, with templates expanded.

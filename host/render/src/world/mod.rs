@@ -20,6 +20,7 @@ pub(crate) use emitters::{Emitters, LightSample, sampled_radiance};
 pub(crate) use geometry::{Geometry, ObjectSet, Vast};
 use glam::{DAffine3, DVec3, Vec3};
 pub(crate) use lamps::Lamp;
+pub use lamps::lamp_count;
 pub(crate) use meshes::{Leaf, PlacedGroup, PlacedGroups, TriangleMesh, long_normal};
 pub(crate) use object::{Form, Object};
 pub(crate) use pose::Travel;

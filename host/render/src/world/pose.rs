@@ -1,7 +1,7 @@
 //! A world with its groups where their keyframes put them, and the way from one pose to another.
 
 use aalab_scene::Scene;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::{Emitters, Form, ObjectSet, RenderError, Transform, World, instancing, lamps};
 
@@ -37,6 +37,16 @@ impl World {
     pub(crate) fn moving_part(&self, object: u32, part: u32) -> [u32; 2] {
         let form = self.geometry.top.objects[object as usize].form;
         [object, if matches!(form, Form::Instance(_)) { part } else { 0 }]
+    }
+
+    /// How far the shape that a hit names goes while the shutter is open.
+    pub(crate) fn shutter_motion(&self, object: usize, part: usize) -> Vec3 {
+        let outer = &self.geometry.top.objects[object];
+        if !matches!(outer.form, Form::Instance(_)) {
+            return outer.transform.motion;
+        }
+        let inner = &self.geometry.shape_at(object as u32, part as u32).transform;
+        at_mid_shutter((&outer.transform, Some(inner))).1.as_vec3()
     }
 
     /// The travel of a [`Self::moving_part`]. `previous` is another pose of the same scene.

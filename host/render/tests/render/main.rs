@@ -11,5 +11,6 @@ mod multisampling;
 mod phong;
 mod precision;
 mod regions;
+mod shadow_maps;
 mod support;
 mod transport;

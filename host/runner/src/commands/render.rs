@@ -118,7 +118,7 @@ fn parse_shift(text: &str) -> Result<Shift, String> {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { input, sampler, filter, temporal, post, spp, size, out, view, .. } = arguments;
-    let (overrides, pool) = (arguments.scene.overrides(), arguments.workers.pool());
+    let (overrides, pool) = (arguments.scene.overrides()?, arguments.workers.pool());
     let plugin_folders = arguments.plugins.folders;
     let shift = arguments.shift.unwrap_or_default();
     let spec = RenderSpec {

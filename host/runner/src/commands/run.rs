@@ -213,7 +213,7 @@ impl Arguments {
             size,
             truth_spp: self.truth_spp,
             is_draft: self.draft,
-            overrides: self.scene.overrides(),
+            overrides: self.scene.overrides()?,
             plugin_folders: self.plugins.folders,
             out: self.out,
             baseline: self.baseline,

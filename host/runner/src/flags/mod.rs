@@ -2,6 +2,7 @@
 
 mod resampling;
 mod scene;
+mod shadows;
 mod values;
 mod workers;
 
@@ -29,3 +30,8 @@ macro_rules! choices {
 }
 
 pub(crate) use choices;
+
+/// A choice as it is typed.
+fn value_name(choice: impl clap::ValueEnum) -> Option<String> {
+    Some(choice.to_possible_value()?.get_name().to_owned())
+}

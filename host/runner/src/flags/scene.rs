@@ -3,9 +3,9 @@
 use aalab_engine::Overrides;
 use aalab_render::{Footprints, Lights};
 use aalab_scene::{Integrator, limits};
-use clap::ValueEnum;
 
-use super::choices;
+use super::shadows::ShadowFlags;
+use super::{choices, value_name};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Rendering")]
@@ -22,6 +22,8 @@ pub struct SceneFlags {
     /// Cast no shadows
     #[arg(long)]
     no_shadows: bool,
+    #[command(flatten)]
+    shadow_flags: ShadowFlags,
     /// Read no textures; surfaces keep their diffuse colour
     #[arg(long)]
     no_textures: bool,
@@ -58,12 +60,13 @@ fn parse_mip_bias(text: &str) -> Result<f32, String> {
 }
 
 impl SceneFlags {
-    pub fn overrides(&self) -> Overrides {
-        Overrides {
+    pub fn overrides(&self) -> anyhow::Result<Overrides> {
+        Ok(Overrides {
             pixel_kernel: self.pixel_kernel.clone(),
             integrator: self.integrator.map(Into::into),
             depth: self.depth,
             no_shadows: self.no_shadows,
+            shadow_maps: self.shadow_flags.mapping()?,
             no_textures: self.no_textures,
             lights: self.lights.map(Into::into),
             footprints: self.footprints.map(Into::into),
@@ -72,20 +75,17 @@ impl SceneFlags {
             depth_of_field: self.depth_of_field,
             seed: self.seed,
             ignore_unknown: self.ignore_unknown,
-        }
+        })
     }
 
     /// The flags that were given, as words of a command.
     pub fn words(&self) -> Vec<String> {
-        fn name(flag: Option<impl ValueEnum>) -> Option<String> {
-            Some(flag?.to_possible_value()?.get_name().to_owned())
-        }
         let valued = [
             ("--pixel-kernel", self.pixel_kernel.clone()),
-            ("--integrator", name(self.integrator)),
+            ("--integrator", self.integrator.and_then(value_name)),
             ("--depth", self.depth.map(|depth| depth.to_string())),
-            ("--lights", name(self.lights)),
-            ("--footprints", name(self.footprints)),
+            ("--lights", self.lights.and_then(value_name)),
+            ("--footprints", self.footprints.and_then(value_name)),
             ("--mip-bias", self.mip_bias.map(|bias| bias.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
         ];
@@ -96,7 +96,8 @@ impl SceneFlags {
             ("--depth-of-field", self.depth_of_field),
             ("--ignore-unknown", self.ignore_unknown),
         ];
-        let valued = valued.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+        let valued = valued.into_iter().chain(self.shadow_flags.values());
+        let valued = valued.filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
         let switches = switches.into_iter().filter(|(_, is_on)| *is_on);
         valued.flatten().chain(switches.map(|(flag, _)| flag.to_owned())).collect()
     }

@@ -31,6 +31,7 @@ mod resampling;
 mod running;
 mod scaffold;
 mod sequences;
+mod shadow_maps;
 mod shards;
 mod simd;
 mod single_file;

@@ -10,6 +10,7 @@ mod tasks;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+use aalab_render::Settings;
 use aalab_results::{
     BoardId, Cell, CellKey, KeptMeans, Measurement, Measurements, Method, Reading, Results, Split,
     Yardstick,
@@ -218,7 +219,9 @@ impl<'a> Boards<'a> {
 
     fn run(&self, worker: &mut Worker, task: &Task) -> Result<Outcome> {
         let (plan, scene) = (&self.matrix.plan, &self.matrix.plan.scenes[task.scene]);
-        let (source, settings, target) = (scene.source.clone(), scene.settings, scene.target());
+        let shadow_maps = scene.settings.shadow_maps.filter(|_| !task.needs_shadow_rays());
+        let settings = Settings { shadow_maps, ..scene.settings };
+        let (source, target) = (scene.source.clone(), scene.target());
         let found = match task.work {
             Work::Kernel(kernel) => match self.usable(kernel) {
                 Ok(kernel) => {
@@ -271,7 +274,8 @@ impl<'a> Boards<'a> {
                     post: post.map(|post| post.name.clone()),
                     spp,
                 };
-                let command = (has_pixel_kernel || plan.pixel_kernel.is_none())
+                let is_as_cell = has_pixel_kernel || plan.pixel_kernel.is_none();
+                let command = (is_as_cell && settings == scene.settings)
                     .then(|| (self.matrix.spec.cell_command)(&key, &scene.argument));
                 (scene.file_stem([Some(sampler), filter, post], spp), command)
             }

@@ -34,6 +34,11 @@ pub struct Plugins<'a> {
 }
 
 impl Task<'_> {
+    /// Whether it measures a filter or a kernel alone, whose error a shadow map's would only dilute.
+    pub fn needs_shadow_rays(&self) -> bool {
+        self.run_spp.is_none()
+    }
+
     /// Orders tasks so that neighbours share their set-up.
     pub fn place(&self) -> impl Ord + use<> {
         let filter = match &self.work {
@@ -127,13 +132,13 @@ impl<'a> Planner<'a> {
             ..self.plugins()
         };
         let work = Work::Render { plugins, spp: self.render.spp, purpose: Purpose::Yardstick };
-        self.is_first().then(|| {
+        self.render.is_first().then(|| {
             self.task(vec![(BoardId::Pairs, Pixels::Unmagnified)], Method::default(), work)
         })
     }
 
     fn kernels(&self) -> Vec<Task<'a>> {
-        let is_ours = self.is_first() && self.render.spp == self.plan.spp[0];
+        let is_ours = self.render.is_first() && self.render.spp == self.plan.spp[0];
         let task = |kernel: &'a PlannedPlugin| {
             let method = Method { kernel: Some(kernel.name.clone()), ..Method::default() };
             let task =
@@ -141,12 +146,6 @@ impl<'a> Planner<'a> {
             Task { run_spp: None, ..task }
         };
         self.plan.kernels.iter().filter(|_| is_ours).map(task).collect()
-    }
-
-    /// Whether the render is the first of its scene and count.
-    fn is_first(&self) -> bool {
-        let Render { sampler, filter, post, .. } = self.render;
-        sampler == 0 && filter.unwrap_or(0) == 0 && post.is_none()
     }
 
     /// No filter in a scene with no texture, and `None` if the partner is missing where it is needed.

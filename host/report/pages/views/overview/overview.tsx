@@ -24,6 +24,7 @@ import type { Board, Measure } from "../../types";
 import { KeptMeansCards } from "../boards/kept";
 import { TimePlot, TradeOffPlot } from "../boards/plots";
 import { Answer } from "./answer";
+import { ShadowMapsCard } from "./shadows";
 
 export function Overview() {
   useTitle("Overview");
@@ -66,11 +67,13 @@ export function Overview() {
       {boards.length === 0 ? (
         <>
           <NothingRanked />
+          <ShadowMapsCard />
           <KeptMeansCards />
         </>
       ) : (
         <div class="overview">
           <div class="answers">
+            <ShadowMapsCard />
             {boards.map((board) => (
               <Answer key={boardKey(board)} board={board} measure={chosenMeasure([board])} />
             ))}

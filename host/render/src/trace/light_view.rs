@@ -1,0 +1,187 @@
+//! How a lamp sees the scene: the projection of its shadow map, fitted to what can cast shadows.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use glam::{DAffine3, Vec2, Vec3};
+
+use super::{Differentials, Ray, Source};
+use crate::lanes::{Matrix, Real, Simd, Vector, vector};
+use crate::world::{Bounds, Form, Lamp, Object, World};
+
+/// Orthographic for the sun, and by longitude and latitude for a lamp with a position.
+#[derive(Clone, Copy)]
+pub struct LightView {
+    is_orthographic: bool,
+    /// The lamp, or a point of the plane that the sun's rays start from.
+    origin: Vec3,
+    /// Its columns point across, up and away from the lamp.
+    frame: glam::Mat3,
+    /// What the map covers, across and up, in lengths or in radians.
+    pub window: [Vec2; 2],
+    /// Rays start this far out, so that a surface on which the lamp lies casts no shadow.
+    pub near: f32,
+}
+
+impl LightView {
+    /// At mid-shutter. `casters` are those of [`casters`].
+    pub fn new(lamp: &Lamp, casters: Bounds, world: &World) -> Self {
+        let Some(origin) = lamp.position_at(0.5) else {
+            return Self::of_sun(lamp.direction, casters, world.geometry.bounds());
+        };
+        let near = 1e-5 * (origin.abs().max_element() + casters.size());
+        let view = |forward, window| Self {
+            is_orthographic: false,
+            origin,
+            frame: frame_of(forward),
+            window,
+            near,
+        };
+        let forward = ((casters.min + casters.max) / 2.0 - origin).normalize_or(Vec3::Z);
+        let seen = corners(casters).map(|corner| frame_of(forward).transpose() * (corner - origin));
+        let mut window = [-Vec2::new(PI, FRAC_PI_2), Vec2::new(PI, FRAC_PI_2)];
+        if seen.iter().all(|corner| corner.z > 0.0) {
+            // The second angle has the latitude's sign, and is at least as large.
+            window = span(seen.map(|at| Vec2::new(at.x.atan2(at.z), at.y.atan2(at.z))));
+        }
+        let fitted = view(forward, window);
+        match lamp.cone_angle().filter(|angle| *angle < FRAC_PI_2) {
+            Some(angle) if 2.0 * angle < fitted.extent() => {
+                view(lamp.direction, [Vec2::splat(-angle), Vec2::splat(angle)])
+            }
+            _ => fitted,
+        }
+    }
+
+    fn of_sun(forward: Vec3, casters: Bounds, scene: Bounds) -> Self {
+        let (frame, centre) = (frame_of(forward), (casters.min + casters.max) / 2.0);
+        let seen = corners(casters).map(|corner| frame.transpose() * (corner - centre));
+        // Nothing shadows the casters from further off than where their box would leave the scene.
+        // Starting as far off as a vast floor reaches would cost the distances their precision.
+        let room = Vec3::select(
+            forward.cmplt(Vec3::ZERO),
+            scene.max - casters.min,
+            casters.max - scene.min,
+        );
+        let exit = (room / forward.abs().max(Vec3::splat(1e-9))).min_element();
+        let back = seen.iter().fold(0.0, |back, corner| corner.z.max(back)) + exit;
+        let origin = centre - forward * 1.01 * back;
+        Self {
+            is_orthographic: true,
+            origin,
+            frame,
+            window: span(seen.map(Vec3::truncate)),
+            near: 0.0,
+        }
+    }
+
+    /// What a map's resolution is counted across: its longer side, or from pole to pole.
+    pub fn extent(&self) -> f32 {
+        let longer = (self.window[1] - self.window[0]).max_element();
+        if self.is_orthographic { longer } else { longer.min(PI) }
+    }
+
+    /// The ray to a place in the window.
+    #[inline(always)]
+    pub fn ray<S: Simd>(&self, [x, y]: [Real<S>; 2]) -> Ray<S> {
+        let simd = x.simd();
+        let (frame, mut origin) =
+            (Matrix::splat(simd, &self.frame), Vector::splat(simd, self.origin));
+        let mut direction = Vector::splat(simd, self.frame.z_axis);
+        if self.is_orthographic {
+            origin += frame.apply(vector(x, y, Real::splat(simd, 0.0)));
+        } else {
+            let ((across, ahead), (up, level)) =
+                ((x / TAU).sin_cos_turns(), (y / TAU).sin_cos_turns());
+            direction = frame.apply(vector(across * level, up, ahead * level)).normalised();
+            origin = origin.along(direction, Real::splat(simd, self.near));
+        }
+        Ray { origin, direction, time: Real::splat(simd, 0.5), source: Source::lamp(simd) }
+    }
+
+    /// Those of a ray from [`LightView::ray`], for a step of one texel.
+    #[inline(always)]
+    pub fn differentials<S: Simd>(&self, direction: Vector<S>, texel: f32) -> Differentials<S> {
+        let [width, spread] = if self.is_orthographic { [texel, 0.0] } else { [0.0, texel] };
+        let simd = direction.simd();
+        Differentials::cone(direction, Real::splat(simd, width), Real::splat(simd, spread))
+    }
+
+    /// A point's place in the window.
+    #[inline(always)]
+    pub fn place<S: Simd>(&self, point: Vector<S>) -> [Real<S>; 2] {
+        let simd = point.simd();
+        let Vector { x, y, z } = Matrix::splat(simd, &self.frame)
+            .apply_transposed(point - Vector::splat(simd, self.origin));
+        if self.is_orthographic {
+            return [x, y];
+        }
+        [x.atan2(z), y.atan2(x.mul_add(x, z.square()).sqrt())]
+    }
+
+    /// A point's distance from the lamp, and the length there of one unit of the window.
+    #[inline(always)]
+    pub fn distance<S: Simd>(&self, point: Vector<S>) -> (Real<S>, Real<S>) {
+        let simd = point.simd();
+        let way = point - Vector::splat(simd, self.origin);
+        if self.is_orthographic {
+            return (way.dot(Vector::splat(simd, self.frame.z_axis)), Real::splat(simd, 1.0));
+        }
+        let distance = way.length();
+        (distance, distance)
+    }
+
+    /// The greatest coordinate of its origin, which bounds the rounding of its rays.
+    pub fn reach(&self) -> f32 {
+        self.origin.abs().max_element()
+    }
+}
+
+/// A box at mid-shutter that every shadow is cast from or falls on, if there can be any.
+///
+/// It leaves out the largest shape if that cannot shadow itself, as a floor cannot. Every shadow then
+/// involves one of the others, and no texel is spent on bare ground.
+pub fn casters(world: &World, eye: Vec3) -> Option<Bounds> {
+    let geometry = &world.geometry;
+    let own_bounds = |object: &Object| match object.form {
+        Form::Solid(_) => Bounds::UNIT,
+        Form::Mesh(mesh) => geometry.meshes[mesh as usize].bounds,
+        Form::Instance(set) => geometry.prototypes[set as usize].bvh.bounds,
+    };
+    let placed = |object: &Object| {
+        let drift = DAffine3::from_translation(object.transform.motion.as_dvec3() / 2.0);
+        own_bounds(object).transformed(&(drift * object.transform.placement()))
+    };
+    let cannot_shadow_itself = |object: &Object| {
+        let Bounds { min, max } = own_bounds(object);
+        let eye = object.transform.linear * (eye - object.transform.origin);
+        match object.form {
+            Form::Solid(_) => !object.has_cut_outs && eye.clamp(min, max) != eye,
+            Form::Mesh(_) => (max - min).min_element() <= 1e-6 * (max - min).max_element(),
+            Form::Instance(_) => false,
+        }
+    };
+    let mut all: Vec<Bounds> = geometry.top.objects.iter().map(placed).collect();
+    let largest = (0..all.len()).max_by(|&a, &b| all[a].size().total_cmp(&all[b].size()))?;
+    // In fog, a shadow needs no second shape to fall on.
+    if world.fog.is_none() && cannot_shadow_itself(&geometry.top.objects[largest]) {
+        all.swap_remove(largest);
+    }
+    all.into_iter().reduce(Bounds::union).filter(|casters| casters.size() > 0.0)
+}
+
+/// Across is level, so that a map of things on the ground is no larger than it need be.
+fn frame_of(forward: Vec3) -> glam::Mat3 {
+    let across = Vec3::Y.cross(forward).normalize_or(Vec3::X);
+    glam::Mat3::from_cols(across, forward.cross(across), forward)
+}
+
+fn corners(Bounds { min, max }: Bounds) -> [Vec3; 8] {
+    std::array::from_fn(|bits| {
+        Vec3::select(glam::BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), max, min)
+    })
+}
+
+/// The least window that holds these places and the axis.
+fn span(places: [Vec2; 8]) -> [Vec2; 2] {
+    [Vec2::min, Vec2::max].map(|bound| places.into_iter().fold(Vec2::ZERO, bound))
+}
