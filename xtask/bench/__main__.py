@@ -25,6 +25,7 @@ STANDALONE: dict[str, Part] = {
     "agreement": transport.agreement,
     "path": transport.equal_error,
     "meshes": meshes.mitsuba,
+    "shadows": meshes.shadow_maps,
     "threads": scaling.threads,
     "growth": scaling.growth,
     "default": scaling.default_run,

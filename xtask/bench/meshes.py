@@ -1,4 +1,4 @@
-"""The path tracer beside Mitsuba's LLVM variant, on meshes that are far larger than the caches."""
+"""Tracing on meshes that are far larger than the caches: beside Mitsuba, and with shadow maps."""
 
 import json
 import math
@@ -64,6 +64,10 @@ def write_scene(np: Any, path: Path, mesh: Mesh) -> int:
     return len(faces)
 
 
+def trace_seconds(log: str) -> float:
+    return float(re.findall(r"([\d.]+) CPU seconds", log)[0])
+
+
 def race(bench: Bench, scene: Path, triangles: int, goal: float) -> Iterator[Line]:
     # The other parts run without this.
     import OpenEXR
@@ -75,7 +79,7 @@ def race(bench: Bench, scene: Path, triangles: int, goal: float) -> Iterator[Lin
     for seed in range(max(bench.repeats, 2)):
         out = ("--seed", seed, "--threads", 1, "--out", picture)
         cost = bench.aalab("render", scene, *work, *out, watch_memory=True)
-        traces.append(float(re.findall(r"([\d.]+) CPU seconds", cost.log)[0]))
+        traces.append(trace_seconds(cost.log))
         loads.append(cost.cpu_s - traces[-1])
         peaks.append(cost.peak_mb)
         images.append(OpenEXR.File(str(picture)).channels()["RGB"].pixels.astype(float))
@@ -105,3 +109,23 @@ def mitsuba(bench: Bench) -> Iterator[Line]:
         scene = bench.scratch / f"{make.__name__}.json"
         triangles = write_scene(np, scene, make(np, np.random.default_rng(1)))
         yield from race(bench, scene, triangles, goal)
+
+
+def shadow_maps(bench: Bench) -> Iterator[Line]:
+    # The other parts run without this.
+    import numpy as np
+
+    for make in [rocks, leaves]:
+        scene = bench.scratch / f"{make.__name__}.json"
+        write_scene(np, scene, make(np, np.random.default_rng(1)))
+        for integrator, spp in [("direct", 1), ("direct", 16), ("direct", 64), ("path", 16)]:
+            work = ("--integrator", integrator, "--spp", spp, "--size", "800x600", "--threads", 1)
+            out = ("--out", bench.scratch / "shadows.png")
+            times: dict[str, list[float]] = {"rays": [], "map": []}
+            for _ in range(bench.repeats):
+                for shadows, own in times.items():
+                    cost = bench.aalab("render", scene, *work, "--shadows", shadows, *out)
+                    own.append(trace_seconds(cost.log))
+            rays, mapped = (min(own) for own in times.values())
+            task = f"`{scene.stem}`, `{integrator}` at {spp} spp"
+            yield Line(task, f"map {mapped:.2f} s; rays {rays:.2f} s", rays / mapped)

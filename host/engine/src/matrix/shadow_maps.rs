@@ -69,7 +69,7 @@ fn score(picture: &Picture, reference: &Picture) -> Result<(ShadowRender, Digest
         squares[usize::from(own > wanted)] += f64::from(own - wanted).powi(2);
     }
     let [too_dark, too_light] = squares.map(|sum| (sum / (3 * own.len()) as f64).sqrt());
-    let (Picture { width, height, .. }, rgb) = (*picture, picture_file::to_rgb(picture));
+    let (&Picture { width, height, .. }, rgb) = (picture, picture_file::to_rgb(picture));
     let render = ShadowRender {
         error: too_dark.hypot(too_light),
         too_dark,
