@@ -14,7 +14,7 @@ pub struct Pose<'a> {
     pub camera: Camera,
     still: &'a World,
     /// Present only if groups move.
-    posed: Option<World>,
+    pub posed: Option<World>,
 }
 
 impl Pose<'_> {
@@ -35,8 +35,13 @@ impl LoadedScene {
 
     /// The scene in a frame of its sequence. For jobs only.
     pub fn pose(&self, frame: u32) -> JobResult<Pose<'_>> {
+        self.pose_at(self.scene.seconds_at(frame))
+    }
+
+    /// The scene at any time of its sequence. For jobs only.
+    pub fn pose_at(&self, seconds: f64) -> JobResult<Pose<'_>> {
         let Self { scene, world, .. } = self;
-        let seconds = scene.seconds_at(frame);
+        let frame = (seconds * scene.animation.frame_rate).round();
         aalab_worker::untimed(|| {
             let posed = scene.has_animated_groups().then(|| world.posed(scene, seconds));
             let refuse = |error| JobError::Input(format!("in frame {frame}, {error}"));
@@ -67,8 +72,8 @@ impl PluginSet {
         for number in first..warm_up + frames.end {
             let frame = number.abs_diff(warm_up);
             let pose = loaded.pose(frame)?;
-            let rendered =
-                renderer.render(number, pose.moment(), previous.as_ref().map(Pose::moment))?;
+            let before = previous.as_ref().map(Pose::moment);
+            let rendered = renderer.render(loaded, number, pose.moment(), before)?;
             aalab_worker::progress();
             if number >= warm_up && frames.contains(&frame) {
                 each(frame, &pose, rendered)?;

@@ -31,6 +31,8 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::truth::ideal::PrepareIdeal>(),
         handler::<crate::truth::pixel_classes::ClassifyPixels>(),
         handler::<crate::truth::PrepareTruth>(),
+        handler::<crate::viewer::RenderStep>(),
+        handler::<crate::viewer::Survey>(),
     ];
     aalab_worker::serve(threads, &handlers)
 }

@@ -82,7 +82,7 @@ impl PluginSet {
         extras: Extras,
     ) -> JobResult<Rendered> {
         let still = Moment { world: &loaded.world, camera: &loaded.scene.camera };
-        FrameRenderer::new(self, loaded, settings, extras)?.render(0, still, None)
+        FrameRenderer::new(self, loaded, settings, extras)?.render(loaded, 0, still, None)
     }
 
     /// Sets the plugins up and hands them to `work`, during which only calls to them are timed.
@@ -92,7 +92,7 @@ impl PluginSet {
         settings: &Settings,
         work: impl FnOnce(&Methods) -> Result<T, Fault>,
     ) -> Result<(T, PluginFacts), JobError> {
-        self.with_methods_in(0, loaded, settings, work)
+        self.with_methods_in(0, loaded, settings, Watchdog::default(), work)
     }
 
     fn with_methods_in<T>(
@@ -100,6 +100,7 @@ impl PluginSet {
         frame: u32,
         loaded: &LoadedScene,
         settings: &Settings,
+        watchdog: Watchdog,
         work: impl FnOnce(&Methods) -> Result<T, Fault>,
     ) -> Result<(T, PluginFacts), JobError> {
         let prepared = self.set_up(loaded, settings)?;
@@ -109,7 +110,6 @@ impl PluginSet {
         let kernel = self.pixel_kernel.as_ref().map(|kernel| kernel.load()?.kernel(&kernel.spec));
         let kernel = kernel.transpose()?;
 
-        let watchdog = Watchdog::default();
         let textures: Vec<_> = prepared
             .textures
             .iter()
@@ -139,6 +139,11 @@ impl PluginSet {
                 .fold(0, |sum, texture| sum.saturating_add(texture.memory_bytes)),
         };
         Ok((watchdog.during(|| work(&methods))?, facts))
+    }
+
+    /// Goes on in the process that has these plugins, with the textures prepared. For jobs only.
+    pub fn load(&self, loaded: &LoadedScene, settings: &Settings) -> JobResult<()> {
+        self.set_up(loaded, settings).map(drop)
     }
 
     /// Loads the plugins, those that change least from cell to cell first. The filter prepares its

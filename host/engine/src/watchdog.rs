@@ -1,13 +1,14 @@
 //! Tells a hung plugin from a long render: the job's clock runs only while a call is stuck.
 
+use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use aalab_render::methods::{
-    Fault, Kernel, Lookups, PointSampler, PreparedTexture, Region, RegionSampler, RegionState,
-    SampleIds,
+    Fault, FaultKind, Kernel, Lookups, PointSampler, PreparedTexture, Region, RegionSampler,
+    RegionState, SampleIds,
 };
 use anyhow::Result;
 
@@ -18,6 +19,7 @@ const INTERVAL: Duration = Duration::from_millis(110);
 pub struct Watchdog {
     begun: AtomicU64,
     ended: AtomicU64,
+    ticket: Option<PathBuf>,
 }
 
 /// A plugin whose calls are counted.
@@ -27,6 +29,20 @@ pub struct Watched<'a, Plugin> {
 }
 
 impl Watchdog {
+    /// Lets the main process call a render off, by removing a file. That reaches any copy of a
+    /// worker on any system, and costs it nothing that it has loaded.
+    pub fn while_there_is(ticket: Option<PathBuf>) -> Self {
+        Self { ticket, ..Self::default() }
+    }
+
+    fn check_ticket(&self) -> Result<(), Fault> {
+        if self.ticket.as_ref().is_none_or(|ticket| ticket.exists()) {
+            return Ok(());
+        }
+        let message = "the render was called off".into();
+        Err(Fault { plugin: String::new(), kind: FaultKind::Unsupported, message })
+    }
+
     pub fn over<Plugin>(&self, plugin: Plugin) -> Watched<'_, Plugin> {
         Watched { watchdog: self, plugin }
     }
@@ -73,6 +89,7 @@ impl PointSampler for Watched<'_, &dyn PointSampler> {
     }
 
     fn sample(&self, pair: u32, ids: SampleIds, x: &mut [f32], y: &mut [f32]) -> Result<(), Fault> {
+        self.watchdog.check_ticket()?;
         self.watchdog.call(|| self.plugin.sample(pair, ids, x, y))
     }
 }
@@ -83,6 +100,7 @@ impl RegionSampler for Watched<'_, &dyn RegionSampler> {
     }
 
     fn begin(&self, region: Region) -> Result<Box<dyn RegionState + '_>, Fault> {
+        self.watchdog.check_ticket()?;
         let state = self.watchdog.call(|| self.plugin.begin(region))?;
         Ok(Box::new(WatchedRegion { watchdog: self.watchdog, state: Some(state) }))
     }

@@ -14,6 +14,7 @@ mod inspect;
 mod lanes;
 pub mod methods;
 mod motion_planes;
+mod orbit;
 mod path;
 mod probe;
 mod settings;
@@ -30,6 +31,7 @@ pub use film::{Moment, lens_of, motion_planes, render, render_moment, subject_di
 pub use frame::*;
 pub use inspect::{explain_pixel, footprint_map};
 pub use motion_planes::*;
+pub use orbit::orbit_distance;
 pub use probe::trace_film;
 pub use settings::*;
 pub use supersampled::{Supersampling, supersampled};

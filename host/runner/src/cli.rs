@@ -13,6 +13,7 @@ const AFTER_HELP: &str = "\
 Examples:
   aalab run --open                       Rank every sampler and filter on the bundled scenes
   aalab render scene.json --filter ewa   Render one picture
+  aalab view checker-floor               Fly through a scene, and switch methods live
   aalab config.ini                       Render as the CS1230 ray tracer does
   aalab compare staff.png mine.png       Score one picture against another
 
@@ -60,6 +61,7 @@ macro_rules! subcommands {
 subcommands! {
     Run => run,
     Render => render,
+    View => view,
     Compare => compare,
     Rank => rank,
     Grade => grade,

@@ -6,6 +6,7 @@ mod exit;
 mod flags;
 mod summary;
 mod terminal;
+mod window;
 
 use aalab_engine::bundle::{self, Tree};
 use aalab_store::Cache;

@@ -8,5 +8,5 @@ mod output;
 
 pub use cache::{Cache, MEGABYTE};
 pub use digest::Digest;
-pub use files::{has_extension, stays_inside, write_file};
+pub use files::{has_extension, stays_inside, write_file, write_to_disk};
 pub use output::OutputFolder;

@@ -56,6 +56,12 @@ pub fn branch(plugin: PluginKey) {
     }
 }
 
+/// Keeps this process for the next job even if it could not be copied, and says whether that is so.
+/// The caller must then restart the worker before it sends a job with other plugins.
+pub fn stay() -> bool {
+    std::mem::take(&mut link().is_spent)
+}
+
 /// The plugins that may have touched this process's memory. Whatever it stores for other processes
 /// must have them all in its key.
 pub fn plugins_in_process() -> Vec<PluginKey> {

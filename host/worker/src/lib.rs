@@ -19,7 +19,7 @@ mod serve;
 mod shortage;
 mod wire;
 
-pub use branch::{branch, plugins_in_process};
+pub use branch::{branch, plugins_in_process, stay};
 pub use helpers::{call_helper, end_helpers_with};
 pub use job::{Job, Limits, WorkerError, WorkerErrorKind};
 pub use log::CappedLog;

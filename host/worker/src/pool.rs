@@ -3,11 +3,12 @@
 use std::io;
 use std::process::Command;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use crate::job::{Job, Limits, MEGABYTE, WorkerError, WorkerErrorKind};
-use crate::process::Process;
+use crate::process::{Caller, Process};
 use crate::queue::Queue;
 use crate::shortage::Turn;
 use crate::wire::Request;
@@ -51,7 +52,7 @@ impl Pool {
             in_process: self.in_process,
             process: None,
             prepare: None,
-            shares: None,
+            caller: Caller::default(),
             log: String::new(),
         }
     }
@@ -92,7 +93,7 @@ pub struct Worker {
     in_process: bool,
     process: Option<Process>,
     prepare: Option<Prepare>,
-    shares: Option<Sender<f32>>,
+    caller: Caller,
     log: String,
 }
 
@@ -118,7 +119,7 @@ impl Worker {
                 None => Process::start(self.threads, self.prepare.as_deref())
                     .map_err(|error| not_started(&error))?,
             };
-            match process.run(&request, limits, &turn, self.shares.as_ref()) {
+            match process.run(&request, limits, &turn, &self.caller) {
                 Err(error) if error.kind == WorkerErrorKind::ShortOfMemory && turn.make_room() => {}
                 outcome => break outcome?,
             }
@@ -139,7 +140,12 @@ impl Worker {
 
     /// Passes on what later jobs give to [`crate::report_share`].
     pub fn send_shares_to(&mut self, shares: Option<Sender<f32>>) {
-        self.shares = shares;
+        self.caller.shares = shares;
+    }
+
+    /// Once another thread sets this, a job under way ends as if its time had run out.
+    pub fn give_up_switch(&self) -> Arc<AtomicBool> {
+        self.caller.has_given_up.clone()
     }
 
     /// What the last job that gave an output printed.

@@ -3,6 +3,9 @@
 use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::process::{ChildStdin, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
@@ -37,6 +40,13 @@ pub struct Process {
     is_spent: bool,
     /// The machine's count when it started.
     oom_kills: u64,
+}
+
+/// What passes between a job under way and the caller's other threads.
+#[derive(Default)]
+pub struct Caller {
+    pub shares: Option<Sender<f32>>,
+    pub has_given_up: Arc<AtomicBool>,
 }
 
 /// What comes of a job besides its output.
@@ -90,12 +100,12 @@ impl Process {
         request: &Request,
         limits: Limits,
         turn: &Turn,
-        shares: Option<&Sender<f32>>,
+        caller: &Caller,
     ) -> Result<(Option<Self>, Vec<u8>, String), WorkerError> {
         // A failed write means that the worker is dead, which the wait below finds out.
         let _ = request.send(&mut self.jobs);
         let mut observed = Observed::default();
-        let outcome = self.wait(limits, shares, &mut observed);
+        let outcome = self.wait(limits, caller, &mut observed);
         let Observed { mut log, peak_bytes, gave_up } = observed;
         let kind = match outcome {
             Ok(reply) => return Ok(((!self.is_spent).then_some(self), reply, log.into_text())),
@@ -139,7 +149,7 @@ impl Process {
     fn wait(
         &mut self,
         limits: Limits,
-        shares: Option<&Sender<f32>>,
+        Caller { shares, has_given_up }: &Caller,
         observed: &mut Observed,
     ) -> Result<Vec<u8>, WorkerErrorKind> {
         let Observed { log, peak_bytes, gave_up } = observed;
@@ -163,7 +173,7 @@ impl Process {
                 }
                 Ok(Event::Frame(wire::SPENT, _)) => self.is_spent = true,
                 Ok(Event::Frame(wire::SHARE, share)) => {
-                    if let Some((shares, share)) = shares.zip(share.try_into().ok()) {
+                    if let Some((shares, share)) = shares.as_ref().zip(share.try_into().ok()) {
                         let _ = shares.send(f32::from_le_bytes(share));
                     }
                 }
@@ -209,7 +219,7 @@ impl Process {
                 let is_late = clock
                     .as_mut()
                     .is_some_and(|clock| clock.is_past(limits.time, passed, schedule));
-                if reply.is_none() && is_late {
+                if reply.is_none() && (is_late || has_given_up.load(Relaxed)) {
                     return Err(WorkerErrorKind::Timeout);
                 }
                 let bytes = copy.map_or_else(|| tree.resident_bytes(), platform::resident_bytes_of);

@@ -18,7 +18,7 @@ pub use discovery::{Describe, LibraryFile, describe_in, files_to_load, is_librar
 pub use file_arguments::with_full_paths;
 pub use plugin_ref::PluginRef;
 pub use script::{DescribeScript, is_plugin_script};
-pub use watched::{changed_watched_files, forget_watched_files};
+pub use watched::{changed_watched_files, forget_watched_files, plugins_state, wait_for_change};
 
 use crate::bundle;
 use crate::failure::PluginFailure;
@@ -185,7 +185,7 @@ pub fn describe(paths: &[PathBuf], pool: &Pool) -> Result<Vec<Result<LibraryFile
 }
 
 /// The libraries and scripts directly inside a folder, in order of name. A file stands for itself.
-fn libraries_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn libraries_in(folder: &Path) -> Result<Vec<PathBuf>> {
     if folder.is_file() {
         return Ok(vec![folder.to_owned()]);
     }

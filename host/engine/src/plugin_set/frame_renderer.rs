@@ -1,17 +1,25 @@
 //! One frame's way through its plugins: the render, then a temporal method, then a post-process.
 
+use std::path::PathBuf;
+use std::rc::Rc;
+
 use aalab_loader::{History, Post, Temporal};
 use aalab_render::cpu_time::thread_seconds;
 use aalab_render::{Extras, Moment, Settings, Shift, Traced, lens_of, render_moment};
+use rayon::ThreadPool;
 
 use super::{PluginSet, Rendered};
 use crate::failure::JobResult;
 use crate::loaded_scene::LoadedScene;
+use crate::watchdog::Watchdog;
 
 /// A set of plugins at work on a scene, with what a temporal method keeps between frames.
-pub struct FrameRenderer<'a> {
-    plugin_set: &'a PluginSet,
-    loaded: &'a LoadedScene,
+pub struct FrameRenderer {
+    plugin_set: PluginSet,
+    /// Traces in place of the worker's own threads.
+    pub threads: Option<Rc<ThreadPool>>,
+    /// A file without which the render is no longer wanted. See [`Watchdog::while_there_is`].
+    pub ticket: Option<PathBuf>,
     /// As asked for, which is how the truth is rendered.
     settings: Settings,
     extras: Extras,
@@ -21,11 +29,11 @@ pub struct FrameRenderer<'a> {
     history: Option<History>,
 }
 
-impl<'a> FrameRenderer<'a> {
+impl FrameRenderer {
     /// For jobs only.
     pub fn new(
-        plugin_set: &'a PluginSet,
-        loaded: &'a LoadedScene,
+        plugin_set: &PluginSet,
+        loaded: &LoadedScene,
         settings: &Settings,
         extras: Extras,
     ) -> JobResult<Self> {
@@ -40,8 +48,9 @@ impl<'a> FrameRenderer<'a> {
             || post.as_ref().is_some_and(Post::needs_motion_planes);
         let (settings, extras) = (*settings, Extras { guides, ..extras });
         Ok(Self {
-            plugin_set,
-            loaded,
+            plugin_set: plugin_set.clone(),
+            threads: None,
+            ticket: None,
             settings,
             extras,
             needs_planes,
@@ -51,10 +60,16 @@ impl<'a> FrameRenderer<'a> {
         })
     }
 
+    /// Asks the sampler for another count in later frames.
+    pub fn set_spp(&mut self, spp: u32) {
+        self.plugin_set.spp = spp;
+    }
+
     /// Renders the frame `number`, from any camera. `previous` is the moment of the last call, or
     /// `None` at a cut, where the history is dropped.
     pub fn render(
         &mut self,
+        loaded: &LoadedScene,
         number: u32,
         now: Moment,
         previous: Option<Moment>,
@@ -62,9 +77,11 @@ impl<'a> FrameRenderer<'a> {
         let history = self.history.take().filter(|_| previous.is_some());
         let previous = self.needs_planes.then(|| previous.unwrap_or(now));
         let settings = self.settings_in(number)?;
+        let (watchdog, extras) = (Watchdog::while_there_is(self.ticket.clone()), self.extras);
         let (Traced { mut frame, shaded, mut planes }, facts) =
-            self.plugin_set.with_methods_in(number, self.loaded, &settings, |methods| {
-                render_moment(now, previous, &settings, methods, self.extras)
+            self.plugin_set.with_methods_in(number, loaded, &settings, watchdog, |methods| {
+                let trace = || render_moment(now, previous, &settings, methods, extras);
+                self.threads.as_ref().map_or_else(trace, |threads| threads.install(trace))
             })?;
         if let Some(planes) = &mut planes {
             planes.lens = lens_of(now.camera, &self.settings);

@@ -2,10 +2,10 @@
 
 use aalab_render::Picture;
 use aalab_scene::ColourSpace;
-use font8x8::legacy::BASIC_LEGACY;
+
+use crate::font::{self, GLYPH};
 
 /// The strip's layout is in units of one font pixel.
-const GLYPH: usize = 8;
 const MARGIN: usize = 8;
 const STRIP_HEIGHT: usize = 44;
 /// A narrower map is padded, so that the words fit.
@@ -64,13 +64,7 @@ impl Strip {
     }
 
     fn write(&mut self, [x, y]: [usize; 2], text: &str) {
-        for (index, letter) in text.bytes().enumerate() {
-            for (row, bits) in BASIC_LEGACY[usize::from(letter)].into_iter().enumerate() {
-                for column in (0..GLYPH).filter(|column| bits >> column & 1 == 1) {
-                    self.fill([x + index * GLYPH + column, y + row], [1, 1], INK);
-                }
-            }
-        }
+        font::dots(text).for_each(|[right, down]| self.fill([x + right, y + down], [1, 1], INK));
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod explain;
 mod frames;
-mod legend;
+pub(crate) mod legend;
 mod view;
 
 use std::fmt;
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use aalab_loader::PluginKind;
 use aalab_render::{Extras, Settings, Shift};
 use aalab_scene::Config;
-use aalab_store::{has_extension, write_file};
+use aalab_store::write_file;
 use aalab_worker::{Job, Pool, Worker};
 use anyhow::Result;
 pub(crate) use explain::Explain;
@@ -21,15 +21,16 @@ pub use frames::{FrameFiles, MOST_FRAMES, to_folder};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 pub use view::View;
+pub(crate) use view::mip_levels;
 
 use crate::catalogue::Catalogue;
 use crate::failure::{JobResult, PluginFailure};
-use crate::loaded_scene::{LoadedScene, OpenScene, SceneFacts, SceneSource};
+use crate::loaded_scene::{LoadedScene, SceneFacts, SceneSource};
 use crate::picture_file::Format;
 use crate::plugin_set::{PluginSet, Rendered};
 use crate::truth::ideal::PrepareIdeal;
 use crate::truth::store::{Kind, Store};
-use crate::{Overrides, failure, scene_list, truth};
+use crate::{Overrides, failure, scene_input, truth};
 
 /// The course's size.
 const DEFAULT_SIZE: (u32, u32) = (1024, 768);
@@ -188,10 +189,7 @@ fn refuse_inputs(out: &Path, facts: &SceneFacts) -> Result<()> {
 
 impl RenderSpec {
     fn config(&self) -> Result<Option<Config>> {
-        let config =
-            has_extension(&self.input, "ini").then(|| Config::load(&self.input)).transpose()?;
-        config.iter().flat_map(|config| &config.notices).for_each(|notice| log::warn!("{notice}"));
-        Ok(config)
+        scene_input::config(&self.input)
     }
 
     fn default_path(&self, config: Option<&Config>, view: Option<View>) -> PathBuf {
@@ -208,16 +206,9 @@ impl RenderSpec {
         config: Option<&Config>,
         worker: &mut Worker,
     ) -> Result<(RenderInput, SceneFacts)> {
-        let mut source = self.overrides.source(match config {
-            Some(config) => config.find_scene()?,
-            None => scene_list::file_or_bundled(&self.input)?,
-        });
-        source.textures &= config.is_none_or(|config| config.texture);
-        source.course_meshes = config.is_some();
+        let source = scene_input::source(&self.input, config, &self.overrides)?;
         let catalogue = Catalogue::discover(&self.plugin_folders, &self.pool)?;
-        let reader = format!("reading {}:", source.path.display());
-        let facts = failure::without_plugins(worker, &OpenScene(source.clone()), &reader)?;
-        facts.notices.iter().for_each(|notice| log::warn!("{notice}"));
+        let facts = scene_input::open(&source, worker)?;
 
         let size = self.size.or(config.and_then(|config| config.size));
         let bare = facts.settings(size.unwrap_or(DEFAULT_SIZE));

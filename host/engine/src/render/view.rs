@@ -1,7 +1,7 @@
 //! Pictures in place of the render. All but the ideal picture are drawn here.
 
-use aalab_render::{Extras, Pass, Picture, Settings};
-use aalab_scene::ColourSpace;
+use aalab_render::{Extras, FootprintMap, Pass, Picture, Settings};
+use aalab_scene::{ColourSpace, Scene};
 use serde::{Deserialize, Serialize};
 
 use super::legend::{self, Scale};
@@ -77,15 +77,7 @@ impl View {
                 }
                 return Ok((picture, "shading normals, from -1 at black to 1 at white".into()));
             }
-            Self::MipLevel => {
-                let sizes = loaded.scene.textures.iter().map(|texture| texture.size());
-                let top = sizes.map(|(width, height)| width.max(height).ilog2()).max().unwrap_or(0);
-                let clamp = |level: Option<f32>| Some(level?.clamp(0.0, top as f32));
-                (
-                    footprints()?.level.into_iter().map(clamp).collect(),
-                    Scale::whole("mip level", top),
-                )
-            }
+            Self::MipLevel => mip_levels(&loaded.scene, footprints()?),
             Self::Anisotropy => {
                 let map = footprints()?;
                 let ratios =
@@ -110,4 +102,12 @@ impl View {
         };
         Ok((aalab_worker::untimed(|| legend::draw(settings.width, &values, &scale)), summary))
     }
+}
+
+/// Each pixel's level among those that the scene's textures have, and their scale.
+pub(crate) fn mip_levels(scene: &Scene, map: FootprintMap) -> (Vec<Option<f32>>, Scale) {
+    let sizes = scene.textures.iter().map(|texture| texture.size());
+    let top = sizes.map(|(width, height)| width.max(height).ilog2()).max().unwrap_or(0);
+    let clamp = |level: Option<f32>| Some(level?.clamp(0.0, top as f32));
+    (map.level.into_iter().map(clamp).collect(), Scale::whole("mip level", top))
 }

@@ -21,4 +21,5 @@ pub mod resize;
 pub mod run;
 pub mod schema;
 pub mod supervise;
+pub mod view;
 pub mod worker;
