@@ -159,15 +159,9 @@ fn trace_tile(
     let lookups = std::mem::take(&mut tracer.context.textures.count);
     let motions = central_hits.zip(reprojection).map(|(hits, way)| hits.reprojected(way));
     let (motions, shaded) = (motions.unwrap_or_default(), std::mem::take(&mut tracer.shaded));
-    Ok(Tile {
-        region,
-        sums,
-        splats,
-        motions,
-        lookups,
-        shaded,
-        timing: tracer.context.stopwatch.lap(),
-    })
+    let timing = tracer.context.stopwatch.lap();
+    sums.finish();
+    Ok(Tile { region, sums, splats, motions, lookups, shaded, timing })
 }
 
 /// The squared distance from a pixel's centre of a position within it.

@@ -58,9 +58,22 @@ pub fn sample_waves(
     let capacity = if keeps_pixels_whole { WAVE - WAVE % spp as usize } else { WAVE };
     tracer.context.samples.len = 0;
     let pixels = MORTON.iter().map(|pixel| pixel.map(u32::from));
-    for [column, row] in
-        pixels.filter(|&[column, row]| column < region.width && row < region.height)
-    {
+    let pixels = pixels.filter(|&[column, row]| column < region.width && row < region.height);
+    // The tile is then one wave. The general loop would take a fifth of a simple scene's time.
+    if spp == 1 {
+        const { assert!((TILE * TILE) as usize <= WAVE) };
+        let Samples { pixel_x, pixel_y, index, len } = &mut tracer.context.samples;
+        let (pixel_x, pixel_y) = (&mut pixel_x[..WAVE], &mut pixel_y[..WAVE]);
+        runs.resize(region.area(), (0, 0..0));
+        for (sample, ([column, row], run)) in pixels.zip(&mut runs).enumerate() {
+            (pixel_x[sample], pixel_y[sample]) = (region.x + column as i32, region.y + row as i32);
+            *run = ((row * region.width + column) as usize, sample..sample + 1);
+        }
+        index[..runs.len()].fill(0);
+        *len = runs.len();
+        return flush(tracer, &mut runs);
+    }
+    for [column, row] in pixels {
         let pixel = [region.x + column as i32, region.y + row as i32];
         let mut next = 0;
         while next < spp {

@@ -31,6 +31,8 @@ impl GuideSums {
 pub struct PixelSums {
     /// The weighted colour, then the weight.
     colours: Vec<DVec4>,
+    /// Empty until [`Self::finish`].
+    means: Vec<[f32; 3]>,
     rays: Vec<u32>,
     /// Empty unless guides are wanted.
     guides: Vec<GuideSums>,
@@ -40,11 +42,21 @@ impl PixelSums {
     pub fn new(region: Region, guides: bool) -> Self {
         let count = region.area();
         let guides = vec![GuideSums::default(); if guides { count } else { 0 }];
-        Self { colours: vec![DVec4::ZERO; count], rays: vec![0; count], guides }
+        Self { colours: vec![DVec4::ZERO; count], means: Vec::new(), rays: vec![0; count], guides }
     }
 
     pub fn add_runs(&mut self, context: &Context, runs: &PixelRuns) {
         let [red, green, blue] = context.colours.slices(context.samples.len);
+        if self.guides.is_empty() && runs.len() == context.samples.len {
+            // Each pixel has one sample here, so there is nothing to sum.
+            for ((pixel, _), ((red, green), blue)) in
+                runs.iter().zip(red.iter().zip(green).zip(blue))
+            {
+                self.colours[*pixel] += glam::vec4(*red, *green, *blue, 1.0).as_dvec4();
+                self.rays[*pixel] += 1;
+            }
+            return;
+        }
         for (pixel, rows) in runs {
             let (red, green, blue) =
                 (sum(&red[rows.clone()]), sum(&green[rows.clone()]), sum(&blue[rows.clone()]));
@@ -81,6 +93,14 @@ impl PixelSums {
         }
     }
 
+    /// Takes the means while the sums are in this thread's cache. One thread develops all tiles.
+    pub fn finish(&mut self) {
+        self.means = self.colours.iter().map(|sum| mean(sum).as_vec3().to_array()).collect();
+        if self.guides.is_empty() {
+            self.colours = Vec::new();
+        }
+    }
+
     /// Writes the means into the frame. A tile may overhang it, for a wide pixel kernel.
     pub fn develop(&self, region: Region, frame: &mut Frame) {
         frame.rays += self.rays.iter().map(|&rays| u64::from(rays)).sum::<u64>();
@@ -96,11 +116,7 @@ impl PixelSums {
 
     /// Writes some neighbours in a row to the frame's pixels from `first` on.
     fn develop_run(&self, run: Range<usize>, first: usize, frame: &mut Frame) {
-        let mean = |sum: &DVec4| sum.truncate() * sum.w.recip();
-        for (pixel, sum) in frame.picture.pixels[first..].iter_mut().zip(&self.colours[run.clone()])
-        {
-            *pixel = mean(sum).as_vec3().to_array();
-        }
+        frame.picture.pixels[first..][..run.len()].copy_from_slice(&self.means[run.clone()]);
         if let Some(counts) = &mut frame.ray_counts {
             for (count, &rays) in counts[first..].iter_mut().zip(&self.rays[run.clone()]) {
                 *count = rays as f32;
@@ -122,6 +138,11 @@ impl PixelSums {
             }
         }
     }
+}
+
+#[inline(always)]
+fn mean(sum: &DVec4) -> DVec3 {
+    sum.truncate() * sum.w.recip()
 }
 
 /// Sums in four lanes, which is faster and rounds less than one running total.
