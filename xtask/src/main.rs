@@ -9,6 +9,7 @@ mod launch;
 mod new_plugin;
 mod render_all;
 mod test;
+mod view;
 mod watch;
 
 use std::process::ExitCode;
@@ -20,6 +21,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     RenderAll(render_all::Arguments),
+    View(view::Arguments),
     Build(build::Arguments),
     Test(test::Arguments),
     NewPlugin(new_plugin::Arguments),
@@ -32,6 +34,7 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::RenderAll(arguments) => render_all::run(arguments),
+        Task::View(arguments) => view::run(arguments),
         Task::Build(arguments) => build::run(arguments),
         Task::Test(arguments) => test::run(arguments),
         Task::NewPlugin(arguments) => new_plugin::run(arguments),

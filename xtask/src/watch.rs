@@ -1,4 +1,4 @@
-//! Rebuilds the plugins whenever one is saved, beside an `aalab run --watch` that sees the results.
+//! Rebuilds the plugins whenever one is saved, beside an `aalab` that watches for the results.
 
 use std::io::{self, PipeWriter};
 use std::path::PathBuf;
