@@ -17,6 +17,8 @@ if [ ! -x "$prefix/bin/rustc" ]; then
     done
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge --no-deps "${packages[@]}"
 fi
+# minifb compiles Objective-C for macOS, which only a link would need.
+export CC_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true
 # blake3 would otherwise need each platform's C compiler.
 RUSTC=$prefix/bin/rustc CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc RUSTFLAGS="-D warnings" \
     cargo check --locked --workspace --all-targets --no-default-features --features blake3/pure \

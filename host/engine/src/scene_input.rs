@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use aalab_render::Settings;
 use aalab_scene::Config;
 use aalab_store::has_extension;
 use aalab_worker::Worker;
@@ -17,20 +18,27 @@ pub fn config(input: &Path) -> Result<Option<Config>> {
     Ok(config)
 }
 
-pub fn source(input: &Path, config: Option<&Config>, overrides: &Overrides) -> Result<SceneSource> {
+/// Opens the scene in `worker`, and chooses its settings. The size is the first there is of `size`,
+/// the config's and `default_size`.
+pub fn open(
+    input: &Path,
+    config: Option<&Config>,
+    overrides: &Overrides,
+    (size, default_size): (Option<(u32, u32)>, (u32, u32)),
+    worker: &mut Worker,
+) -> Result<(SceneSource, Settings, SceneFacts)> {
     let mut source = overrides.source(match config {
         Some(config) => config.find_scene()?,
         None => scene_list::file_or_bundled(input)?,
     });
     source.textures &= config.is_none_or(|config| config.texture);
     source.course_meshes = config.is_some();
-    Ok(source)
-}
-
-/// Opens the scene in `worker`, and passes on what its reader noticed.
-pub fn open(source: &SceneSource, worker: &mut Worker) -> Result<SceneFacts> {
     let reader = format!("reading {}:", source.path.display());
     let facts = failure::without_plugins(worker, &OpenScene(source.clone()), &reader)?;
     facts.notices.iter().for_each(|notice| log::warn!("{notice}"));
-    Ok(facts)
+
+    let bare =
+        facts.settings(size.or(config.and_then(|config| config.size)).unwrap_or(default_size));
+    let settings = overrides.apply(config.map_or(bare, |config| bare.configured(config)));
+    Ok((source, settings, facts))
 }

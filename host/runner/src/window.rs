@@ -23,7 +23,7 @@ Tab            Change the other side
 Z              Magnify at the pointer. Shift goes back
 M              Show mip levels
 R              Refine a still picture, or don't
-Enter          Try a failed plugin again
+Enter          Run a crashed plugin again
 C              Save the camera as a scene
 K              Save the flight as keyframes
 H              Show or hide these keys

@@ -206,13 +206,10 @@ impl RenderSpec {
         config: Option<&Config>,
         worker: &mut Worker,
     ) -> Result<(RenderInput, SceneFacts)> {
-        let source = scene_input::source(&self.input, config, &self.overrides)?;
         let catalogue = Catalogue::discover(&self.plugin_folders, &self.pool)?;
-        let facts = scene_input::open(&source, worker)?;
-
-        let size = self.size.or(config.and_then(|config| config.size));
-        let bare = facts.settings(size.unwrap_or(DEFAULT_SIZE));
-        let settings = self.overrides.apply(config.map_or(bare, |config| bare.configured(config)));
+        let sizes = (self.size, DEFAULT_SIZE);
+        let (source, settings, facts) =
+            scene_input::open(&self.input, config, &self.overrides, sizes, worker)?;
         let settings = Settings { shift: self.shift, ..settings };
         let plugin_set = self.plugin_set(config, &settings, &facts, &catalogue)?;
         Ok((RenderInput { source, settings, plugin_set }, facts))

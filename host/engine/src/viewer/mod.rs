@@ -113,10 +113,10 @@ impl Viewer {
         let ViewerSpec { input, overrides, pool, .. } = &spec;
         let config = scene_input::config(input)?;
         let config = config.as_ref();
-        let source = scene_input::source(input, config, overrides)?;
         let catalogues = reload::catalogues(spec.plugin_folders.clone(), *pool);
         let mut worker = Stage::worker(pool);
-        let facts = scene_input::open(&source, &mut worker)?;
+        let (source, settings, facts) =
+            scene_input::open(input, config, overrides, (spec.size, DEFAULT_SIZE), &mut worker)?;
         let surveyed =
             failure::without_plugins(&mut worker, &Survey(source.clone()), "the renderer")?;
         let lists =
@@ -124,9 +124,6 @@ impl Viewer {
         let lineup =
             Lineup::new(catalogues.recv()??, lists, overrides.kernel(), config, facts.is_textured)?;
 
-        let size = spec.size.or(config.and_then(|config| config.size));
-        let bare = facts.settings(size.unwrap_or(DEFAULT_SIZE));
-        let settings = overrides.apply(config.map_or(bare, |config| bare.configured(config)));
         let stage = Stage { source, facts, pool: *pool, spp: spec.spp };
         let choices = lineup.first_choices().into_iter().zip([worker, Stage::worker(pool)]);
         let sides: Vec<_> =
@@ -235,17 +232,12 @@ impl Viewer {
             Some(Err(error)) => self.announce(Err(error)),
             Some(Ok(catalogue)) => {
                 self.lineup.catalogue = catalogue;
-                if self.take_plugins() {
+                let take = |side: &mut Side| side.take_plugins(&self.lineup, &self.stage);
+                if Vec::from_iter(self.sides.iter_mut().map(take)).contains(&true) {
                     self.announce(Ok("Swapped in the changed plugins".into()));
                 }
             }
         }
-    }
-
-    fn take_plugins(&mut self) -> bool {
-        let changes =
-            self.sides.iter_mut().map(|side| side.take_plugins(&self.lineup, &self.stage));
-        changes.filter(|is_changed| *is_changed).count() > 0
     }
 
     fn obey(&mut self, command: Command, input: &Input) {
@@ -274,7 +266,7 @@ impl Viewer {
                 self.navigator = Navigator::new(self.start.0, self.start.1);
                 (self.sight.viewpoint, self.sight.seconds) = (None, None);
             }
-            Command::Retry => drop(self.take_plugins()),
+            Command::Retry => self.sides.iter_mut().for_each(Side::retry),
             Command::SaveCamera => {
                 self.announce(self.save("camera", &[(0.0, self.navigator.viewpoint)], &[]));
             }
@@ -367,6 +359,8 @@ impl Viewer {
         if is_counting {
             self.sight.seconds = Some(f64::from(self.pace.frames()) / self.stage.facts.frame_rate);
         }
+        let is_loading =
+            self.sides.iter().any(|side| side.failure().is_none() && !side.is_current());
         let is_still = self.moved.elapsed() > STILLNESS;
         for side in &mut self.sides {
             if let Some(shot) = side.shot(self.sight, still_spp)
@@ -374,6 +368,9 @@ impl Viewer {
             {
                 self.pace.begin_frame(Instant::now());
             }
+        }
+        if is_loading {
+            self.pace.forget();
         }
         !steps.is_empty()
     }

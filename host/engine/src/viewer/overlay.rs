@@ -24,7 +24,7 @@ pub fn state_of(side: &Side) -> String {
         _ if side.failure().is_some() => return "failed".into(),
         Some(shown) if side.is_current() => match shown.drawn.cost {
             Some((rays, seconds)) => {
-                format!("{} rays/pixel, {:.1} ms CPU", (rays * 10.0).round() / 10.0, 1e3 * seconds)
+                format!("{} spp, {:.1} ms of CPU", (rays * 10.0).round() / 10.0, 1e3 * seconds)
             }
             None => "mip levels".into(),
         },
@@ -47,8 +47,7 @@ impl Overlay {
             let corner = [Corner::TopLeft, Corner::TopRight][index];
             screen.panel(&self.captions[index], colour, columns.clone(), corner);
             if let Some(reason) = side.failure() {
-                let lines =
-                    reason.lines().chain(["", "Mend it and save, or press Enter to try again"]);
+                let lines = reason.lines().chain(["", "It is tried again when it changes"]);
                 let lines: Vec<_> = lines.map(str::to_owned).collect();
                 screen.panel(&lines, RED, columns.clone(), Corner::Middle);
             }

@@ -21,9 +21,14 @@ impl Pace {
         self.begun = Some(now);
     }
 
+    /// The last frames were another method's, and the one under way is loading its plugins.
+    pub(super) fn forget(&mut self) {
+        (self.begun, self.recent_seconds) = (None, None);
+    }
+
     pub(super) fn add_frame(&mut self, now: Instant, cpu_seconds: f64) {
         if let Some(seconds) = self.begun.take().map(|begun| (now - begun).as_secs_f64()) {
-            // A frame that loaded a plugin must not linger in the mean.
+            // After a leap, as at a resize, the old time must not linger.
             let alike = self.recent_seconds.filter(|old| (0.25..4.0).contains(&(old / seconds)));
             self.recent_seconds =
                 Some(alike.map_or(seconds, |old| old + SMOOTHING * (seconds - old)));

@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// How long a job may keep other plugins waiting, before its worker is taken to hang.
 const HANG: Duration = Duration::from_secs(3);
 /// The frames that a temporal method gathers once the camera is still.
-const SETTLING_FRAMES: u32 = 64;
+const SETTLING_FRAMES: u32 = 32;
 
 /// What all renders of one window have in common.
 pub struct Stage {
@@ -54,12 +54,18 @@ pub struct Done {
     is_last: bool,
 }
 
+struct Failure {
+    reason: String,
+    /// Those that failed, if they could be found.
+    plugin_set: Option<Box<PluginSet>>,
+}
+
 pub struct Side {
     pub choice: Choice,
     pub shows_mip_levels: bool,
     pub shown: Option<Done>,
-    /// The plugins, or why they give no picture.
-    plugin_set: Result<PluginSet, String>,
+    /// The plugins, unless they give no picture.
+    plugin_set: Result<PluginSet, Failure>,
     renderer: Renderer,
     pending: Option<Pending>,
     /// A picture that waits for the other side's.
@@ -72,7 +78,7 @@ impl Side {
             choice,
             shows_mip_levels: false,
             shown: None,
-            plugin_set: Err(String::new()),
+            plugin_set: Err(Failure { reason: String::new(), plugin_set: None }),
             renderer: Renderer::start(worker),
             pending: None,
             arrived: None,
@@ -81,42 +87,57 @@ impl Side {
         side
     }
 
-    /// Takes the chosen plugins as they now are, and forgets any failure. Says whether they changed.
+    /// Takes the chosen plugins as they now are, and says whether they are new. Those that have failed
+    /// are not run again as they were.
     pub fn take_plugins(&mut self, lineup: &Lineup, stage: &Stage) -> bool {
+        let known = self.plugin_set.as_ref().map_or_else(|old| old.plugin_set.as_deref(), Some);
         match lineup.plugin_set(&self.choice, stage.spp) {
+            Ok(found) if known == Some(&found) => false,
             Ok(found) => {
-                let is_new = self.plugin_set.as_ref() != Ok(&found);
                 self.plugin_set = Ok(found);
-                is_new
+                true
             }
             Err(error) => {
-                self.fail(format!("{error:#}"));
+                self.fail(format!("{error:#}"), None);
                 false
             }
         }
     }
 
-    fn fail(&mut self, reason: String) {
+    /// Runs failed plugins again.
+    pub fn retry(&mut self) {
+        if let Some(failed) = self.plugin_set.as_mut().err().and_then(|old| old.plugin_set.take()) {
+            self.plugin_set = Ok(*failed);
+        }
+    }
+
+    fn fail(&mut self, reason: String, plugin_set: Option<PluginSet>) {
         if self.failure() != Some(&reason) {
             log::warn!("{reason}");
         }
-        (self.plugin_set, self.shown, self.arrived) = (Err(reason), None, None);
+        self.plugin_set = Err(Failure { reason, plugin_set: plugin_set.map(Box::new) });
+        (self.shown, self.arrived) = (None, None);
     }
 
     pub fn failure(&self) -> Option<&String> {
-        self.plugin_set.as_ref().err()
+        self.plugin_set.as_ref().err().map(|failure| &failure.reason)
+    }
+
+    fn runs(&self, shot: &Shot) -> bool {
+        self.plugin_set.as_ref().is_ok_and(|own| *own == shot.plugin_set)
     }
 
     /// What it should show, unless it has failed.
     pub fn shot(&self, sight: Sight, still_spp: u32) -> Option<Shot> {
-        let (plugin_set, shows_mip_levels) = (self.plugin_set.clone().ok()?, self.shows_mip_levels);
+        let (plugin_set, shows_mip_levels) =
+            (self.plugin_set.as_ref().ok()?.clone(), self.shows_mip_levels);
         Some(Shot { sight, plugin_set, still_spp, shows_mip_levels })
     }
 
     /// Takes the worker's answer, if there is one, and stops work that is no longer `wanted`.
     pub fn collect(&mut self, wanted: Option<&Shot>, stage: &Stage) {
         let Some(mut pending) = self.pending.take() else { return };
-        let is_current = self.plugin_set.as_ref() == Ok(&pending.shot.plugin_set);
+        let is_current = self.runs(&pending.shot);
         match self.renderer.answer() {
             Some(_) if !is_current => {}
             Some(Ok(drawn)) => {
@@ -127,7 +148,7 @@ impl Side {
                 let was_declined = pending.outdated.is_none();
                 self.shown.iter_mut().for_each(|shown| shown.is_last = was_declined);
             }
-            Some(Err(Refusal { reason, .. })) => self.fail(reason),
+            Some(Err(Refusal { reason, .. })) => self.fail(reason, Some(pending.shot.plugin_set)),
             None => {
                 if wanted != Some(&pending.shot) {
                     pending.outdated.get_or_insert_with(Instant::now);
@@ -191,8 +212,7 @@ impl Side {
 
     /// Whether the picture is that of the plugins named beside it.
     pub fn is_current(&self) -> bool {
-        let shown = self.shown.as_ref();
-        shown.is_some_and(|shown| self.plugin_set.as_ref() == Ok(&shown.shot.plugin_set))
+        self.shown.as_ref().is_some_and(|shown| self.runs(&shown.shot))
     }
 
     /// The whole seconds that the step under way has taken.
