@@ -16,6 +16,7 @@ mod failure;
 pub mod filter_bench;
 mod host;
 mod jobs;
+mod light_2d;
 mod loaded_scene;
 pub mod matrix;
 mod overrides;

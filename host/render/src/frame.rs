@@ -102,7 +102,8 @@ impl std::ops::AddAssign for Timing {
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub picture: Picture,
-    /// Camera rays really traced. Under multisampling, those that find coverage.
+    /// Camera rays really traced. Under multisampling, those that find coverage. In two
+    /// dimensions, the paths that leave the lights.
     pub rays: u64,
     /// Texture look-ups made.
     pub lookups: u64,

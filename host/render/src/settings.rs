@@ -98,7 +98,11 @@ impl Settings {
             width,
             height,
             integrator: scene.integrator,
-            depth: scene.depth.unwrap_or(4),
+            depth: scene.depth.unwrap_or(match scene.integrator {
+                // Each lens takes two.
+                Integrator::Light2d => 16,
+                _ => 4,
+            }),
             shadows: true,
             reflection: true,
             refraction: true,
@@ -135,6 +139,19 @@ impl Settings {
         if self.pixel_footprints { side } else { side + "/sqrt(spp)" }
     }
 
+    /// Whether paths leave the lights, and no ray leaves the camera.
+    pub fn is_light_2d(&self) -> bool {
+        self.integrator_of_pass() == Integrator::Light2d && !self.normals_only
+    }
+
+    /// The camera rays or paths of light that a render starts, for each of its samples per pixel.
+    pub fn samples_per_spp(&self) -> u64 {
+        match self.is_light_2d() {
+            true => crate::light_2d::cell_count(self),
+            false => u64::from(self.width) * u64::from(self.height),
+        }
+    }
+
     /// The integrator that renders the pass.
     pub(crate) fn integrator_of_pass(&self) -> Integrator {
         if self.pass.is_light() { self.integrator } else { Integrator::Direct }
@@ -144,7 +161,7 @@ impl Settings {
     pub fn colour_space(&self) -> ColourSpace {
         match self.integrator_of_pass() {
             Integrator::Whitted => ColourSpace::Stored,
-            Integrator::Path | Integrator::Direct => ColourSpace::Linear,
+            Integrator::Path | Integrator::Direct | Integrator::Light2d => ColourSpace::Linear,
         }
     }
 }

@@ -16,6 +16,7 @@ pub enum BoardId {
     EdgeSamplers,
     TextureSamplers,
     PathSamplers,
+    LightSamplers,
     PixelKernels,
     Pairs,
     Motion,

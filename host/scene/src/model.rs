@@ -60,6 +60,16 @@ pub enum Integrator {
     Path,
     /// The direct lighting of a game, in linear light.
     Direct,
+    /// Paths from the lights within the plane z = 0, drawn as lines, in linear light.
+    #[serde(rename = "light-2d")]
+    Light2d,
+}
+
+impl Integrator {
+    /// Whether its error is noise, to be taken against the truth and not the ideal picture.
+    pub fn traces_paths(self) -> bool {
+        matches!(self, Self::Path | Self::Light2d)
+    }
 }
 
 /// The course's global weights ka, kd, ks and kt.

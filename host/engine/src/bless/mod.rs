@@ -2,7 +2,6 @@
 
 mod truth;
 
-use aalab_scene::Integrator;
 use aalab_store::write_file;
 use aalab_testbench::technique::expected;
 use aalab_worker::Pool;
@@ -85,7 +84,7 @@ fn bless_truth(spec: &BlessSpec, kind: Kind) -> Result<usize> {
         let source = SceneSource::new(path);
         let facts = SceneFacts::of(&source.load()?);
         let settings = crate::truth::settings_of(facts.settings(matrix::DEFAULT_SIZE));
-        if kind == Kind::Ideal && settings.integrator == Integrator::Path {
+        if kind == Kind::Ideal && settings.integrator.traces_paths() {
             continue;
         }
         let subject = format!("{}/{name}", kind.name());

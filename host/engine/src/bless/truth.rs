@@ -99,11 +99,22 @@ impl Job for Audit {
             matches!((self.kind, stored.picture.space), (Kind::Ideal, ColourSpace::Linear));
         let spp = if is_clamped { CLAMPED_AUDIT_SPP } else { AUDIT_SPP };
         let (quick, step) = render(self.kind, &loaded, &self.record.settings, spp)?;
-        Ok(disagreement(&stored.picture, &quick.picture, quick.noise, step))
+        // A line's error runs through many pixels, so a second render must show what noise does to blocks.
+        let reseeded = Settings { seed: 1, ..self.record.settings };
+        let twin = reseeded.is_light_2d().then(|| render(self.kind, &loaded, &reseeded, spp));
+        let twin = twin.transpose()?.map(|(twin, _)| twin.picture);
+        Ok(disagreement(&stored.picture, &quick.picture, twin.as_ref(), quick.noise, step))
     }
 }
 
-fn disagreement(stored: &Picture, quick: &Picture, noise: f64, step: f32) -> Option<String> {
+/// `twin` is like `quick`, and independent of it. Without one, each pixel's noise is its own.
+fn disagreement(
+    stored: &Picture,
+    quick: &Picture,
+    twin: Option<&Picture>,
+    noise: f64,
+    step: f32,
+) -> Option<String> {
     let rms = |differences: &[f64]| {
         (differences.iter().map(|value| value * value).sum::<f64>() / differences.len() as f64)
             .sqrt()
@@ -119,13 +130,19 @@ fn disagreement(stored: &Picture, quick: &Picture, noise: f64, step: f32) -> Opt
     // blocks' sums come to the squares of the pixels unless the errors lean one way.
     let (differences, width) = (subtract(&stored.pixels, &quick.pixels), stored.width as usize);
     let across = width.div_ceil(BLOCK);
-    let mut sums = vec![0.0; 3 * across * (stored.height as usize).div_ceil(BLOCK)];
-    for (index, difference) in differences.iter().enumerate() {
-        let (x, y) = (index / 3 % width, index / 3 / width);
-        sums[3 * (y / BLOCK * across + x / BLOCK) + index % 3] += difference;
-    }
-    let (by_block, expected) =
-        (rms(&sums) / (BLOCK * BLOCK) as f64, rms(&differences) / BLOCK as f64);
+    let of_blocks = |differences: &[f64]| {
+        let mut sums = vec![0.0; 3 * across * (stored.height as usize).div_ceil(BLOCK)];
+        for (index, difference) in differences.iter().enumerate() {
+            let (x, y) = (index / 3 % width, index / 3 / width);
+            sums[3 * (y / BLOCK * across + x / BLOCK) + index % 3] += difference;
+        }
+        rms(&sums) / (BLOCK * BLOCK) as f64
+    };
+    let by_block = of_blocks(&differences);
+    let expected = match twin {
+        Some(twin) => of_blocks(&subtract(&twin.pixels, &quick.pixels)) / 2_f64.sqrt(),
+        None => rms(&differences) / BLOCK as f64,
+    };
     (by_block > 1.5 * expected + f64::from(step))
         .then(|| format!("blocks differ by {by_block:.5}, where noise explains {expected:.5}"))
 }
@@ -163,14 +180,14 @@ mod tests {
                 pixels: pixels.collect(),
             }
         };
-        assert_eq!(disagreement(&grey(0.0, 0.5), &grey(0.02, 0.5), 0.02, STEP), None);
+        assert_eq!(disagreement(&grey(0.0, 0.5), &grey(0.02, 0.5), None, 0.02, STEP), None);
         assert!(
-            disagreement(&grey(0.0, 0.5), &grey(0.02, 0.505), 0.02, STEP)
+            disagreement(&grey(0.0, 0.5), &grey(0.02, 0.505), None, 0.02, STEP)
                 .unwrap()
                 .starts_with("blocks")
         );
         assert!(
-            disagreement(&grey(0.0, 0.5), &grey(0.04, 0.5), 0.02, STEP)
+            disagreement(&grey(0.0, 0.5), &grey(0.04, 0.5), None, 0.02, STEP)
                 .unwrap()
                 .starts_with("pixels")
         );

@@ -293,8 +293,11 @@ fn try_once<J: Isolable>(
     let Some(id) = &failure.blamed else { return Ok(Attempt::Died(failure)) };
     let holds_id = |part: &&PluginRef| part.spec.plugin_ids().any(|own| own == id);
     // The renderer's own checks name no plugin. They look only at what a sampler wrote.
-    let plugin = job.plugin_set().parts().find(holds_id).unwrap_or(&job.plugin_set().sampler);
+    let named = job.plugin_set().parts().find(holds_id);
+    let plugin = named.unwrap_or(&job.plugin_set().sampler);
     let reason = match plugin.spec.kernels().any(|kernel| kernel.id == *id) {
+        // An integrator has declined.
+        _ if named.is_none() && !failure.status().is_fault() => format!("{id}: {}", failure.reason),
         true => format!("the kernel `{id}` of {}: {}", plugin.subject(), failure.reason),
         false => format!("{}: {}", plugin.subject(), failure.reason),
     };

@@ -205,7 +205,7 @@ impl Matrix<'_> {
                 hash: scene.hash.to_string(),
                 group: match scene.settings.integrator {
                     Integrator::Whitted | Integrator::Direct => SceneGroup::Texture,
-                    Integrator::Path => SceneGroup::Path,
+                    Integrator::Path | Integrator::Light2d => SceneGroup::Path,
                 },
                 textured: scene.facts.is_textured,
                 minified_share: summary.minified_share,

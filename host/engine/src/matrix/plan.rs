@@ -19,7 +19,7 @@ use crate::scene_list::NamedScene;
 use crate::truth::PrepareTruth;
 use crate::truth::ideal::PrepareIdeal;
 use crate::truth::store::{Kind, Store};
-use crate::{scene_list, shard, sweep, truth};
+use crate::{light_2d, scene_list, shard, sweep, truth};
 
 const MOST_CELLS: usize = 100_000;
 /// Ground truth takes at least this many times the samples of any cell.
@@ -189,22 +189,24 @@ impl Plan {
             spec.scenes.is_empty() && spec.samplers.is_empty() && spec.filters.is_empty();
         let plan_scene = |NamedScene { name, path, argument }| {
             let mut source = spec.overrides.source(path);
-            let facts = SceneFacts::of(&source.load()?);
+            let mut facts = SceneFacts::of(&source.load()?);
             facts.notices.iter().for_each(|notice| log::warn!("{notice}"));
+            let settings = spec.overrides.apply(facts.settings(spec.size));
+            light_2d::settle(&mut source, &mut facts, &settings)?;
             // A plugin may change its worker's working directory.
             source.path = std::path::absolute(&source.path)?;
             source.expected_hash = Some(facts.hash);
-            let settings = spec.overrides.apply(facts.settings(spec.size));
             let truth =
                 PrepareTruth::new(&source, settings, pixel_kernel.clone(), truth_spp, &store)?;
-            let ideal = (settings.integrator != Integrator::Path)
+            let ideal = (!settings.integrator.traces_paths())
                 .then(|| PrepareIdeal::new(&source, settings, truth_spp, &ideals));
             let hash = picture_hash(facts.hash, settings);
             let filters_linear_light =
                 facts.is_textured && settings.integrator != Integrator::Whitted;
             Ok(PlannedScene {
-                // Every pair on these would add half to the default run's time and size.
-                has_cells: !(is_everything && filters_linear_light),
+                // Every pair on these would add half to the default run's time and size. In two
+                // dimensions, pairs would only repeat the board.
+                has_cells: !(is_everything && (filters_linear_light || settings.is_light_2d())),
                 name,
                 argument,
                 source,
@@ -310,7 +312,7 @@ impl Plan {
     fn share(&self, by_scene: &[Vec<Render>], shard: Shard, seeds: u32) -> Vec<Render> {
         let sample_cost = |scene: &PlannedScene| match scene.settings.integrator {
             Integrator::Whitted | Integrator::Direct => 1.0,
-            Integrator::Path => PATH_COST,
+            Integrator::Path | Integrator::Light2d => PATH_COST,
         };
         let cost = |render: &Render| {
             SCORING_COST

@@ -9,7 +9,7 @@ use aalab_worker::Job;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{RenderInput, RenderSpec, Tally, View, Written, refuse_inputs};
+use super::{RenderInput, RenderSpec, Tally, View, Written, refuse_inputs, refuse_view};
 use crate::animation::Pose;
 use crate::failure::{self, JobResult};
 use crate::loaded_scene::LoadedScene;
@@ -96,6 +96,7 @@ pub fn to_folder(spec: &RenderSpec, view: Option<View>, files: FrameFiles) -> Re
     ensure!(is_ideal || view.is_none(), "of the views, only the ideal picture comes in frames");
     let mut worker = spec.pool.worker();
     let (render_input, facts) = spec.render_input(spec.config()?.as_ref(), &mut worker)?;
+    refuse_view(view, &render_input.settings)?;
     files.frames.clone().try_for_each(|frame| refuse_inputs(&files.path(frame), &facts))?;
     let (limits, subject) =
         (spec.pool.limits(facts.pixels(&render_input.settings)), render_input.plugin_set.subject());

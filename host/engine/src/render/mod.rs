@@ -13,7 +13,7 @@ use aalab_render::{Extras, Settings, Shift};
 use aalab_scene::Config;
 use aalab_store::{has_extension, write_file};
 use aalab_worker::{Job, Pool, Worker};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 pub(crate) use explain::Explain;
 pub use explain::ExplainedPixel;
 pub(crate) use frames::RenderFrames;
@@ -29,7 +29,7 @@ use crate::picture_file::Format;
 use crate::plugin_set::{PluginSet, Rendered};
 use crate::truth::ideal::PrepareIdeal;
 use crate::truth::store::{Kind, Store};
-use crate::{Overrides, failure, scene_list, truth};
+use crate::{Overrides, failure, light_2d, scene_list, truth};
 
 /// The course's size.
 const DEFAULT_SIZE: (u32, u32) = (1024, 768);
@@ -153,6 +153,7 @@ pub fn to_file(spec: &RenderSpec, view: Option<View>, out: Option<PathBuf>) -> R
     let mut worker = spec.pool.worker();
     let (render_input, facts) = spec.render_input(config.as_ref(), &mut worker)?;
     refuse_inputs(&path, &facts)?;
+    refuse_view(view, &render_input.settings)?;
     if let Some(View::Ideal) = view {
         let RenderInput { source, settings, .. } = render_input;
         let known = SceneSource { expected_hash: Some(facts.hash), ..source.clone() };
@@ -174,11 +175,25 @@ pub fn to_file(spec: &RenderSpec, view: Option<View>, out: Option<PathBuf>) -> R
 pub fn explain(spec: &RenderSpec, pixel: (u32, u32)) -> Result<(ExplainedPixel, String)> {
     let mut worker = spec.pool.worker();
     let (render_input, facts) = spec.render_input(spec.config()?.as_ref(), &mut worker)?;
+    refuse_in_2d("--explain", &render_input.settings)?;
     let (limits, subject) =
         (spec.pool.limits(facts.pixels(&render_input.settings)), render_input.plugin_set.subject());
     let explained =
         failure::require(&mut worker, &Explain::new(render_input, pixel)?, limits, &subject)?;
     Ok((explained, worker.log().to_owned()))
+}
+
+/// Base colours and normals are the same under every integrator, and show where the shapes are.
+fn refuse_view(view: Option<View>, settings: &Settings) -> Result<()> {
+    match view {
+        None | Some(View::BaseColour | View::Normal) => Ok(()),
+        Some(view) => refuse_in_2d(&format!("--view {}", view.name()), settings),
+    }
+}
+
+fn refuse_in_2d(flag: &str, settings: &Settings) -> Result<()> {
+    ensure!(!settings.is_light_2d(), "{flag} takes rays from the camera, and light-2d has none");
+    Ok(())
 }
 
 fn refuse_inputs(out: &Path, facts: &SceneFacts) -> Result<()> {
@@ -216,13 +231,14 @@ impl RenderSpec {
         source.course_meshes = config.is_some();
         let catalogue = Catalogue::discover(&self.plugin_folders, &self.pool)?;
         let reader = format!("reading {}:", source.path.display());
-        let facts = failure::without_plugins(worker, &OpenScene(source.clone()), &reader)?;
+        let mut facts = failure::without_plugins(worker, &OpenScene(source.clone()), &reader)?;
         facts.notices.iter().for_each(|notice| log::warn!("{notice}"));
 
         let size = self.size.or(config.and_then(|config| config.size));
         let bare = facts.settings(size.unwrap_or(DEFAULT_SIZE));
         let settings = self.overrides.apply(config.map_or(bare, |config| bare.configured(config)));
         let settings = Settings { shift: self.shift, ..settings };
+        light_2d::settle(&mut source, &mut facts, &settings)?;
         let plugin_set = self.plugin_set(config, &settings, &facts, &catalogue)?;
         Ok((RenderInput { source, settings, plugin_set }, facts))
     }

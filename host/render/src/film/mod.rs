@@ -32,7 +32,9 @@ pub use visibility::subject_distance;
 
 use crate::methods::{Fault, Methods, Region, Sampler};
 use crate::trace::Setup;
-use crate::{Extras, Frame, Guides, MotionPlanes, Picture, Settings, Timing, Traced, World};
+use crate::{
+    Extras, Frame, Guides, MotionPlanes, Picture, Settings, Timing, Traced, World, light_2d,
+};
 
 pub(crate) const TILE: u32 = 32;
 
@@ -77,6 +79,10 @@ pub fn render_moment(
     methods: &Methods,
     extras: Extras,
 ) -> Result<Traced, Fault> {
+    if settings.is_light_2d() {
+        let frame = light_2d::render(now, settings, methods, extras.guides || previous.is_some())?;
+        return Ok(Traced { shaded: frame.rays, frame, planes: None });
+    }
     let mut setup = Setup::new(now.world, now.camera, settings, methods);
     (setup.guides, setup.planes) = (extras.guides, previous.is_some());
     setup.first_hits |= setup.planes;

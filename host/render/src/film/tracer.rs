@@ -32,7 +32,10 @@ impl<'a> Tracer<'a> {
             _ if setup.settings.normals_only => Engine::Whitted(Box::new(Whitted::new(setup))),
             Integrator::Whitted => Engine::Whitted(Box::new(Whitted::new(setup))),
             Integrator::Path => Engine::Path(Box::new(PathTracer::new(setup))),
-            Integrator::Direct => Engine::Direct(Box::new(Direct::new(setup))),
+            // The 2D light tracer has no camera rays. What they would meet is lit directly.
+            Integrator::Direct | Integrator::Light2d => {
+                Engine::Direct(Box::new(Direct::new(setup)))
+            }
         };
         Self { context: Context::default(), shaded: 0, multisampler: None, engine }
     }

@@ -21,19 +21,19 @@ record! {
     pub struct Material, MaterialRecord {
         /// Without the share that the texture takes.
         colour: Vec3,
-        mirror: Vec3,
+        pub mirror: Vec3,
         pub glass: Vec3,
         /// The share of light that the mirror and the glass leave to the rough lobes.
-        rough_share: f32,
-        metallic: f32,
+        pub rough_share: f32,
+        pub metallic: f32,
         /// The width of the GGX lobe; zero where there is no coat.
-        alpha: f32,
+        pub alpha: f32,
         /// 1 if the base gets what the coat's facets do not reflect, as in glTF's BRDF. That makes
         /// a little light at grazing angles, so the path tracer keeps it for glTF's own materials.
         mixes_by_facet: u32,
-        index: f32,
+        pub index: f32,
         /// The second term of Cauchy's equation for the index.
-        dispersion: f32,
+        pub dispersion: f32,
         pub emission: Vec3,
         pub weighting_density: f32,
         pub mapping: TextureMappingRecord,
@@ -175,7 +175,7 @@ fn through_coat<S: Simd>(cosine: Real<S>, alpha: Real<S>) -> Real<S> {
 
 /// Schlick's approximation of the Fresnel reflectance.
 #[inline(always)]
-fn schlick<S: Simd>(head_on: Vector<S>, cosine: Real<S>) -> Vector<S> {
+pub fn schlick<S: Simd>(head_on: Vector<S>, cosine: Real<S>) -> Vector<S> {
     head_on.along(Vector::splat(cosine.simd(), Vec3::ONE) - head_on, grazing(cosine))
 }
 

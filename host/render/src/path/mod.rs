@@ -5,12 +5,12 @@
 
 mod fog;
 mod material;
-mod spectrum;
+pub mod spectrum;
 mod tracer;
 mod vertex;
 
 use glam::Vec3;
-pub use material::{Bsdf, DIELECTRIC, MaterialRecord, material_record};
+pub use material::{Bsdf, DIELECTRIC, MaterialRecord, material_record, schlick};
 pub use tracer::PathTracer;
 
 use crate::lanes::{Mask, Real, Selectable, Simd, Vector};

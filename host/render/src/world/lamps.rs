@@ -93,6 +93,25 @@ impl Lamp {
     }
 }
 
+/// For paths that leave a lamp.
+impl Lamp {
+    /// The way that light travels, and the angle from that beyond which there is none.
+    pub fn cone(&self) -> (Vec3, f32) {
+        (self.direction, self.spot.map_or(PI, |spot| spot.angle))
+    }
+
+    /// The share of its colour that leaves in a direction, before it fades with distance.
+    #[inline(always)]
+    pub fn intensity<S: Simd>(&self, direction: Vector<S>) -> Real<S> {
+        let falloff = match self.falloff {
+            Falloff::Course => Falloff::Course,
+            Falloff::InverseSquare { .. } => Falloff::InverseSquare { range: None },
+        };
+        let unfaded = Self { position: Some(Vec3::ZERO), attenuation: Vec3::X, falloff, ..*self };
+        unfaded.incidence(direction, Real::splat(direction.simd(), 0.0)).strength
+    }
+}
+
 /// Every light that gives any, with templates expanded.
 pub(super) fn place(scene: &Scene, from_scene: DAffine3, seconds: Option<f64>) -> Vec<Lamp> {
     fn has_lights(group: &Group, templates: &[bool]) -> bool {

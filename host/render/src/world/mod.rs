@@ -15,7 +15,7 @@ mod pose;
 mod transform;
 
 use aalab_scene::{Coefficients, Fog, Material, Scene, Sky, Texture, Wrap, limits};
-pub(crate) use bvh::{Bounds, Bvh, Child, Node, WIDTH};
+pub(crate) use bvh::{Bounds, Bvh, Child, Item, Node, WIDTH};
 pub(crate) use emitters::{Emitters, LightSample, sampled_radiance};
 pub(crate) use geometry::{Geometry, ObjectSet, Vast};
 use glam::{DAffine3, DVec3, Vec3};

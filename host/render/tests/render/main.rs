@@ -4,6 +4,7 @@ mod cut_outs;
 mod film;
 mod footprints;
 mod geometry;
+mod light_2d;
 mod materials;
 mod models;
 mod motion;

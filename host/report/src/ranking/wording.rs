@@ -26,6 +26,9 @@ pub fn title_and_question(board: &Board) -> (&'static str, &'static str) {
         (BoardId::PathSamplers, _) => {
             ("Samplers for path tracing", "Which sampler for a path tracer?")
         }
+        (BoardId::LightSamplers, _) => {
+            ("Samplers for light tracing", "Which sampler for paths that leave the lights?")
+        }
         (BoardId::PixelKernels, _) => {
             ("Pixel kernels", "Which kernel for turning samples into pixels?")
         }
@@ -52,6 +55,9 @@ pub fn conditions(board: &Board) -> String {
             format!("{rays} with bilinear look-ups, on all but magnified pixels")
         }
         (BoardId::EdgeSamplers, _) => format!("{rays}, with no textures"),
+        (BoardId::LightSamplers, _) => {
+            format!("{} for every 16 pixels, in two dimensions", count(board.spp as usize, "path"))
+        }
         (BoardId::PixelKernels, _) => "Converged pictures, with no noise".into(),
         (BoardId::Motion, _) => "Frame after frame, each method at its own cost".into(),
         (_, Cost::Rays) => rays,

@@ -132,6 +132,7 @@ choices!(BoardFlag for BoardId {
     EdgeSamplers,
     TextureSamplers,
     PathSamplers,
+    LightSamplers,
     PixelKernels,
     Pairs,
     Motion,

@@ -16,7 +16,7 @@ pub struct SceneFlags {
     /// How light is carried [default: what the scene says; else direct for a model, and whitted]
     #[arg(long, value_enum, ignore_case = true)]
     integrator: Option<IntegratorFlag>,
-    /// Bounces after the eye ray [default: what the scene says, or 4]
+    /// Bounces after the eye ray [default: what the scene says, or 4; 16 in a scene for light-2d]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(limits::DEPTH)))]
     depth: Option<u32>,
     /// Cast no shadows
@@ -48,7 +48,13 @@ pub struct SceneFlags {
     ignore_unknown: bool,
 }
 
-choices!(IntegratorFlag for Integrator { Whitted, Direct, Path, });
+choices!(IntegratorFlag for Integrator {
+    Whitted,
+    Direct,
+    Path,
+    #[value(name = "light-2d")]
+    Light2d,
+});
 choices!(LightsFlag for Lights { All, Directional, });
 choices!(FootprintsFlag for Footprints { Differentials, Cones, });
 

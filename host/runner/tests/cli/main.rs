@@ -13,6 +13,7 @@ mod image_files;
 #[cfg(target_os = "linux")]
 mod isolation;
 mod kept_means;
+mod light_2d;
 mod limits;
 mod methods;
 mod models;

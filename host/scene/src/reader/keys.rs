@@ -79,11 +79,18 @@ pub const PRIMITIVE: &[&str] = &[
     "alphaMode",
     "alphaCutoff",
     "unlit",
+    "radii",
+    "thickness",
+    "diameter",
 ];
+/// The last three are a lens's alone.
+pub const OTHER_THAN_LENS: &[&str] = PRIMITIVE.split_at(PRIMITIVE.len() - 3).0;
 pub const MAP: &[&str] = &["file", "pattern", "repeats", "offset", "wrap", "strength"];
 pub const PATTERN: &[&str] = &["type", "colors", "size", "count", "width"];
 
 /// Whether a primitive's key is part of its material.
 pub fn is_of_material(key: &str) -> bool {
-    PRIMITIVE.contains(&key) && !["type", "meshFile"].contains(&key) && !key.starts_with("bumpMap")
+    OTHER_THAN_LENS.contains(&key)
+        && !["type", "meshFile"].contains(&key)
+        && !key.starts_with("bumpMap")
 }

@@ -6,6 +6,7 @@ mod gltf;
 mod group;
 mod keyframes;
 mod keys;
+mod lens;
 mod light;
 mod material;
 mod mtl;

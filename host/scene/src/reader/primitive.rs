@@ -10,13 +10,20 @@ use crate::json::Node;
 use crate::obj::{self, Detail};
 use crate::{Child, Group, Material, Primitive, SceneError, Shape, hash};
 
-/// A mesh has no shape until its file is read.
-pub(crate) const TYPES: &[(&str, Option<Shape>)] = &[
-    ("cube", Some(Shape::Cube)),
-    ("sphere", Some(Shape::Sphere)),
-    ("cylinder", Some(Shape::Cylinder)),
-    ("cone", Some(Shape::Cone)),
-    ("mesh", None),
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum PrimitiveType {
+    Solid(Shape),
+    Mesh,
+    Lens,
+}
+
+pub(crate) const TYPES: &[(&str, PrimitiveType)] = &[
+    ("cube", PrimitiveType::Solid(Shape::Cube)),
+    ("sphere", PrimitiveType::Solid(Shape::Sphere)),
+    ("cylinder", PrimitiveType::Solid(Shape::Cylinder)),
+    ("cone", PrimitiveType::Solid(Shape::Cone)),
+    ("mesh", PrimitiveType::Mesh),
+    ("lens", PrimitiveType::Lens),
 ];
 
 /// The mesh files that have been read, by their canonical paths.
@@ -42,14 +49,16 @@ impl Reader {
         group: &mut Group,
         extent: &mut Extent,
     ) -> Result<(), SceneError> {
-        let Some(shape) = self.type_of(node, TYPES)? else { return Ok(()) };
-        self.check_keys(node, keys::PRIMITIVE)?;
-        let primitives = match shape {
-            Some(shape) => {
+        let Some(kind) = self.type_of(node, TYPES)? else { return Ok(()) };
+        let is_lens = kind == PrimitiveType::Lens;
+        self.check_keys(node, if is_lens { keys::PRIMITIVE } else { keys::OTHER_THAN_LENS })?;
+        let primitives = match kind {
+            PrimitiveType::Lens => vec![self.lens(node)?],
+            PrimitiveType::Solid(shape) => {
                 let material = self.material(node)?;
                 vec![self.assets.primitive(shape, material)]
             }
-            None => {
+            PrimitiveType::Mesh => {
                 let name = node.require("meshFile")?;
                 let file = self.assets.named(&name, "mesh", "")?;
                 let has_material = node.entries()?.any(|(key, _)| keys::is_of_material(key));

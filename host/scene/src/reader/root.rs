@@ -10,8 +10,12 @@ use crate::{
     Animation, Camera, Group, Integrator, Material, Notice, Scene, SceneError, hash, limits,
 };
 
-const INTEGRATORS: [(&str, Integrator); 3] =
-    [("whitted", Integrator::Whitted), ("path", Integrator::Path), ("direct", Integrator::Direct)];
+const INTEGRATORS: [(&str, Integrator); 4] = [
+    ("whitted", Integrator::Whitted),
+    ("path", Integrator::Path),
+    ("direct", Integrator::Direct),
+    ("light-2d", Integrator::Light2d),
+];
 
 impl Reader {
     pub(super) fn scene_file(&mut self, node: &Node) -> Result<Scene, SceneError> {

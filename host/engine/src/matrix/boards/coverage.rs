@@ -37,12 +37,15 @@ impl Coverage {
         };
         let detailed =
             (0..plan.scenes.len()).filter(|index| minified.contains(index) || has_cut_outs(index));
-        let (with_ideal, path) =
-            (having(&|_, shares| shares.is_some()), having(&|_, shares| shares.is_none()));
+        let with_ideal = having(&|_, shares| shares.is_some());
+        let (light, path): (Vec<_>, Vec<_>) = having(&|_, shares| shares.is_none())
+            .into_iter()
+            .partition(|index| plan.scenes[*index].settings.is_light_2d());
         // What texels lose up close is the same for every pair, and would hide the rest.
         let distant =
             having(&|_, shares| shares.is_some_and(|shares| shares.magnified <= MOSTLY_MAGNIFIED));
-        let of_pairs = [&distant, &with_ideal, &path].into_iter().find(|scenes| !scenes.is_empty());
+        let of_pairs =
+            [&distant, &with_ideal, &path, &light].into_iter().find(|scenes| !scenes.is_empty());
         let of_pairs =
             of_pairs.into_iter().flatten().copied().filter(|index| plan.scenes[*index].has_cells);
         let scenes = [
@@ -60,6 +63,7 @@ impl Coverage {
             ),
             (BoardId::TextureSamplers, detailed.collect()),
             (BoardId::PathSamplers, path),
+            (BoardId::LightSamplers, light),
             (BoardId::PixelKernels, spread(&with_ideal, most_split).collect()),
         ];
         Self { scenes: scenes.into(), most_split }

@@ -100,7 +100,8 @@ impl<'a> Planner<'a> {
     fn sampler(&self) -> Option<Task<'a>> {
         let Self { plan, render, .. } = self;
         // Pairs are ranked on other scenes if there are any, so a denoiser has its place here.
-        let mut boards = vec![(BoardId::PathSamplers, Pixels::All)];
+        let mut boards =
+            vec![(BoardId::PathSamplers, Pixels::All), (BoardId::LightSamplers, Pixels::All)];
         if render.post.is_none() {
             boards.extend([
                 (BoardId::EdgeSamplers, Pixels::All),
