@@ -79,7 +79,7 @@ impl Job for RenderFrames {
             }
             return Ok(format!("{count} of the ideal picture"));
         }
-        let mut tally = Tally::default();
+        let mut tally = Tally::new(settings);
         let write = |frame, _: &Pose, rendered| {
             tally.add(&rendered);
             Ok(files.write(frame, &rendered.frame.picture)?)

@@ -75,6 +75,8 @@ pub(crate) struct RenderInput {
 /// What some frames cost together.
 #[derive(Default)]
 struct Tally {
+    /// Whether the rays are paths from the lights, which belong to no pixel.
+    is_light_2d: bool,
     pixels: u64,
     rays: u64,
     shaded: u64,
@@ -82,6 +84,10 @@ struct Tally {
 }
 
 impl Tally {
+    fn new(settings: &Settings) -> Self {
+        Self { is_light_2d: settings.is_light_2d(), ..Self::default() }
+    }
+
     fn add(&mut self, Rendered { frame, shaded, post_seconds, .. }: &Rendered) {
         self.pixels += frame.picture.pixels.len() as u64;
         self.rays += frame.rays;
@@ -93,7 +99,10 @@ impl Tally {
 impl fmt::Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let [rays, shaded] = [self.rays, self.shaded].map(|all| all as f64 / self.pixels as f64);
-        write!(formatter, "{rays:.2} rays per pixel, ")?;
+        match self.is_light_2d {
+            true => write!(formatter, "{} paths, ", self.rays)?,
+            false => write!(formatter, "{rays:.2} rays per pixel, ")?,
+        }
         if self.shaded != self.rays {
             write!(formatter, "{shaded:.2} of them shaded, ")?;
         }
@@ -120,7 +129,7 @@ impl Job for RenderFile {
             Some(view) => view.draw(&loaded, settings, plugin_set, self.format)?,
             None => {
                 let rendered = plugin_set.render(&loaded, settings, Extras::default())?;
-                let mut tally = Tally::default();
+                let mut tally = Tally::new(settings);
                 tally.add(&rendered);
                 (rendered.frame.picture, tally.to_string())
             }

@@ -34,11 +34,18 @@ struct Line {
 
 /// Level lines, then upright ones.
 #[derive(Default)]
-pub struct Lines([Vec<Line>; 2]);
+pub struct Lines([Batch; 2]);
+
+#[derive(Default)]
+struct Batch {
+    lines: Vec<Line>,
+    /// The first and last strip of each. Every strip reads all of these, so they are kept small.
+    strips: Vec<[u16; 2]>,
+}
 
 impl Lines {
     pub fn len(&self) -> usize {
-        self.0[0].len() + self.0[1].len()
+        self.0[0].lines.len() + self.0[1].lines.len()
     }
 
     /// `total` is what the line's pixels get between them. The ends lie on the canvas.
@@ -52,7 +59,9 @@ impl Lines {
             let per_step = (last.x - first.x).recip();
             let colour =
                 (total * per_step).min(Vec3::splat(BRIGHTEST)).max(Vec3::splat(-BRIGHTEST));
-            self.0[major].push(Line {
+            let Batch { lines, strips } = &mut self.0[major];
+            strips.push([first.x, last.x].map(|end| (end / STRIP as f32) as u16));
+            lines.push(Line {
                 span: [first.x, last.x],
                 start: first.y,
                 slope: (last.y - first.y) * per_step,
@@ -109,7 +118,7 @@ impl Canvas {
         let draw = |scratch: &mut Scratch, (major, number, pixels): (usize, usize, &mut [Vec3])| {
             let start = thread_seconds();
             scratch.pairs.resize(pixels.len().next_power_of_two(), Pair::default());
-            let strip = Strip { first: (number * STRIP) as f32, side: size[1 - major] };
+            let strip = Strip { number: number as u16, side: size[1 - major] };
             for wave in waves {
                 dispatch!(simd => strip.draw(simd, &wave.0[major], scratch));
             }
@@ -143,21 +152,20 @@ impl Scratch {
 }
 
 struct Strip {
-    /// Its start on the major axis.
-    first: f32,
+    number: u16,
     /// Its pixels along the minor axis.
     side: usize,
 }
 
 impl Strip {
     #[inline(always)]
-    fn draw<S: Simd>(&self, simd: S, lines: &[Line], scratch: &mut Scratch) {
+    fn draw<S: Simd>(&self, simd: S, Batch { lines, strips }: &Batch, scratch: &mut Scratch) {
         let Scratch { pairs, chosen, steps } = scratch;
         chosen.resize(lines.len(), 0);
         let mut count = 0;
-        for (index, Line { span: [from, to], .. }) in lines.iter().enumerate() {
+        for (index, [first, last]) in strips.iter().enumerate() {
             chosen[count] = index as u32;
-            count += usize::from((*from < self.first + STRIP as f32) & (*to > self.first));
+            count += usize::from((*first <= self.number) & (self.number <= *last));
         }
         let mask = pairs.len() - 1;
         let pairs = &mut pairs[..=mask];
@@ -184,7 +192,7 @@ impl Strip {
         let run_per_rise = slope.abs().max(1e-20).recip();
         for first in (0..STRIP).step_by(lane_count::<S>()) {
             let step = Int::counting(simd, first);
-            let left = step.to_real() + self.first;
+            let left = step.to_real() + f32::from(self.number) * STRIP as f32;
             let (enter, exit) = (left.max(from), (left + 1.0).min(to));
             let run = (exit - enter).max(0.0);
             let lowest = ((enter - from).mul_add(slope, start) + run * slope.min(0.0)).max(0.0);

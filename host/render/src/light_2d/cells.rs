@@ -11,7 +11,7 @@ use crate::Settings;
 use crate::trace::{Samples, mix, unit_float};
 
 /// A path crosses hundreds of pixels, and costs as much as many camera rays.
-const PIXELS_PER_CELL: u32 = 16;
+const PIXELS_PER_CELL: u32 = 64;
 
 /// The columns go along the lights. There are more of them than rows, since sharp beams show a gap
 /// between neighbouring rays sooner than one between wavelengths.

@@ -33,8 +33,8 @@ use crate::methods::{Fault, FaultKind, Methods, Sampler, Shading};
 use crate::trace::Setup;
 use crate::{Frame, Moment, Picture, Settings, Timing};
 
-/// The waves that are traced between looks at the memory that their lines take.
-const WAVES_PER_ROUND: u64 = 64;
+/// The waves that are traced between looks at the memory that their lines take, times their bounces.
+const BOUNCES_PER_ROUND: u32 = 1024;
 
 /// Drawing goes over every pixel once, so it waits until there are this many lines for each.
 const LINES_PER_PIXEL: f64 = 0.5;
@@ -71,8 +71,9 @@ pub(crate) fn render(
     let waves = cells.paths().div_ceil(PATHS_PER_WAVE);
     let enough = ((LINES_PER_PIXEL * canvas.area() as f64) as usize).min(MOST_LINES);
     let mut pending: Vec<Lines> = Vec::new();
-    for first in (0..waves).step_by(WAVES_PER_ROUND as usize) {
-        let end = waves.min(first + WAVES_PER_ROUND);
+    let round = (BOUNCES_PER_ROUND / (settings.depth + 1)).min(64);
+    for first in (0..waves).step_by(round as usize) {
+        let end = waves.min(first + u64::from(round));
         let traced: Vec<_> = (first..end)
             .into_par_iter()
             .map_init(Wave::default, |wave, number| wave.trace(&stage, number))

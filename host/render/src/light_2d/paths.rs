@@ -5,7 +5,7 @@ use glam::{DVec2, Vec3};
 use super::canvas::Lines;
 use super::cells::Cells;
 use super::projection::Projection;
-use super::scattering::{Arrival, Surface, departure};
+use super::scattering::{Arrival, Scattered, Surface, departure};
 use super::section::{Section, Stack};
 use super::sources::{Emission, Sources};
 use crate::Timing;
@@ -14,10 +14,11 @@ use crate::methods::Fault;
 use crate::path::spectrum;
 use crate::trace::{Purpose, Samples, Setup, Stopwatch};
 
-pub const PATHS_PER_WAVE: u64 = 512;
+pub const PATHS_PER_WAVE: u64 = 256;
 
 /// A path that keeps less than this share of its light plays Russian roulette to get back to it.
-const LEAST_THROUGHPUT: f32 = 0.25;
+/// It is under the 0.04 that glass reflects, and it bounds the branches of one path.
+const LEAST_THROUGHPUT: f32 = 1.0 / 32.0;
 /// How far a ray goes that meets nothing.
 const ENDLESS: f64 = 1e30;
 
@@ -31,7 +32,11 @@ pub struct Stage<'a> {
     pub projection: Projection,
 }
 
+/// One branch of a path.
+#[derive(Clone, Copy)]
 struct Path {
+    /// Among the wave's samples. Branches share their numbers.
+    row: usize,
     ray: [DVec2; 2],
     near: f64,
     /// As it left the light.
@@ -45,12 +50,10 @@ struct Path {
 /// One thread's working state.
 #[derive(Default)]
 pub struct Wave {
-    /// Of all the wave's paths, and of those that go on.
-    all: Samples,
-    living: Samples,
-    /// The rows of the living among all.
-    rows: Vec<u32>,
+    samples: Samples,
+    /// Those of this bounce, and of the next.
     paths: Vec<Path>,
+    next: Vec<Path>,
     points: [Columns<[f32; 2]>; 2],
     stack: Stack,
     stopwatch: Stopwatch,
@@ -60,14 +63,8 @@ impl Wave {
     pub fn trace(&mut self, stage: &Stage, number: u64) -> Result<(Lines, Timing), Fault> {
         self.stopwatch.start();
         let first = number * PATHS_PER_WAVE;
-        stage.cells.name(first..stage.cells.paths().min(first + PATHS_PER_WAVE), &mut self.all);
-        self.rows.clear();
-        self.rows.extend(0..self.all.len as u32);
-        self.draw(stage, &[Purpose::Film])?;
-        if stage.sources.has_emitters() {
-            let Self { living, stopwatch, points, .. } = self;
-            living.draw(&stage.setup, Purpose::TimeAndWavelength, stopwatch, &mut points[1])?;
-        }
+        stage.cells.name(first..stage.cells.paths().min(first + PATHS_PER_WAVE), &mut self.samples);
+        self.draw(stage, [Purpose::Film, Purpose::TimeAndWavelength])?;
         dispatch!(simd => self.emit(simd, stage));
         let (mut lines, depth) = (Lines::default(), stage.setup.settings.depth);
         for bounce in 0..=depth {
@@ -75,20 +72,17 @@ impl Wave {
                 break;
             }
             if bounce < depth {
-                let purposes =
-                    [Purpose::Scattering { bounce }, Purpose::DistanceAndRoulette { bounce }];
-                self.draw(stage, &purposes)?;
+                let roulette = Purpose::DistanceAndRoulette { bounce };
+                self.draw(stage, [Purpose::Scattering { bounce }, roulette])?;
             }
             dispatch!(simd => self.advance(simd, stage, bounce < depth, &mut lines));
         }
         Ok((lines, self.stopwatch.lap()))
     }
 
-    /// Fills the first of `points` for the living paths.
-    fn draw(&mut self, stage: &Stage, purposes: &[Purpose]) -> Result<(), Fault> {
-        self.living.select(&self.all, &self.rows);
-        for (&purpose, points) in purposes.iter().zip(&mut self.points) {
-            self.living.draw(&stage.setup, purpose, &mut self.stopwatch, points)?;
+    fn draw(&mut self, stage: &Stage, purposes: [Purpose; 2]) -> Result<(), Fault> {
+        for (purpose, points) in purposes.into_iter().zip(&mut self.points) {
+            self.samples.draw(&stage.setup, purpose, &mut self.stopwatch, points)?;
         }
         Ok(())
     }
@@ -97,12 +91,13 @@ impl Wave {
     fn emit<S: Simd>(&mut self, simd: S, stage: &Stage) {
         let share = (stage.cells.paths() as f64).recip() as f32;
         self.paths.clear();
-        for row in 0..self.all.len {
-            let (x, y) = (self.all.pixel_x[row], self.all.pixel_y[row]);
+        for row in 0..self.samples.len {
+            let (x, y) = (self.samples.pixel_x[row], self.samples.pixel_y[row]);
             let point = stage.cells.point(x, y, self.points[0].row(row));
             let Emission { ray, near, power, wavelength } =
                 stage.sources.emit(simd, &stage.section, point);
             self.paths.push(Path {
+                row,
                 ray,
                 near,
                 power: power * share,
@@ -113,44 +108,41 @@ impl Wave {
         }
     }
 
-    /// Draws each path to its next edge, and keeps those that go on from there.
+    /// Draws each path to its next edge, and keeps the branches that go on from there.
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, stage: &Stage, goes_on: bool, lines: &mut Lines) {
-        let mut kept = 0;
-        for row in 0..self.paths.len() {
-            let Path { ray, near, mut power, throughput, wavelength, is_dispersed } =
-                self.paths[row];
-            let hit = stage.section.hit(simd, ray, near, &mut self.stack);
+        for path in self.paths.drain(..) {
+            let hit = stage.section.hit(simd, path.ray, path.near, &mut self.stack);
             let far = hit.map_or(ENDLESS, |hit| hit.distance);
-            stage.projection.add(ray, far, power * throughput, lines);
+            stage.projection.add(path.ray, far, path.power * path.throughput, lines);
             let Some(hit) = hit.filter(|_| goes_on) else { continue };
 
             let edge = &stage.section.edges[hit.edge];
-            let arrival = Arrival::new(edge, hit.along, ray[1].as_vec2(), wavelength);
-            let surface = &stage.surfaces[edge.material];
-            let Some(scattered) = surface.scatter(simd, &arrival, self.points[0].row(row)) else {
-                continue;
-            };
-            let throughput = throughput * scattered.weight;
-            let survival = (throughput.max_element() / LEAST_THROUGHPUT).min(1.0);
-            if self.points[1].row(row)[1] >= survival {
-                continue;
+            let arrival = Arrival::new(edge, hit.along, path.ray[1].as_vec2(), path.wavelength);
+            let (numbers, roulette) = (self.points[0].row(path.row), self.points[1].row(path.row));
+            for scattered in stage.surfaces[edge.material].scatter(simd, &arrival, numbers) {
+                let Some(Scattered { direction, weight, is_dispersed }) = scattered else {
+                    continue;
+                };
+                let throughput = path.throughput * weight;
+                let survival = (throughput.max_element() / LEAST_THROUGHPUT).min(1.0);
+                if roulette[1] >= survival {
+                    continue;
+                }
+                let mut power = path.power;
+                if is_dispersed && !path.is_dispersed {
+                    power *= spectrum::colour(Real::splat(simd, path.wavelength)).lane(0);
+                }
+                self.next.push(Path {
+                    ray: departure(edge, hit.along, direction),
+                    near: 0.0,
+                    power,
+                    throughput: throughput / survival,
+                    is_dispersed: is_dispersed || path.is_dispersed,
+                    ..path
+                });
             }
-            if scattered.is_dispersed && !is_dispersed {
-                power *= spectrum::colour(Real::splat(simd, wavelength)).lane(0);
-            }
-            self.paths[kept] = Path {
-                ray: departure(edge, hit.along, scattered.direction),
-                near: 0.0,
-                power,
-                throughput: throughput / survival,
-                wavelength,
-                is_dispersed: is_dispersed || scattered.is_dispersed,
-            };
-            self.rows[kept] = self.rows[row];
-            kept += 1;
         }
-        self.paths.truncate(kept);
-        self.rows.truncate(kept);
+        std::mem::swap(&mut self.paths, &mut self.next);
     }
 }

@@ -41,6 +41,7 @@ pub struct Arrival {
     pub wavelength: f32,
 }
 
+#[derive(Clone, Copy)]
 pub struct Scattered {
     pub direction: Vec2,
     pub weight: Vec3,
@@ -96,14 +97,14 @@ impl Surface {
         self.dispersion != 0.0 && self.glass != Vec3::ZERO
     }
 
-    /// The first number chooses the lobe, and the second the direction. `None` if all is absorbed.
+    /// The rays that leave. The first number chooses the lobe, and the second the direction.
     #[inline(always)]
     pub fn scatter<S: Simd>(
         &self,
         simd: S,
         arrival: &Arrival,
         [choice, turn]: [f32; 2],
-    ) -> Option<Scattered> {
+    ) -> [Option<Scattered>; 2] {
         let (mut diffuse, mut gloss) = (self.diffuse, Vec3::ZERO);
         if let Some(Coat { share, head_on, .. }) = self.coat {
             let cosine = Real::splat(simd, -arrival.direction.dot(arrival.smooth));
@@ -114,27 +115,30 @@ impl Surface {
             [self.glass, self.mirror, gloss, diffuse].map(Vec3::max_element);
         let total = of_glass + of_mirror + of_gloss + of_diffuse;
         let choice = choice * total;
-        let (colour, direction) = if choice < of_glass {
-            let direction = self.through_glass(simd, arrival, choice / of_glass);
-            let weight = self.glass * (total / of_glass);
-            return Some(Scattered { direction, weight, is_dispersed: self.dispersion != 0.0 });
-        } else if choice < of_glass + of_mirror {
-            (self.mirror, arrival.direction.reflect(arrival.smooth))
-        } else if choice < of_glass + of_mirror + of_gloss {
-            let facet = visible_facet(arrival, self.coat.as_ref()?.alpha, turn);
-            let direction = arrival.direction.reflect(facet);
-            // Light that a facet sends into the surface is lost, as in the path tracer.
-            (direction.dot(arrival.smooth) > 0.0).then_some((gloss, direction))?
-        } else {
-            (of_diffuse > 0.0).then_some((diffuse, lambertian(arrival.smooth, turn)))?
+        let reflected = |colour: Vec3, direction: Vec2| {
+            let weight = colour * (total / colour.max_element());
+            Scattered { direction: arrival.kept_on(1.0, direction), weight, is_dispersed: false }
         };
-        let weight = colour * (total / colour.max_element());
-        Some(Scattered { direction: arrival.kept_on(1.0, direction), weight, is_dispersed: false })
+        let only = if choice < of_glass {
+            return self.at_glass(simd, arrival, self.glass * (total / of_glass));
+        } else if choice < of_glass + of_mirror {
+            Some(reflected(self.mirror, arrival.direction.reflect(arrival.smooth)))
+        } else if let Some(coat) =
+            self.coat.as_ref().filter(|_| choice < of_glass + of_mirror + of_gloss)
+        {
+            let direction = arrival.direction.reflect(visible_facet(arrival, coat.alpha, turn));
+            // Light that a facet sends into the surface is lost, as in the path tracer.
+            (direction.dot(arrival.smooth) > 0.0).then(|| reflected(gloss, direction))
+        } else {
+            (of_diffuse > 0.0).then(|| reflected(diffuse, lambertian(arrival.smooth, turn)))
+        };
+        [only, None]
     }
 
-    /// Reflects with the chance that Fresnel's equations give, and otherwise refracts.
+    /// Both refracts and reflects, by Fresnel's equations. A choice between them would leave a few
+    /// bright lines in place of each faint reflection, and no sampler could spread those.
     #[inline(always)]
-    fn through_glass<S: Simd>(&self, simd: S, arrival: &Arrival, choice: f32) -> Vec2 {
+    fn at_glass<S: Simd>(&self, simd: S, arrival: &Arrival, tint: Vec3) -> [Option<Scattered>; 2] {
         let factor = spectrum::cauchy_factor(Real::splat(simd, arrival.wavelength));
         let crossing = Crossing::new(
             Vector::splat(simd, arrival.direction.extend(0.0)),
@@ -142,10 +146,15 @@ impl Surface {
             factor.mul_add(self.dispersion, self.index),
             Mask::splat(simd, arrival.is_leaving),
         );
-        match choice < crossing.reflectance().lane(0) || !crossing.possible.holds(0) {
-            true => arrival.kept_on(1.0, arrival.direction.reflect(arrival.smooth)),
-            false => arrival.kept_on(-1.0, crossing.direction.lane(0).xy()),
-        }
+        let (reflectance, is_dispersed) = (crossing.reflectance().lane(0), self.dispersion != 0.0);
+        let ray = |side: f32, direction: Vec2, share: f32| {
+            let (direction, weight) = (arrival.kept_on(side, direction), tint * share);
+            (share > 0.0).then_some(Scattered { direction, weight, is_dispersed })
+        };
+        [
+            ray(-1.0, crossing.direction.lane(0).xy(), 1.0 - reflectance),
+            ray(1.0, arrival.direction.reflect(arrival.smooth), reflectance),
+        ]
     }
 }
 

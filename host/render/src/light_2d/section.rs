@@ -77,8 +77,9 @@ impl Section {
         let inverse = towards.abs().max(glam::Vec2::splat(1e-18)).copysign(towards).recip();
         let (mut nearest, mut far) = (None::<Hit>, f32::MAX);
         stack.clear();
-        stack.push((Child::new(Child::NODE, 0), 0.0));
-        while let Some((child, entry)) = stack.pop() {
+        // The nearest child of a node is next, and does not go through the stack.
+        let mut next = Some((Child::new(Child::NODE, 0), 0.0));
+        while let Some((child, entry)) = next.take().or_else(|| stack.pop()) {
             if entry > far {
                 continue;
             }
@@ -95,13 +96,11 @@ impl Section {
                 let half = f32x8::from_slice(simd, &node.half[axis]) * inverse[axis].abs();
                 (enter, exit) = (enter.max(middle - half), exit.min(middle + half));
             }
-            let (bottom, entries) = (stack.len(), enter.as_slice());
             for slot in bits(enter.simd_le(exit * LATE).to_bitmask()) {
-                let top = stack.len();
-                stack.push((Child(node.children[slot]), entries[slot]));
-                // The nearest stays on top.
-                if top > bottom && stack[top - 1].1 < stack[top].1 {
-                    stack.swap(top - 1, top);
+                let own = (Child(node.children[slot]), enter.as_slice()[slot]);
+                match next {
+                    Some(other) if other.1 <= own.1 => stack.push(own),
+                    _ => stack.extend(next.replace(own)),
                 }
             }
         }

@@ -56,7 +56,7 @@ pub fn conditions(board: &Board) -> String {
         }
         (BoardId::EdgeSamplers, _) => format!("{rays}, with no textures"),
         (BoardId::LightSamplers, _) => {
-            format!("{} for every 16 pixels, in two dimensions", count(board.spp as usize, "path"))
+            format!("{} for every 64 pixels, in two dimensions", count(board.spp as usize, "path"))
         }
         (BoardId::PixelKernels, _) => "Converged pictures, with no noise".into(),
         (BoardId::Motion, _) => "Frame after frame, each method at its own cost".into(),

@@ -7,6 +7,7 @@ mod hints;
 mod image_kinds;
 mod images;
 mod keyframes;
+mod lenses;
 mod limits;
 mod maps;
 mod meshes;

@@ -92,8 +92,10 @@ impl Coverage {
     }
 
     /// A split takes seven renders where an error takes one, so only some scenes get it.
+    /// In two dimensions none does: a line's noise runs through many pixels, and would pass for bias.
     pub fn splits(&self, board: BoardId, scene: usize) -> bool {
-        spread(&self.scenes[&board], self.most_split).any(|chosen| chosen == scene)
+        !self.counts(BoardId::LightSamplers, scene)
+            && spread(&self.scenes[&board], self.most_split).any(|chosen| chosen == scene)
     }
 }
 
