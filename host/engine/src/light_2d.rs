@@ -1,4 +1,4 @@
-//! What is settled before a scene is traced in the plane.
+//! How a scene that is traced in the plane is checked, and how its errors are compared.
 
 use aalab_render::{Settings, World, light_2d_notices};
 use aalab_scene::Integrator;
@@ -24,4 +24,11 @@ pub fn settle(source: &mut SceneSource, facts: &mut SceneFacts, settings: &Setti
     notices.iter().for_each(|notice| log::warn!("{path}: under light-2d, {notice}"));
     *facts = SceneFacts::of(&scene);
     Ok(())
+}
+
+/// How many times the spread between batches of pixels understates that between seeds. A line's noise
+/// is the same in each square of 8x8 pixels that it crosses, and it crosses about half the picture.
+pub fn noise_correlation(settings: &Settings) -> f32 {
+    let squares = settings.width.max(settings.height) as f32 / 16.0;
+    if settings.is_light_2d() { squares.max(1.0).sqrt() } else { 1.0 }
 }

@@ -39,7 +39,8 @@ pub struct Reading {
     pub interpolated: bool,
     /// Whether a second seed gave the same picture.
     pub is_fixed: bool,
-    /// Each batch's share of the loss: of the squared errors, of 1 - SSIM and of FLIP.
+    /// Each batch's share of the loss: of the squared errors, of 1 - SSIM and of FLIP. Where batches
+    /// share their noise, the shares are scaled up to vary as much as seeds do.
     pub batches: BTreeMap<RankBy, [f32; BATCHES]>,
     /// The [`crate::Machine::id`] on which the time was taken.
     pub machine: String,
@@ -58,6 +59,17 @@ impl Reading {
     /// What a render spends. A point sampler's count leaves out the margin of a wide kernel.
     pub fn spending(has_own_weights: bool, real_spp: u32, rays_per_pixel: f64) -> f64 {
         if has_own_weights { rays_per_pixel } else { real_spp.into() }
+    }
+
+    /// The batches from their shares by each of [`RankBy::ALL`], scaled by `correlation`.
+    pub fn batches_of(
+        shares: [[f32; BATCHES]; 4],
+        correlation: f32,
+    ) -> BTreeMap<RankBy, [f32; BATCHES]> {
+        RankBy::ALL
+            .into_iter()
+            .zip(shares.map(|own| own.map(|share| share * correlation)))
+            .collect()
     }
 
     /// The variance of the logarithm of the ratio of two losses, from how their batches differ.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use aalab_aliasing::{Errors, Mask, Pixel, Size, Transform};
 use aalab_metrics::{LossMaps, Reference, Scorer, Scores};
 use aalab_render::{Picture, Settings};
-use aalab_results::{EntryOnScene, Figures, MOSTLY_MAGNIFIED, RankBy, Reading, Split, images};
+use aalab_results::{EntryOnScene, Figures, MOSTLY_MAGNIFIED, Reading, Split, images};
 use aalab_store::Digest;
 use anyhow::{Context, Result};
 use image::RgbImage;
@@ -17,7 +17,7 @@ use super::publish::CACHE_VANISHED;
 use crate::truth::GroundTruth;
 use crate::truth::ideal::{Ideal, display_of};
 use crate::truth::pixel_classes::{PixelClass, Shares};
-use crate::{host, picture_file};
+use crate::{host, light_2d, picture_file};
 
 /// A scene's reference in the cache.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -46,6 +46,7 @@ pub struct Target {
     /// The RMS error of a truth.
     pub noise: f64,
     pub transform: Transform,
+    noise_correlation: f32,
     masks: BTreeMap<Pixels, Mask>,
     reference: Reference,
     scorer: RefCell<Scorer>,
@@ -87,6 +88,7 @@ impl Target {
             size,
             noise,
             transform: Transform::new(size),
+            noise_correlation: light_2d::noise_correlation(settings),
             masks: [Pixels::All, Pixels::Minified, Pixels::Magnified, Pixels::Unmagnified]
                 .map(mask)
                 .into(),
@@ -154,10 +156,12 @@ impl Target {
             split: squares.map(|squares| Split::of(error, squares)),
             in_motion: None,
         };
-        let shares = [visible, plain, ssim, flip].map(|batches| batches.shares());
         Reading {
             on_scene: EntryOnScene { figures, ..EntryOnScene::default() },
-            batches: RankBy::ALL.into_iter().zip(shares).collect(),
+            batches: Reading::batches_of(
+                [visible, plain, ssim, flip].map(|all| all.shares()),
+                self.noise_correlation,
+            ),
             machine: self.machine.clone(),
             ..Reading::default()
         }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use aalab_aliasing::{Batches, Errors, Mask, Pixel, SequenceErrors, SequenceMeter};
 use aalab_metrics::{Reference, Scorer};
 use aalab_render::{Extras, Settings};
-use aalab_results::{Figures, InMotion, Machine, MeasuredSequence, RankBy, Reading, Split, images};
+use aalab_results::{Figures, InMotion, Machine, MeasuredSequence, Reading, Split, images};
 use aalab_store::{Cache, Digest};
 use aalab_worker::Job;
 use anyhow::{Context, Result};
@@ -17,7 +17,7 @@ use crate::failure::JobResult;
 use crate::loaded_scene::LoadedScene;
 use crate::plugin_set::{PluginSet, Rendered};
 use crate::truth::{IMAGES, pixel_classes};
-use crate::{host, picture_file};
+use crate::{host, light_2d, picture_file};
 
 /// A temporal method sees this many moving frames before the first that is scored.
 pub const WARM_UP: u32 = 16;
@@ -194,7 +194,7 @@ impl<'a> Tally<'a> {
             in_motion: Some(InMotion { flicker: flicker.sqrt(), ghosting: ghosting.sqrt() }),
         };
         let shares = [visible, plain, ssim, flip].map(|batches| batches.shares());
-        reading.batches = RankBy::ALL.into_iter().zip(shares).collect();
+        reading.batches = Reading::batches_of(shares, light_2d::noise_correlation(&job.settings));
         (reading.is_fixed, reading.machine) = (noise == 0.0, middle.machine.id.clone());
         let map = images::flicker_png(job.settings.width, job.settings.height, &flicker_map);
         let flicker_map = Cache::shared()?.put_file(IMAGES, "png", &map)?;

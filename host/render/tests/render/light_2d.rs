@@ -61,7 +61,7 @@ fn off_inverse(fluences: &[(DVec2, DVec3)], light: DVec2, least: f64) -> f64 {
 fn fluence_from_a_point_falls_as_one_over_r_at_every_angle() {
     let light = [0.113, -0.071];
     let worst =
-        off_inverse(&fluences(&flat(json!([bulb(light)])), [160, 128], 64), light.into(), 0.125);
+        off_inverse(&fluences(&flat(json!([bulb(light)])), [80, 64], 65536), light.into(), 0.25);
     println!("the worst pixel is off by {worst}");
     assert!(worst < 0.001, "{worst}");
 }
@@ -87,7 +87,7 @@ fn neither_a_slanted_camera_nor_a_shift_nor_a_kernel_changes_the_fluence() {
     for kernel in [None, Some(&Triangle as &dyn Kernel)] {
         let Setup { world, scene, settings } = &setup;
         let pixels =
-            truth(world, &scene.camera, scene, settings, kernel, 256).unwrap().picture.pixels;
+            truth(world, &scene.camera, scene, settings, kernel, 4096).unwrap().picture.pixels;
         let worst = off_inverse(&on_plane(&setup, pixels), DVec2::new(0.2, 0.1), 0.5);
         assert!(worst < 0.003, "{worst}");
     }
@@ -205,7 +205,7 @@ fn every_shape_is_a_furnace_when_it_is_cut_at_a_slant() {
 #[test]
 fn a_glowing_ball_that_is_cut_off_centre_shines_as_its_section() {
     let ball = json!({"translate": [0, 0, 0.4], "primitives": [shape("sphere", glowing(1.0))]});
-    for (at, colour) in fluences(&flat(json!([ball])), [24, 24], 8192) {
+    for (at, colour) in fluences(&flat(json!([ball])), [24, 24], 32768) {
         if at.length() > 0.45 {
             assert_near(colour.y / (2.0 * (0.3 / at.length()).asin()), 1.0, 0.015);
         }
@@ -218,7 +218,7 @@ fn a_spot_lights_the_part_of_its_cone_that_lies_in_the_plane() {
     let spot = json!({"type": "spot", "color": [1, 1, 1], "attenuationCoeff": [0, 0, 9],
         "direction": [0, 3_f64.sqrt(), 1], "angle": 45, "penumbra": 0});
     let reach = ((PI / 4.0).cos() / (PI / 6.0).cos()).acos();
-    for (at, colour) in fluences(&flat(json!([{"lights": [spot]}])), [64, 64], 64) {
+    for (at, colour) in fluences(&flat(json!([{"lights": [spot]}])), [64, 64], 1024) {
         let beyond = at.angle_to(DVec2::Y).abs() - reach;
         if at.length() > 0.3 && beyond.abs() > 0.1 {
             assert_near(colour.y * at.length(), if beyond < 0.0 { 1.0 } else { 0.0 }, 0.003);
