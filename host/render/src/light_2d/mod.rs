@@ -1,7 +1,8 @@
 //! Light in the plane z = 0, after Bitterli's Tantalum ("The Secret Life of Photons").
 //!
 //! Paths leave the lights, and every stretch of them is drawn as a line. A pixel gets a path's power
-//! times the length of it that lies within the pixel, which estimates the fluence there.
+//! times the length of it that lies within the pixel, which estimates the fluence there. The picture
+//! holds that over 2 pi, the mean radiance, so that it is as bright as under the other integrators.
 //!
 //! Paths are traced in waves and drawn in strips, both in parallel. Each pixel adds its lines in
 //! the order of the waves, so the same seed gives the same bits on any number of threads.

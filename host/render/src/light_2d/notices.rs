@@ -4,13 +4,16 @@ use aalab_scene::Scene;
 use glam::Vec3;
 
 use super::outlines::{edges, plane_height};
+use super::projection::Projection;
+use super::resolve::Grid;
 use super::sources::shines_in_plane;
+use super::unsupported;
 use crate::methods::Fault;
 use crate::trace::CameraRays;
 use crate::truth::converge;
 use crate::{Settings, Shift, World};
 
-/// The longer side and the count of the render that looks for any light in view.
+/// The longer side and the count of the render that shows how much light is in view.
 const PROBE_SIDE: u32 = 64;
 const PROBE_SPP: u32 = 64;
 
@@ -20,6 +23,10 @@ pub fn light_2d_notices(
     scene: &Scene,
     settings: &Settings,
 ) -> Result<Vec<&'static str>, Fault> {
+    let projection = Projection::new(world, &scene.camera, settings, &Grid::new(settings, None)?);
+    if projection.view().is_empty() {
+        return Err(unsupported("the camera lies in the plane z = 0, or looks away from it"));
+    }
     let scale = PROBE_SIDE as f32 / settings.width.max(settings.height) as f32;
     let [width, height] =
         [settings.width, settings.height].map(|side| (side as f32 * scale).ceil() as u32);
@@ -27,6 +34,7 @@ pub fn light_2d_notices(
     let small = Settings { width, height, shift, ..*settings };
     let probe = converge(world, &scene.camera, scene, &small, None, PROBE_SPP, 0)?;
 
+    let white = probe.pixels.iter().filter(|pixel| pixel.iter().all(|value| *value >= 1.0));
     let edges = edges(world)?;
     let mut materials = edges.iter().map(|edge| &world.materials[edge.material]);
     let mut lamps = world.lamps.iter().filter(|lamp| lamp.shines(settings.lights));
@@ -39,6 +47,10 @@ pub fn light_2d_notices(
             probe.pixels.iter().all(|pixel| *pixel == [0.0; 3]),
             "no light is in view, so the picture is black; the camera must look at a lit part of the \
              plane z = 0",
+        ),
+        (
+            2 * white.count() > probe.pixels.len(),
+            "most of the picture is brighter than white, which hides its error; dim the lights",
         ),
         (edges.is_empty(), "no shape cuts the plane z = 0, so the light meets nothing"),
         (

@@ -1,5 +1,7 @@
 //! A wave of paths, from the lights to the lines that they leave.
 
+use std::f64::consts::TAU;
+
 use glam::{DVec2, Vec3};
 
 use super::canvas::Lines;
@@ -89,7 +91,7 @@ impl Wave {
 
     #[inline(always)]
     fn emit<S: Simd>(&mut self, simd: S, stage: &Stage) {
-        let share = (stage.cells.paths() as f64).recip() as f32;
+        let share = (TAU * stage.cells.paths() as f64).recip() as f32;
         self.paths.clear();
         for row in 0..self.samples.len {
             let (x, y) = (self.samples.pixel_x[row], self.samples.pixel_y[row]);

@@ -19,6 +19,10 @@ use crate::{Settings, World};
 /// An edge that passes within this share of a lamp's distance from the eye does not shadow it.
 const ON_SURFACE: f64 = 1e-6;
 
+/// A lamp's colour is the radiance that it gives a white surface, which in a plane takes twice that
+/// irradiance.
+const IRRADIANCE: f32 = 2.0;
+
 pub struct Sources {
     sources: Vec<Source>,
     /// Where each source ends on the square's side.
@@ -162,7 +166,7 @@ fn heading(lamp: &Lamp) -> Option<DVec2> {
     (direction.length() > 1e-6).then(|| direction.normalize())
 }
 
-/// The directions of a lamp's cone that lie in the plane. Its colour is its power for each radian.
+/// The directions of a lamp's cone that lie in the plane. Its colour holds at a distance of 1.
 fn fan(lamp: &Lamp, position: DVec2) -> Option<Source> {
     let (axis, angle) = lamp.cone();
     let axis = axis.as_dvec3().normalize();
@@ -170,14 +174,21 @@ fn fan(lamp: &Lamp, position: DVec2) -> Option<Source> {
     let width = 2.0 * cosine.max(-1.0).acos();
     let first = axis.y.atan2(axis.x) - width / 2.0;
     let shape = Shape::Fan { position, first, width, lamp: *lamp };
-    (width > 0.0).then_some(Source { shape, colour: lamp.colour, extent: width, importance: width })
+    (width > 0.0).then_some(Source {
+        shape,
+        colour: lamp.colour * IRRADIANCE,
+        extent: width,
+        importance: width,
+    })
 }
 
 /// A directional light starts beyond all the shapes, and is as wide as they and the view are. The
 /// bands beside the view get at most half of its paths, however wide a floor may be.
 fn beams(lamp: &Lamp, section: &Section, view: &[DVec2]) -> Vec<Source> {
-    let Some(direction) = heading(lamp).filter(|_| !view.is_empty()) else { return Vec::new() };
+    let Some(direction) = heading(lamp) else { return Vec::new() };
     let across = direction.perp();
+    // A camera on the move may lose sight of the plane, and then any band will do.
+    let view = if view.is_empty() { &[DVec2::ZERO, across] } else { view };
     let ends = || section.edges.iter().flat_map(|edge| &edge.ends).chain(view);
     let range = |points: &mut dyn Iterator<Item = &DVec2>, axis: DVec2| {
         let widen = |[low, high]: [f64; 2], at: f64| [low.min(at), high.max(at)];
@@ -189,7 +200,7 @@ fn beams(lamp: &Lamp, section: &Section, view: &[DVec2]) -> Vec<Source> {
     let start = direction * (upstream - 1e-3 * (downstream - upstream));
     let band = |(from, to, most): (f64, f64, f64)| Source {
         shape: Shape::Beam { ends: [from, to].map(|at| start + across * at), direction },
-        colour: lamp.colour,
+        colour: lamp.colour * IRRADIANCE,
         extent: to - from,
         importance: (to - from).min(most * (right - left)),
     };

@@ -15,16 +15,18 @@ fn flat(groups: Value) -> Value {
     scene
 }
 
+/// Its fluence at a distance of 1 is 1, 2 and 3.
 fn bulb([x, y]: [f64; 2]) -> Value {
-    let light = json!({"type": "point", "color": [1, 2, 3], "attenuationCoeff": [1, 0, 0]});
+    let light = json!({"type": "point", "color": [0.5, 1, 1.5], "attenuationCoeff": [1, 0, 0]});
     json!({"translate": [x, y, 0], "lights": [light]})
 }
 
+/// Its fluence is 1.
 fn sun() -> Value {
-    json!({"lights": [{"type": "directional", "color": [1, 1, 1], "direction": [1, 0, 0]}]})
+    json!({"lights": [{"type": "directional", "color": [0.5, 0.5, 0.5], "direction": [1, 0, 0]}]})
 }
 
-/// Each pixel's centre on the plane, found with a ray from the camera, and its colour.
+/// Each pixel's centre on the plane, found with a ray from the camera, and its fluence.
 fn on_plane(setup: &Setup, pixels: Vec<[f32; 3]>) -> Vec<(DVec2, DVec3)> {
     let (Settings { width, height, shift, .. }, camera) = (setup.settings, setup.scene.camera);
     let side = 2.0 * (camera.height_angle / 2.0).tan() / f64::from(height);
@@ -33,7 +35,7 @@ fn on_plane(setup: &Setup, pixels: Vec<[f32; 3]>) -> Vec<(DVec2, DVec3)> {
         let y = f64::from(pixel / width) + 0.5 + f64::from(shift.0[1]) - f64::from(height) / 2.0;
         let ray = camera.forward + (camera.right * x - camera.up * y) * side;
         let point = camera.position - ray * camera.position.z / ray.z;
-        (point.truncate(), DVec3::from(colour.map(f64::from)))
+        (point.truncate(), DVec3::from(colour.map(f64::from)) * TAU)
     };
     (0..).zip(pixels).map(place).collect()
 }
@@ -215,7 +217,7 @@ fn a_glowing_ball_that_is_cut_off_centre_shines_as_its_section() {
 #[test]
 fn a_spot_lights_the_part_of_its_cone_that_lies_in_the_plane() {
     // 30 degrees out of the plane, a cone of 45 reaches acos(cos 45 / cos 30) to each side.
-    let spot = json!({"type": "spot", "color": [1, 1, 1], "attenuationCoeff": [0, 0, 9],
+    let spot = json!({"type": "spot", "color": [0.5, 0.5, 0.5], "attenuationCoeff": [0, 0, 9],
         "direction": [0, 3_f64.sqrt(), 1], "angle": 45, "penumbra": 0});
     let reach = ((PI / 4.0).cos() / (PI / 6.0).cos()).acos();
     for (at, colour) in fluences(&flat(json!([{"lights": [spot]}])), [64, 64], 1024) {
@@ -245,7 +247,7 @@ fn any_number_of_threads_gives_the_same_bits() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| setup.pixels(16))
     });
-    assert!(one == three && mean(&one).x > 0.1);
+    assert!(one == three && mean(&one).x * TAU > 0.1);
 }
 
 #[test]
@@ -260,9 +262,12 @@ fn what_cannot_apply_is_told() {
     assert!(fault.kind == FaultKind::Unsupported && fault.message.contains("no light shines"));
 
     let mut away = flat(json!([{"translate": [0, 0, 1], "groups": [bulb([1.0, 0.0]), ball]}]));
-    away["cameraData"]["look"] = json!([0, 0, 1]);
     let told = notices(&away).unwrap();
-    for words in ["picture is black", "no shape cuts", "moved along z"] {
-        assert!(told.contains(words), "{told}");
-    }
+    assert!(told.contains("no shape cuts") && told.contains("moved along z"), "{told}");
+    away["cameraData"]["look"] = json!([0, 0, 1]);
+    assert!(notices(&away).unwrap_err().message.contains("looks away"));
+
+    let shut_in = json!([{"translate": [9, 0, 0], "groups": [bulb([0.0, 0.0]), ball]}]);
+    assert!(notices(&flat(shut_in)).unwrap().contains("picture is black"));
+    assert!(notices(&flat(json!(vec![sun(); 7]))).unwrap().contains("brighter than white"));
 }

@@ -43,6 +43,6 @@ fn frames_follow_the_keyframes_and_what_cannot_apply_is_refused() {
         render(flags).exits(2).says("no ray leaves the camera");
     }
     render("--lights directional").exits(2).says("no light shines within the plane");
-    let textured = "render checker-floor --size 48x36 --integrator light-2d --filter ewa";
+    let textured = "render glass --size 48x36 --integrator light-2d --filter ewa";
     scratch.aalab(textured).exits(0).says("no texture is read");
 }
