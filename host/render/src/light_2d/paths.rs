@@ -11,7 +11,7 @@ use super::scattering::{Arrival, Scattered, Surface, departure};
 use super::section::{Section, Stack};
 use super::sources::{Emission, Sources};
 use crate::Timing;
-use crate::lanes::{Columns, Real, Simd, dispatch};
+use crate::lanes::{BELOW_ONE, Columns, Real, Simd, dispatch};
 use crate::methods::Fault;
 use crate::path::spectrum;
 use crate::trace::{Purpose, Samples, Setup, Stopwatch};
@@ -19,7 +19,7 @@ use crate::trace::{Purpose, Samples, Setup, Stopwatch};
 pub const PATHS_PER_WAVE: u64 = 256;
 
 /// A path that keeps less than this share of its light plays Russian roulette to get back to it.
-/// It is under the 0.04 that glass reflects, and it bounds the branches of one path.
+/// It is under the 0.04 that glass reflects, and on average a path has at most its inverse of branches.
 const LEAST_THROUGHPUT: f32 = 1.0 / 32.0;
 /// How far a ray goes that meets nothing.
 const ENDLESS: f64 = 1e30;
@@ -122,13 +122,17 @@ impl Wave {
             let edge = &stage.section.edges[hit.edge];
             let arrival = Arrival::new(edge, hit.along, path.ray[1].as_vec2(), path.wavelength);
             let (numbers, roulette) = (self.points[0].row(path.row), self.points[1].row(path.row));
-            for scattered in stage.surfaces[edge.material].scatter(simd, &arrival, numbers) {
+            let branches = stage.surfaces[edge.material].scatter(simd, &arrival, numbers);
+            // They play roulette from opposite ends, so that a faint path never doubles.
+            for (scattered, luck) in
+                branches.into_iter().zip([roulette[1], BELOW_ONE - roulette[1]])
+            {
                 let Some(Scattered { direction, weight, is_dispersed }) = scattered else {
                     continue;
                 };
                 let throughput = path.throughput * weight;
                 let survival = (throughput.max_element() / LEAST_THROUGHPUT).min(1.0);
-                if roulette[1] >= survival {
+                if luck >= survival {
                     continue;
                 }
                 let mut power = path.power;

@@ -238,6 +238,18 @@ fn no_light_leaks_from_a_closed_room_or_through_glass_into_its_floor() {
     assert_eq!(mean_where(&fluences, |at| at.abs().max_element() > 0.57), 0.0);
 }
 
+/// If both branches went on at every face, these paths would have some 2^60.
+#[test]
+fn branches_stay_few_when_every_roulette_is_won() {
+    let glass = shape("sphere", json!({"transparent": [1, 1, 1], "ior": 2.4}));
+    let mirrors = json!({"scale": [1.2, 1.2, 1], "primitives": [shape("cube", json!({"reflective": [1, 1, 1]}))]});
+    let mut description = flat(json!([bulb([0.1, 0.2]), {"primitives": [glass]}, mirrors]));
+    description["depth"] = json!(120);
+    let setup = Setup::new(&description, [8, 8]);
+    let frame = setup.render(Sampler::Point(&Fixed([0.0; 2])), None, Extras::default());
+    assert!(mean(&frame.picture.pixels).is_finite() && mean(&frame.picture.pixels).x > 0.0);
+}
+
 #[test]
 fn any_number_of_threads_gives_the_same_bits() {
     let glass = json!({"transparent": [1, 1, 1], "ior": 1.6, "abbe": 20});
