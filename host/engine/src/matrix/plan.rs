@@ -205,7 +205,7 @@ impl Plan {
                 facts.is_textured && settings.integrator != Integrator::Whitted;
             Ok(PlannedScene {
                 // Every pair on these would add half to the default run's time and size. In two
-                // dimensions, pairs would only repeat the board.
+                // dimensions, cells would only repeat the board.
                 has_cells: !(is_everything && (filters_linear_light || settings.is_light_2d())),
                 name,
                 argument,

@@ -8,7 +8,7 @@ use aalab_results::{
 };
 
 use super::board::{self, Contender};
-use crate::text::{count, duration};
+use crate::text::{count, duration, figure};
 
 /// The board at one count of the run. It holds the sequences at that count and at every lower one,
 /// since what a game must choose between costs one ray a pixel or several.
@@ -80,7 +80,11 @@ pub(super) fn costs(board: &Board, rank_by: RankBy) -> Option<String> {
         let within = board.entries.iter().filter(|entry| entry.rays_per_pixel <= most_rays);
         within.min_by(|a, b| loss(a).total_cmp(&loss(b)))
     };
-    let rays = |entry: &Entry| count(entry.rays_per_pixel.round() as usize, "ray");
+    let rays = |entry: &Entry| match entry.rays_per_pixel.round() as usize {
+        // In two dimensions, many pixels share a path.
+        0 => format!("{} rays", figure(entry.rays_per_pixel)),
+        whole => count(whole, "ray"),
+    };
     let fewest = board.entries.iter().map(|entry| entry.rays_per_pixel).reduce(f64::min)?;
     let (leader, cheap) = (best(f64::INFINITY)?, best(RAY_SLACK * fewest)?);
     let own = format!(

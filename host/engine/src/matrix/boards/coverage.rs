@@ -44,8 +44,7 @@ impl Coverage {
         // What texels lose up close is the same for every pair, and would hide the rest.
         let distant =
             having(&|_, shares| shares.is_some_and(|shares| shares.magnified <= MOSTLY_MAGNIFIED));
-        let of_pairs =
-            [&distant, &with_ideal, &path, &light].into_iter().find(|scenes| !scenes.is_empty());
+        let of_pairs = [&distant, &with_ideal, &path].into_iter().find(|scenes| !scenes.is_empty());
         let of_pairs =
             of_pairs.into_iter().flatten().copied().filter(|index| plan.scenes[*index].has_cells);
         let scenes = [
@@ -94,7 +93,7 @@ impl Coverage {
     /// A split takes seven renders where an error takes one, so only some scenes get it.
     /// In two dimensions none does: a line's noise runs through many pixels, and would pass for bias.
     pub fn splits(&self, board: BoardId, scene: usize) -> bool {
-        !self.counts(BoardId::LightSamplers, scene)
+        board != BoardId::LightSamplers
             && spread(&self.scenes[&board], self.most_split).any(|chosen| chosen == scene)
     }
 }
