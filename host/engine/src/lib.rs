@@ -17,6 +17,7 @@ pub mod filter_bench;
 mod font;
 mod host;
 mod jobs;
+mod light_2d;
 mod loaded_scene;
 pub mod matrix;
 mod overrides;

@@ -65,11 +65,12 @@ impl Overrides {
     ) -> Result<Option<ShadowMapping>> {
         let Some(ShadowMapping { resolution, .. }) = self.shadow_maps else { return Ok(None) };
         let (scene, lamps) = (path.display(), facts.lamps as u64);
-        if lamps == 0 || !settings.shadows {
-            let cause = match settings.shadows {
-                true => "it has no directional, point or spot light",
-                false => "its config switches shadows off",
-            };
+        let causes = [
+            (settings.is_light_2d(), "light-2d follows the light itself"),
+            (lamps == 0, "it has no directional, point or spot light"),
+            (!settings.shadows, "its config switches shadows off"),
+        ];
+        if let Some((_, cause)) = causes.iter().find(|(applies, _)| *applies) {
             log::warn!("{scene} gets no shadow map, as {cause}");
             return Ok(None);
         }

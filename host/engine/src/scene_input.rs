@@ -9,7 +9,7 @@ use aalab_worker::Worker;
 use anyhow::Result;
 
 use crate::loaded_scene::{OpenScene, SceneFacts, SceneSource};
-use crate::{Overrides, failure, scene_list};
+use crate::{Overrides, failure, light_2d, scene_list};
 
 /// The config that `input` is, if it is one.
 pub fn config(input: &Path) -> Result<Option<Config>> {
@@ -34,12 +34,13 @@ pub fn open(
     source.textures &= config.is_none_or(|config| config.texture);
     source.course_meshes = config.is_some();
     let reader = format!("reading {}:", source.path.display());
-    let facts = failure::without_plugins(worker, &OpenScene(source.clone()), &reader)?;
+    let mut facts = failure::without_plugins(worker, &OpenScene(source.clone()), &reader)?;
     facts.notices.iter().for_each(|notice| log::warn!("{notice}"));
 
     let bare =
         facts.settings(size.or(config.and_then(|config| config.size)).unwrap_or(default_size));
     let settings = config.map_or(bare, |config| bare.configured(config));
     let settings = overrides.apply(settings, &facts, &source.path)?;
+    light_2d::settle(&mut source, &mut facts, &settings)?;
     Ok((source, settings, facts))
 }

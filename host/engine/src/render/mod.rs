@@ -13,7 +13,7 @@ use aalab_render::{Extras, Settings, Shift};
 use aalab_scene::Config;
 use aalab_store::write_file;
 use aalab_worker::{Job, Pool, Worker};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 pub(crate) use explain::Explain;
 pub use explain::ExplainedPixel;
 pub(crate) use frames::RenderFrames;
@@ -76,6 +76,8 @@ pub(crate) struct RenderInput {
 /// What some frames cost together.
 #[derive(Default)]
 struct Tally {
+    /// Whether the rays are paths from the lights, which belong to no pixel.
+    is_light_2d: bool,
     pixels: u64,
     rays: u64,
     shaded: u64,
@@ -83,6 +85,10 @@ struct Tally {
 }
 
 impl Tally {
+    fn new(settings: &Settings) -> Self {
+        Self { is_light_2d: settings.is_light_2d(), ..Self::default() }
+    }
+
     fn add(&mut self, Rendered { frame, shaded, post_seconds, .. }: &Rendered) {
         self.pixels += frame.picture.pixels.len() as u64;
         self.rays += frame.rays;
@@ -94,7 +100,10 @@ impl Tally {
 impl fmt::Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let [rays, shaded] = [self.rays, self.shaded].map(|all| all as f64 / self.pixels as f64);
-        write!(formatter, "{rays:.2} rays per pixel, ")?;
+        match self.is_light_2d {
+            true => write!(formatter, "{} paths, ", self.rays)?,
+            false => write!(formatter, "{rays:.2} rays per pixel, ")?,
+        }
         if self.shaded != self.rays {
             write!(formatter, "{shaded:.2} of them shaded, ")?;
         }
@@ -121,7 +130,7 @@ impl Job for RenderFile {
             Some(view) => view.draw(&loaded, settings, plugin_set, self.format)?,
             None => {
                 let rendered = plugin_set.render(&loaded, settings, Extras::default())?;
-                let mut tally = Tally::default();
+                let mut tally = Tally::new(settings);
                 tally.add(&rendered);
                 (rendered.frame.picture, tally.to_string())
             }
@@ -154,6 +163,7 @@ pub fn to_file(spec: &RenderSpec, view: Option<View>, out: Option<PathBuf>) -> R
     let mut worker = spec.pool.worker();
     let (render_input, facts) = spec.render_input(config.as_ref(), &mut worker)?;
     refuse_inputs(&path, &facts)?;
+    refuse_view(view, &render_input.settings)?;
     if let Some(View::Ideal) = view {
         let RenderInput { source, settings, .. } = render_input;
         let known = SceneSource { expected_hash: Some(facts.hash), ..source.clone() };
@@ -175,11 +185,25 @@ pub fn to_file(spec: &RenderSpec, view: Option<View>, out: Option<PathBuf>) -> R
 pub fn explain(spec: &RenderSpec, pixel: (u32, u32)) -> Result<(ExplainedPixel, String)> {
     let mut worker = spec.pool.worker();
     let (render_input, facts) = spec.render_input(spec.config()?.as_ref(), &mut worker)?;
+    refuse_in_2d("--explain", &render_input.settings)?;
     let (limits, subject) =
         (spec.pool.limits(facts.pixels(&render_input.settings)), render_input.plugin_set.subject());
     let explained =
         failure::require(&mut worker, &Explain::new(render_input, pixel)?, limits, &subject)?;
     Ok((explained, worker.log().to_owned()))
+}
+
+/// Base colours and normals are the same under every integrator, and show where the shapes are.
+fn refuse_view(view: Option<View>, settings: &Settings) -> Result<()> {
+    match view {
+        None | Some(View::BaseColour | View::Normal) => Ok(()),
+        Some(view) => refuse_in_2d(&format!("--view {}", view.name()), settings),
+    }
+}
+
+fn refuse_in_2d(flag: &str, settings: &Settings) -> Result<()> {
+    ensure!(!settings.is_light_2d(), "{flag} takes rays from the camera, and light-2d has none");
+    Ok(())
 }
 
 fn refuse_inputs(out: &Path, facts: &SceneFacts) -> Result<()> {

@@ -25,8 +25,9 @@ pub struct LightView {
 impl LightView {
     /// At mid-shutter. `casters` are those of [`casters`].
     pub fn new(lamp: &Lamp, casters: Bounds, world: &World) -> Self {
+        let (axis, angle) = lamp.cone();
         let Some(origin) = lamp.position_at(0.5) else {
-            return Self::of_sun(lamp.direction, casters, world.geometry.bounds());
+            return Self::of_sun(axis, casters, world.geometry.bounds());
         };
         let near = 1e-5 * (origin.abs().max_element() + casters.size());
         let view = |forward, window| Self {
@@ -44,12 +45,10 @@ impl LightView {
             window = span(seen.map(|at| Vec2::new(at.x.atan2(at.z), at.y.atan2(at.z))));
         }
         let fitted = view(forward, window);
-        match lamp.cone_angle().filter(|angle| *angle < FRAC_PI_2) {
-            Some(angle) if 2.0 * angle < fitted.extent() => {
-                view(lamp.direction, [Vec2::splat(-angle), Vec2::splat(angle)])
-            }
-            _ => fitted,
+        if 2.0 * angle < fitted.extent() {
+            return view(axis, [Vec2::splat(-angle), Vec2::splat(angle)]);
         }
+        fitted
     }
 
     fn of_sun(forward: Vec3, casters: Bounds, scene: Bounds) -> Self {
@@ -142,17 +141,12 @@ impl LightView {
 /// involves one of the others, and no texel is spent on bare ground.
 pub fn casters(world: &World, eye: Vec3) -> Option<Bounds> {
     let geometry = &world.geometry;
-    let own_bounds = |object: &Object| match object.form {
-        Form::Solid(_) => Bounds::UNIT,
-        Form::Mesh(mesh) => geometry.meshes[mesh as usize].bounds,
-        Form::Instance(set) => geometry.prototypes[set as usize].bvh.bounds,
-    };
     let placed = |object: &Object| {
         let drift = DAffine3::from_translation(object.transform.motion.as_dvec3() / 2.0);
-        own_bounds(object).transformed(&(drift * object.transform.placement()))
+        geometry.bounds_of(object.form).transformed(&(drift * object.transform.placement()))
     };
     let cannot_shadow_itself = |object: &Object| {
-        let Bounds { min, max } = own_bounds(object);
+        let Bounds { min, max } = geometry.bounds_of(object.form);
         let eye = object.transform.linear * (eye - object.transform.origin);
         match object.form {
             Form::Solid(_) => !object.has_cut_outs && eye.clamp(min, max) != eye,

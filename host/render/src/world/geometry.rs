@@ -38,6 +38,15 @@ impl Geometry {
         self.top.bvh.bounds.union(self.groups.bvh.bounds)
     }
 
+    /// In the form's own space.
+    pub fn bounds_of(&self, form: Form) -> Bounds {
+        match form {
+            Form::Solid(_) => Bounds::UNIT,
+            Form::Mesh(mesh) => self.meshes[mesh as usize].bounds,
+            Form::Instance(set) => self.prototypes[set as usize].bvh.bounds,
+        }
+    }
+
     /// The solid or mesh that a hit names.
     #[inline]
     pub fn shape_at(&self, object: u32, part: u32) -> &Object {

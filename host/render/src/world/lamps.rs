@@ -16,7 +16,7 @@ pub struct Lamp {
     pub position: Option<Vec3>,
     motion: Vec3,
     /// The way that light travels.
-    pub direction: Vec3,
+    direction: Vec3,
     attenuation: Vec3,
     spot: Option<Spot>,
     falloff: Falloff,
@@ -47,11 +47,6 @@ impl Lamp {
     /// At a time from 0 to 1 over the shutter.
     pub fn position_at(&self, time: f32) -> Option<Vec3> {
         self.position.map(|start| start + self.motion * time)
-    }
-
-    /// From a spot light's axis to the edge of its light.
-    pub fn cone_angle(&self) -> Option<f32> {
-        self.spot.map(|spot| spot.angle)
     }
 
     /// On a surface that faces the lamp. A lamp's colour is what it makes of a white one, as in the
@@ -100,6 +95,25 @@ impl Lamp {
             strength *= inside.square() * inside.mul_add(-2.0, 3.0);
         }
         Incidence { direction, distance, strength }
+    }
+}
+
+/// For paths that leave a lamp.
+impl Lamp {
+    /// The way that light travels, and the angle from that beyond which there is none.
+    pub fn cone(&self) -> (Vec3, f32) {
+        (self.direction, self.spot.map_or(PI, |spot| spot.angle))
+    }
+
+    /// The share of its colour that leaves in a direction, before it fades with distance.
+    #[inline(always)]
+    pub fn intensity<S: Simd>(&self, direction: Vector<S>) -> Real<S> {
+        let falloff = match self.falloff {
+            Falloff::Course => Falloff::Course,
+            Falloff::InverseSquare { .. } => Falloff::InverseSquare { range: None },
+        };
+        let unfaded = Self { position: Some(Vec3::ZERO), attenuation: Vec3::X, falloff, ..*self };
+        unfaded.incidence(direction, Real::splat(direction.simd(), 0.0)).strength
     }
 }
 

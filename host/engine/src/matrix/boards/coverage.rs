@@ -37,8 +37,10 @@ impl Coverage {
         };
         let detailed =
             (0..plan.scenes.len()).filter(|index| minified.contains(index) || has_cut_outs(index));
-        let (with_ideal, path) =
-            (having(&|_, shares| shares.is_some()), having(&|_, shares| shares.is_none()));
+        let with_ideal = having(&|_, shares| shares.is_some());
+        let (light, path): (Vec<_>, Vec<_>) = having(&|_, shares| shares.is_none())
+            .into_iter()
+            .partition(|index| plan.scenes[*index].settings.is_light_2d());
         // What texels lose up close is the same for every pair, and would hide the rest.
         let distant =
             having(&|_, shares| shares.is_some_and(|shares| shares.magnified <= MOSTLY_MAGNIFIED));
@@ -60,6 +62,7 @@ impl Coverage {
             ),
             (BoardId::TextureSamplers, detailed.collect()),
             (BoardId::PathSamplers, path),
+            (BoardId::LightSamplers, light),
             (BoardId::PixelKernels, spread(&with_ideal, most_split).collect()),
         ];
         Self { scenes: scenes.into(), most_split }
@@ -88,8 +91,10 @@ impl Coverage {
     }
 
     /// A split takes seven renders where an error takes one, so only some scenes get it.
+    /// In two dimensions none does: a line's noise runs through many pixels, and would pass for bias.
     pub fn splits(&self, board: BoardId, scene: usize) -> bool {
-        spread(&self.scenes[&board], self.most_split).any(|chosen| chosen == scene)
+        board != BoardId::LightSamplers
+            && spread(&self.scenes[&board], self.most_split).any(|chosen| chosen == scene)
     }
 }
 
