@@ -89,7 +89,7 @@ pub fn explain_pixel(
 ) -> Result<Vec<ExplainedSample>, Fault> {
     // Derivatives are worth showing even where the filter ignores them.
     let mut setup = Setup { footprints: true, ..Setup::new(world, camera, settings, methods) };
-    crate::shading::trace_shadow_maps(&mut setup)?;
+    crate::film::trace_shadow_maps(&mut setup, camera)?;
     let mut tracer = Tracer::new(&setup);
     tracer.context.explained_hits = Some(Vec::new());
     let pixel = Region { x: x as i32, y: y as i32, width: 1, height: 1 };

@@ -50,8 +50,8 @@ pub const NUMBER: f64 = 1e12;
 pub const COORDINATE: f64 = 1e15;
 /// Texels across a shadow map.
 pub const SHADOW_RESOLUTIONS: std::ops::RangeInclusive<u32> = 16..=8192;
-/// The lamps times the square of that. Maps that cover the sphere then take 1 GiB.
-pub const SHADOW_TEXELS: u64 = 1 << 27;
+/// The lamps times the square of that. With every cascade, their maps then take 1.3 GiB.
+pub const SHADOW_TEXELS: u64 = 1 << 26;
 /// The magnitude of a colour or coefficient, so that their products stay finite in `f32`.
 pub const COLOUR: f64 = 1e6;
 /// How far composed transforms may carry a point, so that squared lengths stay finite in `f32`.

@@ -9,6 +9,7 @@ mod multisampling;
 mod points;
 mod regions;
 mod reprojection;
+mod shadow_pass;
 mod splat;
 mod sums;
 mod tracer;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 pub(crate) use regions::sample_region;
 use reprojection::{CentralHits, PixelMotion, Reprojection};
 pub use reprojection::{Moment, lens_of, motion_planes};
+pub(crate) use shadow_pass::trace_shadow_maps;
 pub(crate) use splat::Reconstruction;
 use splat::Splats;
 use sums::PixelSums;
@@ -31,7 +33,6 @@ pub(crate) use tracer::Tracer;
 pub use visibility::subject_distance;
 
 use crate::methods::{Fault, Methods, Region, Sampler};
-use crate::shading::trace_shadow_maps;
 use crate::trace::Setup;
 use crate::{
     Extras, Frame, Guides, MotionPlanes, Picture, Settings, Timing, Traced, World, light_2d,
@@ -87,7 +88,7 @@ pub fn render_moment(
     let mut setup = Setup::new(now.world, now.camera, settings, methods);
     (setup.guides, setup.planes) = (extras.guides, previous.is_some());
     setup.first_hits |= setup.planes;
-    let shadow_timing = trace_shadow_maps(&mut setup)?;
+    let shadow_timing = trace_shadow_maps(&mut setup, now.camera)?;
     let reprojection = previous.map(|previous| Reprojection::new(now, previous, settings));
     let mut planes = previous.map(|_| MotionPlanes::blank(now.camera, settings));
     let mut shaded = 0;

@@ -8,13 +8,11 @@ mod explain;
 mod frame;
 mod maps;
 mod points;
-mod shadow_pass;
 mod shadows;
 
 use cut_outs::{CutOuts, Rule};
 pub use points::{Point, PointRecord, base_colour};
 use points::{Points, Wanted};
-pub use shadow_pass::trace_shadow_maps;
 pub use shadows::{LightRay, Receiver, Shadows};
 
 use crate::Pass;

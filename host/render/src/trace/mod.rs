@@ -1,6 +1,7 @@
 //! What the integrators share: rays, hits, surfaces, footprints and texture look-ups.
 
 mod camera;
+mod cascade;
 mod context;
 mod departure;
 mod differentials;
@@ -20,6 +21,7 @@ mod vast;
 mod vertices;
 
 pub use camera::CameraRays;
+pub use cascade::Cascade;
 pub use context::{Context, FirstHitRecord, Guide, GuideRecord, HitPacket};
 pub use departure::{Departure, DepartureRecord};
 pub use differentials::{Differentials, DifferentialsRecord, Patch, PatchRecord};

@@ -152,6 +152,19 @@ fn a_vast_floor_leaves_the_map_as_sharp() {
     assert_near(error(1e5) / error(10.0), 1.0, 0.1);
 }
 
+/// A second ball lies 50 times as far off as the picture is wide, and stretches the map that far.
+#[test]
+fn a_cascade_keeps_what_is_near_the_camera_sharp() {
+    let errors = |distance: f64| {
+        let balls = [0.4, distance].map(|x| solid("sphere", [x, 0.3, 0.3], 0.5));
+        let groups = json!([white_wall(), balls[0], balls[1], sun([-0.2, -0.6, -0.7])]);
+        let mut setup = Setup::new(&scene(groups), [48, 48]);
+        rms(&with_maps(&mut setup, at(128), 16), &with_maps(&mut setup, None, 16))
+    };
+    let [near, far] = [3.0, 100.0].map(errors);
+    assert!(far < 2.0 * near, "{near} became {far}");
+}
+
 #[test]
 fn a_room_keeps_the_sun_out_and_a_lamp_on_its_ceiling_shines() {
     let room = solid("cube", [0.0, 0.0, 0.0], 20.0);

@@ -63,7 +63,7 @@ fn maps_that_cannot_be_made_are_explained() {
     let render = "render ball.json --size 8x8 --out ball.png";
     write_scene(&scratch, 0);
     scratch.aalab(&format!("{render} --shadows map")).exits(0).says("ball.json gets no shadow map");
-    write_scene(&scratch, 512);
+    write_scene(&scratch, 256);
     scratch
         .aalab(&format!("{render} --shadows map"))
         .exits(2)
