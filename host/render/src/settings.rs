@@ -144,12 +144,13 @@ impl Settings {
         self.integrator_of_pass() == Integrator::Light2d && !self.normals_only
     }
 
-    /// The camera rays or paths of light that a render starts, for each of its samples per pixel.
-    pub fn samples_per_spp(&self) -> u64 {
-        match self.is_light_2d() {
-            true => crate::light_2d::cell_count(self),
-            false => u64::from(self.width) * u64::from(self.height),
-        }
+    /// The columns and rows of pixels that the sampler is asked for, apart from a kernel's margin.
+    ///
+    /// A path of light crosses hundreds of pixels, and costs as much as many camera rays. Its columns
+    /// are all kept, since a gap between neighbouring rays shows sooner than one between wavelengths.
+    pub fn sampled_pixels(&self) -> [u32; 2] {
+        const PIXELS_PER_PATH: u32 = 64;
+        [self.width, self.height.div_ceil(if self.is_light_2d() { PIXELS_PER_PATH } else { 1 })]
     }
 
     /// The integrator that renders the pass.

@@ -191,5 +191,10 @@ mod tests {
                 .unwrap()
                 .starts_with("pixels")
         );
+        let with_twin = |level| {
+            let twin = grey(-0.02, level);
+            disagreement(&grey(0.0, 0.5), &grey(0.02, level), Some(&twin), 0.02, STEP)
+        };
+        assert!(with_twin(0.5).is_none() && with_twin(0.505).unwrap().starts_with("blocks"));
     }
 }

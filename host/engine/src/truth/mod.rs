@@ -179,7 +179,7 @@ pub(crate) fn render_at(
     let kernel = kernel.as_ref().map(|kernel| watchdog.over(kernel as &dyn Kernel));
     let kernel = kernel.as_ref().map(|kernel| kernel as &dyn Kernel);
     let render = || aalab_render::truth(world, camera, &loaded.scene, settings, kernel, spp);
-    let samples = u64::from(spp) * settings.samples_per_spp();
+    let samples = u64::from(spp) * settings.sampled_pixels().map(u64::from).iter().product::<u64>();
     Ok(watchdog.during(|| progress::report(samples, render))?)
 }
 

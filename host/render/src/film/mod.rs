@@ -80,7 +80,8 @@ pub fn render_moment(
     extras: Extras,
 ) -> Result<Traced, Fault> {
     if settings.is_light_2d() {
-        let frame = light_2d::render(now, settings, methods, extras.guides || previous.is_some())?;
+        let wants_surfaces = extras.guides || previous.is_some();
+        let frame = light_2d::render(now.world, now.camera, settings, methods, wants_surfaces)?;
         return Ok(Traced { shaded: frame.rays, frame, planes: None });
     }
     let mut setup = Setup::new(now.world, now.camera, settings, methods);

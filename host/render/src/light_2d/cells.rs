@@ -10,20 +10,6 @@ use glam::DVec2;
 use crate::Settings;
 use crate::trace::{Samples, mix, unit_float};
 
-/// A path crosses hundreds of pixels, and costs as much as many camera rays.
-const PIXELS_PER_CELL: u32 = 64;
-
-/// The columns go along the lights. There are more of them than rows, since sharp beams show a gap
-/// between neighbouring rays sooner than one between wavelengths.
-fn columns_and_rows(settings: &Settings) -> [u32; 2] {
-    [settings.width, settings.height.div_ceil(PIXELS_PER_CELL)]
-}
-
-/// The paths of a render, for each of its samples per pixel.
-pub fn cell_count(settings: &Settings) -> u64 {
-    columns_and_rows(settings).map(u64::from).iter().product()
-}
-
 #[derive(Clone, Copy)]
 pub struct Cells {
     columns: u32,
@@ -37,7 +23,7 @@ pub struct Cells {
 
 impl Cells {
     pub fn new(settings: &Settings, spp: u32, is_two_dimensional: bool) -> Self {
-        let [columns, rows] = columns_and_rows(settings);
+        let [columns, rows] = settings.sampled_pixels();
         let key = mix(mix(settings.seed as u32 ^ 0x6365_6c6c) ^ (settings.seed >> 32) as u32);
         let offset = DVec2::from([key, mix(key)].map(|bits| unit_float(bits).into()));
         Self { columns, rows, spp, is_two_dimensional, offset }

@@ -9,7 +9,6 @@
 
 mod canvas;
 mod cells;
-mod notices;
 mod outlines;
 mod paths;
 mod projection;
@@ -18,10 +17,10 @@ mod scattering;
 mod section;
 mod sources;
 
+use aalab_scene::Camera;
 use canvas::{Canvas, Lines};
 use cells::Cells;
-pub(crate) use cells::cell_count;
-pub use notices::light_2d_notices;
+pub use outlines::{edges, plane_height};
 use paths::{PATHS_PER_WAVE, Stage, Wave};
 use projection::Projection;
 use rayon::prelude::*;
@@ -29,10 +28,11 @@ use resolve::Grid;
 use scattering::Surface;
 use section::Section;
 use sources::Sources;
+pub use sources::shines_in_plane;
 
 use crate::methods::{Fault, FaultKind, Methods, Sampler, Shading};
 use crate::trace::Setup;
-use crate::{Frame, Moment, Picture, Settings, Timing};
+use crate::{Frame, Picture, Settings, Timing, World};
 
 /// The waves that are traced between looks at the memory that their lines take, times their bounces.
 const BOUNCES_PER_ROUND: u32 = 1024;
@@ -47,9 +47,18 @@ fn unsupported(message: impl Into<String>) -> Fault {
     Fault { plugin: "light-2d".into(), kind: FaultKind::Unsupported, message: message.into() }
 }
 
+/// Refuses a camera that sees none of the plane.
+pub fn check_view(world: &World, camera: &Camera, settings: &Settings) -> Result<(), Fault> {
+    match Projection::new(world, camera, settings, &Grid::new(settings, None)?).view().is_empty() {
+        true => Err(unsupported("the camera lies in the plane z = 0, or looks away from it")),
+        false => Ok(()),
+    }
+}
+
 /// Renders one frame. `wants_surfaces` says that guides, depth or motion were asked for.
 pub(crate) fn render(
-    Moment { world, camera }: Moment,
+    world: &World,
+    camera: &Camera,
     settings: &Settings,
     methods: &Methods,
     wants_surfaces: bool,

@@ -72,14 +72,12 @@ impl Reader {
                     }
                     return Ok(());
                 }
-                let primitives = self.obj(file, material).map_err(at_name)?;
-                if primitives.iter().any(|primitive| self.lacks_uvs(primitive)) {
-                    let text = "the mesh has a texture but no texture coordinates";
-                    self.notice(node, text.to_owned());
-                }
-                primitives
+                self.obj(file, material).map_err(at_name)?
             }
         };
+        if primitives.iter().any(|primitive| self.lacks_uvs(primitive)) {
+            self.notice(node, "the mesh has a texture but no texture coordinates".to_owned());
+        }
         primitives.iter().for_each(|primitive| extent.include(&self.assets.extent(primitive)));
         group.primitives.extend(primitives);
         Ok(())

@@ -3,11 +3,7 @@
 use aalab_scene::Scene;
 use glam::Vec3;
 
-use super::outlines::{edges, plane_height};
-use super::projection::Projection;
-use super::resolve::Grid;
-use super::sources::shines_in_plane;
-use super::unsupported;
+use crate::light_2d::{check_view, edges, plane_height, shines_in_plane};
 use crate::methods::Fault;
 use crate::trace::CameraRays;
 use crate::truth::converge;
@@ -23,10 +19,7 @@ pub fn light_2d_notices(
     scene: &Scene,
     settings: &Settings,
 ) -> Result<Vec<&'static str>, Fault> {
-    let projection = Projection::new(world, &scene.camera, settings, &Grid::new(settings, None)?);
-    if projection.view().is_empty() {
-        return Err(unsupported("the camera lies in the plane z = 0, or looks away from it"));
-    }
+    check_view(world, &scene.camera, settings)?;
     let scale = PROBE_SIDE as f32 / settings.width.max(settings.height) as f32;
     let [width, height] =
         [settings.width, settings.height].map(|side| (side as f32 * scale).ceil() as u32);
