@@ -2,18 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use aalab_store::{Digest, has_extension};
-use aalab_worker::platform;
 use walkdir::WalkDir;
 
 use super::spec::RunSpec;
 use crate::catalogue::{self, is_library, is_plugin_script};
-use crate::{bundle, scene_list};
-
-/// Files are polled, which works on shared and network folders too, where events do not arrive.
-const INTERVAL: Duration = Duration::from_millis(300);
+use crate::scene_list;
 
 /// A run's scenes, assets and plugin libraries, as they were at one moment.
 pub struct Inputs<'a> {
@@ -30,15 +25,7 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn wait_for_change(self) {
-        let mut last = self.seen;
-        loop {
-            std::thread::sleep(INTERVAL);
-            let now = state(self.spec, &self.files);
-            // Two equal looks in a row mean that the editor or the linker has finished.
-            if std::mem::replace(&mut last, now) == now && now != self.seen {
-                return;
-            }
-        }
+        catalogue::wait_for_change(self.seen, || state(self.spec, &self.files));
     }
 }
 
@@ -73,18 +60,10 @@ fn state(spec: &RunSpec, files: &BTreeSet<PathBuf>) -> Digest {
     let scenes = spec.scenes.iter().flat_map(|folder| under(folder, usize::MAX));
     let scenes = scenes.filter(|path| is_scene(path) && is_input(path));
     let own = spec.plugin_folders.iter().flat_map(|folder| under(folder, 1));
-    let bundled = bundle::plugins().unwrap_or_default();
-    let paths = scenes
-        .chain(own.filter(|path| {
-            is_library(path)
-                || is_plugin_script(path)
-                || spec.plugin_folders.contains(path) && path.is_file()
-        }))
-        .chain(bundled.libraries)
-        .chain(files.clone());
-    let stamp = |path: PathBuf| {
-        Some((platform::file_stamp(&path.metadata().ok()?), path.to_string_lossy().into_owned()))
-    };
-    let stamps: BTreeSet<_> = paths.filter_map(stamp).collect();
-    Digest::of(&(stamps, bundled.failures, catalogue::changed_watched_files()))
+    let own = own.filter(|path| {
+        is_library(path)
+            || is_plugin_script(path)
+            || spec.plugin_folders.contains(path) && path.is_file()
+    });
+    catalogue::plugins_state(scenes.chain(own).chain(files.clone()))
 }

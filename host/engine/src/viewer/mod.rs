@@ -247,6 +247,9 @@ impl Viewer {
                 self.lineup.step(&mut side.choice, kind, places);
                 side.take_plugins(&self.lineup, &self.stage);
             }
+            Command::MipLevels if self.sight.settings.is_light_2d() => {
+                self.say("light-2d reads no texture, so it has no mip levels".into());
+            }
             Command::MipLevels => side.shows_mip_levels ^= true,
             Command::Divide => self.divide(),
             Command::OtherSide => self.overlay.active = self.sides.len() - 1 - self.overlay.active,
