@@ -10,7 +10,8 @@ use crate::fit::{Block, Fit, add_to_batch, approach};
 use crate::{Batches, Mask, Pixel, Size, visible};
 
 /// The time constants, in seconds, of two fading means. The slow one is the eye's sustained channel,
-/// and their difference is its transient channel, which peaks near 5 Hz.
+/// and their difference is its transient channel, which peaks near 5 Hz. Only the sustained one is
+/// band-pass in space: the eye misses an even error, but not one that flashes (Robson 1966).
 const FAST: f64 = 0.015;
 const SLOW: f64 = 0.065;
 
@@ -38,22 +39,22 @@ pub struct SequenceErrors {
     pub flicker: f64,
     /// The part of `plain` that is neither blur nor ghosting: aliasing and noise.
     pub remainder: f64,
-    /// The part of the error, after the eye's filter in space, that is the scene as it was earlier.
+    /// The part of the error, after the eye's low-pass filter, that is the scene as it was earlier.
     pub ghosting: f64,
     /// Each pixel's RMS flicker.
     pub flicker_map: Vec<f32>,
 }
 
-/// What the eye makes of a stream of pictures.
+/// What the eye makes of the changes in a stream of pictures.
 struct Channels {
     /// How far each fading mean moves towards a new frame: the fast one, then the slow one.
     shares: [f32; 2],
-    /// Brings the transient channel's peak to 1, where it weighs as much as a steady error.
+    /// Brings the transient channel's peak to 1.
     gain: f32,
-    /// The last picture after the eye's filter in space.
+    /// The last picture after the eye's low-pass filter in space.
     seen: Vec<f32>,
     fast: Vec<f32>,
-    sustained: Vec<f32>,
+    slow: Vec<f32>,
     transient: Vec<f32>,
 }
 
@@ -75,7 +76,7 @@ impl Channels {
             gain: (1.0 / peak).min(f32::MAX.into()) as f32,
             seen: Vec::new(),
             fast: Vec::new(),
-            sustained: Vec::new(),
+            slow: Vec::new(),
             transient: Vec::new(),
         }
     }
@@ -83,14 +84,14 @@ impl Channels {
     /// The first picture is taken to have been there for ever, so its arrival is no change.
     fn add(&mut self, values: &[f32], size: Size) {
         self.seen.clear();
-        visible::for_rows(values, size, |_, row| self.seen.extend_from_slice(row));
+        visible::for_low_pass_rows(values, size, |_, row| self.seen.extend_from_slice(row));
         if self.fast.is_empty() {
-            (self.fast, self.sustained) = (self.seen.clone(), self.seen.clone());
+            (self.fast, self.slow) = (self.seen.clone(), self.seen.clone());
         }
         dispatch!(_ => {
             approach(&mut self.fast, &self.seen, self.shares[0]);
-            approach(&mut self.sustained, &self.seen, self.shares[1]);
-            let pairs = self.fast.iter().zip(&self.sustained);
+            approach(&mut self.slow, &self.seen, self.shares[1]);
+            let pairs = self.fast.iter().zip(&self.slow);
             self.transient.clear();
             self.transient.extend(pairs.map(|(fast, slow)| self.gain * (fast - slow)));
         });
@@ -104,6 +105,9 @@ pub struct SequenceMeter {
     frames: usize,
     added: usize,
     errors: Vec<f32>,
+    /// The last frame's error as a still picture shows it, and the slow mean of that.
+    still: Vec<f32>,
+    faded: Vec<f32>,
     of_error: Channels,
     of_ideal: Channels,
     plain_fit: Fit,
@@ -139,6 +143,8 @@ impl SequenceMeter {
             frames,
             added: 0,
             errors: Vec::new(),
+            still: Vec::new(),
+            faded: Vec::new(),
             of_error: Channels::new(frame_rate),
             of_ideal: Channels::new(frame_rate),
             plain_fit: Fit::new(size, &inside, PLAIN_SIDE),
@@ -170,6 +176,12 @@ impl SequenceMeter {
         self.errors.clear();
         self.errors
             .extend(frame.as_flattened().iter().zip(ideal).map(|(own, wanted)| own - wanted));
+        self.still.clear();
+        visible::for_band_pass_rows(&self.errors, self.size, |_, row| self.still.extend(row));
+        if self.faded.is_empty() {
+            self.faded.clone_from(&self.still);
+        }
+        dispatch!(_ => approach(&mut self.faded, &self.still, self.of_error.shares[1]));
         self.of_error.add(&self.errors, self.size);
         self.of_ideal.add(ideal, self.size);
         self.plain_fit.add(&self.errors, ideal);
@@ -184,9 +196,9 @@ impl SequenceMeter {
             *sum += weight * (red * red + green * green + blue * blue);
         }
 
-        let Channels { seen, sustained, transient, .. } = &self.of_error;
+        let channels = [&self.still, &self.faded, &self.of_error.transient];
         let plain = self.products(&self.errors, &self.errors);
-        let [seen, sustained, transient] = [seen, sustained, transient].map(|values| {
+        let [seen, sustained, transient] = channels.map(|values| {
             let weighted = values.iter().zip(&sensitivity).map(|(value, weight)| value * weight);
             self.products(values, &weighted.collect::<Vec<_>>())
         });

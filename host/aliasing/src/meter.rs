@@ -13,7 +13,7 @@ use crate::{Pixel, Size, Transform, visible};
 pub const SHIFTS: [[f32; 2]; 6] =
     [[0.0, 0.0], [-0.329, -0.186], [-0.476, -0.277], [-0.2, -0.5], [0.46, -0.123], [0.432, 0.468]];
 
-/// Pixels are dealt to the batches in squares of this side, which the eye's filter hardly crosses.
+/// Pixels are dealt to the batches in squares of this side, beyond which visible errors are hardly alike.
 pub(crate) const BLOCK: usize = 8;
 
 /// A mean counts only if it is this many standard errors from none.
@@ -150,7 +150,7 @@ impl<'a> Errors<'a> {
             self.plain.add_products(y, row, row);
         }
         let mut weighted = Vec::new();
-        visible::for_rows(errors, size, |y, row| match &self.mask.sensitivity {
+        visible::for_band_pass_rows(errors, size, |y, row| match &self.mask.sensitivity {
             Some(weights) => {
                 weighted.clear();
                 weighted.extend(row.iter().zip(&weights[y * row.len()..]).map(|(a, b)| a * b));

@@ -144,21 +144,44 @@ fn only_the_masked_pixels_count() {
     assert_near([errors.plain().total().sqrt()], [0.1], 1e-6);
 }
 
+/// The share of a wave that is visible. It fades out, so that the picture's border adds no edge.
+fn visible_share([across, down]: [f64; 2]) -> f64 {
+    let side = 4 * SIDE;
+    let fade = |place: f64| (PI * place / side as f64).sin().powi(2);
+    let error = picture(side, |x, y| fade(x) * fade(y) * (TAU * (across * x + down * y)).cos());
+    let mask = Mask::new([side; 2], std::iter::repeat_n(true, side * side));
+    let mut errors = Errors::new(&mask);
+    errors.add(&error, &picture(side, |_, _| 0.0));
+    (errors.visible().total() / errors.plain().total()).sqrt()
+}
+
 #[test]
-fn coarse_errors_are_more_visible_than_fine_ones_of_the_same_size() {
-    let (mask, grey) = (everywhere(), wave([0.0; 2], 0.0, [0.0; 2]));
-    let visible = [0.0, 0.1, 0.2, 0.3, 0.4].map(|frequency| {
-        let mut errors = Errors::new(&mask);
-        errors.add(&wave([frequency, 0.0], 1.0, [0.0; 2]), &grey);
-        (errors.visible().total() / errors.plain().total()).sqrt()
-    });
-    assert_near([visible[0]], [1.0], 0.02);
-    assert!(visible.is_sorted_by(|coarse, fine| coarse > fine), "{visible:?}");
+fn a_wave_is_as_visible_as_the_centres_response_less_the_surrounds() {
+    // The transform of a Gaussian's values at whole pixels, out to `reach`.
+    let response = |frequency: [f64; 2], sigma: f64, reach: i32| {
+        let term = |x: f64, f: f64| (-0.5 * (x / sigma).powi(2)).exp() * (TAU * f * x).cos();
+        let sum = |f: f64| (-reach..=reach).map(|x| term(x.into(), f)).sum::<f64>();
+        sum(frequency[0]) * sum(frequency[1]) / sum(0.0).powi(2)
+    };
+    let along = [0.0, 0.02, 0.05, 0.1, 0.25, 0.45].map(|frequency| [frequency, 0.0]);
+    for frequency in along.into_iter().chain([[0.0, 0.1], [0.0, 0.25], [0.1, 0.3], [0.4, 0.4]]) {
+        let expected = response(frequency, 0.7, 2) - 0.95 * response(frequency, 4.0, 9);
+        assert_near([visible_share(frequency)], [expected], 0.015);
+    }
+}
+
+#[test]
+fn moire_is_more_visible_than_fine_grain_and_than_a_smooth_change_in_any_direction() {
+    for [across, down] in [[1.0, 0.0], [0.0, 1.0], [0.6, 0.8]] {
+        let [smooth, moire, grain] =
+            [0.01, 0.12, 0.45].map(|cycles| visible_share([across * cycles, down * cycles]));
+        assert!(moire > 4.0 * smooth.max(grain), "{smooth}, {moire}, {grain}");
+    }
 }
 
 #[test]
 fn an_error_is_as_visible_as_its_ratio_to_the_brightness_around_it() {
-    for (level, weight) in [(0.5, 1.0), (0.175, 2.0), (1.15, 0.5)] {
+    for (level, weight) in [(0.5, 1.0), (0.1, 2.0), (1.3, 0.5)] {
         let [flat, brighter] = [0.0, 0.01].map(|step| picture(SIDE, |_, _| level + step));
         let [plain, weighted] = [everywhere(), everywhere().against(&flat)].map(|mask| {
             let mut errors = Errors::new(&mask);

@@ -3,7 +3,9 @@
 
 Each method renders a short pan, which ColorVideoVDP scores against the same pan of the ideal picture
 on a 24-inch full-HD screen. It sees whole frames, under other shifts than the boards use. The script
-prints Spearman's rank correlation with each of aalab's measures, as a Markdown table.
+prints Spearman's rank correlation with each of aalab's measures, as a Markdown table. Two more columns are
+about the visible error: its correlation when methods that the model finds level count once, and the most
+by which a method's loss exceeds that of one that the board puts behind it.
 
 It needs `pip install cvvdp scipy pillow`. Videos and scores are kept in --work, so a second call is quick.
 """
@@ -24,6 +26,9 @@ from scipy.stats import spearmanr
 FRAMES = 6
 STEP = (0.23, 0.142)
 MEASURES = ("visible", "rmse", "ssim", "flip")
+COLUMNS = (*MEASURES, "Level once", "Worst swap")
+# Losses that are within this ratio are level.
+LEVEL = 1.01
 # The boards of each kind of plugin, and the flags that spare the run its other cells.
 RUNS = {
     "filters,magnification": ["--sampler", "grid", "--spp", "1"],
@@ -100,6 +105,7 @@ class Study:
                 if board["id"] != "pairs":
                     losses = [self.loss(entry, ideal, folder) for entry in entries]
                     cells = [f"{correlation(entries, measure, losses):.2f}" for measure in MEASURES]
+                    cells += [f"{level_once(entries, losses):.2f}", f"{worst_swap(losses):.0%}"]
                     print(
                         f"| `{folder.name}` | `{board['id']}` | {len(entries)} | {' | '.join(cells)} |",
                         flush=True,
@@ -110,6 +116,19 @@ def correlation(entries: list[dict[str, Any]], measure: str, losses: list[float]
     sign = -1 if measure == "ssim" else 1
     values = [sign * entry["places"][measure]["value"] for entry in entries]
     return float(spearmanr(values, losses).statistic)
+
+
+def level_once(entries: list[dict[str, Any]], losses: list[float]) -> float:
+    kept: list[int] = []
+    for index in np.argsort(losses):
+        if not kept or losses[index] > LEVEL * losses[kept[-1]]:
+            kept.append(index)
+    return correlation([entries[at] for at in kept], "visible", [losses[at] for at in kept])
+
+
+def worst_swap(losses: list[float]) -> float:
+    """`losses` are in the board's order."""
+    return float(np.max(np.maximum.accumulate(losses) / losses)) - 1
 
 
 def main() -> None:
@@ -128,7 +147,8 @@ def main() -> None:
         *(["--plugins", arguments.plugins] if arguments.plugins else []),
     ]
     study = Study(arguments.aalab, arguments.work / arguments.size, flags)
-    print(f"| Scene | Board | Entries | {' | '.join(MEASURES)} |\n|---|---|--:|--:|--:|--:|--:|")
+    print(f"| Scene | Board | Entries | {' | '.join(COLUMNS)} |")
+    print("|---|---|--:|" + "--:|" * len(COLUMNS))
     for scene in arguments.scenes:
         study.rows(scene)
 
