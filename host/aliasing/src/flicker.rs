@@ -15,6 +15,9 @@ use crate::{Batches, Mask, Pixel, Size, visible};
 const FAST: f64 = 0.015;
 const SLOW: f64 = 0.065;
 
+/// The transient channel's weight in the visible error, beside the sustained one's 1.
+const TRANSIENT_WEIGHT: f64 = 2.0;
+
 /// Blur is fitted anew after about this many frames, since it changes as the scene moves.
 const RUN: usize = 16;
 
@@ -84,7 +87,7 @@ impl Channels {
     /// The first picture is taken to have been there for ever, so its arrival is no change.
     fn add(&mut self, values: &[f32], size: Size) {
         self.seen.clear();
-        visible::for_low_pass_rows(values, size, |_, row| self.seen.extend_from_slice(row));
+        visible::for_low_pass_rows(values, size, |row| self.seen.extend_from_slice(row));
         if self.fast.is_empty() {
             (self.fast, self.slow) = (self.seen.clone(), self.seen.clone());
         }
@@ -220,7 +223,9 @@ impl SequenceMeter {
         // The first frame has no change.
         let (all, later) = (self.values() * self.frames, self.values() * (self.frames - 1));
         let mut visible = self.sustained.over(all);
-        visible.add(&self.transient.over(later));
+        visible.add(&Batches(
+            self.transient.over(later).0.map(|part| TRANSIENT_WEIGHT.powi(2) * part),
+        ));
         let flicker = self.flicker_map.iter().copied().map(f64::from).sum::<f64>() / later as f64;
         let values = 3.0 * (self.frames - 1) as f32;
         self.flicker_map.iter_mut().for_each(|sum| *sum = (*sum / values).sqrt());

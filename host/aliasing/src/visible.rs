@@ -1,7 +1,7 @@
 //! An error as the eye sees it.
 //!
 //! Contrast sensitivity is band-pass. It is modelled as a narrow Gaussian, the centre, less a wide
-//! one, the surround (Enroth-Cugell and Robson 1966). `docs/ranking.md` says how the four constants
+//! one, the surround (Enroth-Cugell and Robson 1966). `docs/ranking.md` says how the constants
 //! were chosen.
 
 use aalab_simd::dispatch;
@@ -12,6 +12,9 @@ use crate::{Pixel, Size};
 /// Standard deviations in pixels, at 38 pixels a degree.
 const CENTRE: f32 = 0.7;
 const SURROUND: f32 = 4.0;
+
+/// The eye resolves less of what changes. This is FLIP's achromatic filter (Andersson et al. 2020).
+const TRANSIENT: f32 = 1.03;
 
 /// The surround is so smooth that it is taken on rows this far apart, and interpolated.
 const SURROUND_STEP: usize = 4;
@@ -34,18 +37,14 @@ pub(crate) fn squared_sensitivity(reference: &[Pixel], size: Size) -> Vec<f32> {
     let weight =
         |&[luma, inside, _]: &Pixel| (0.5 + DARK_LIGHT) / ((luma / inside).max(0.0) + DARK_LIGHT);
     let mut squares = Vec::with_capacity(lumas.len());
-    for_low_pass_rows(lumas.as_flattened(), size, |_, row| {
+    for_centre_rows(lumas.as_flattened(), size, |_, row| {
         squares.extend(row.as_chunks().0.iter().map(|pixel| [weight(pixel).powi(2); 3]));
     });
     squares.into_flattened()
 }
 
 /// Hands each row of the centre's response to `take`. `values` holds interleaved RGB.
-pub(crate) fn for_low_pass_rows(
-    values: &[f32],
-    size: Size,
-    mut take: impl FnMut(usize, &mut [f32]),
-) {
+fn for_centre_rows(values: &[f32], size: Size, mut take: impl FnMut(usize, &mut [f32])) {
     let mut centre = Gaussian::<3>::new(CENTRE, size);
     (0..size[1]).for_each(|y| take(y, centre.row(values, y)));
 }
@@ -55,7 +54,7 @@ pub(crate) fn for_band_pass_rows(values: &[f32], size: Size, mut take: impl FnMu
     let mut surround = Gaussian::<10>::new(SURROUND, size);
     let mut below = surround.row(values, 0).to_vec();
     let mut above = below.clone();
-    for_low_pass_rows(values, size, |y, row| {
+    for_centre_rows(values, size, |y, row| {
         if y % SURROUND_STEP == 0 {
             std::mem::swap(&mut above, &mut below);
             below.copy_from_slice(surround.row(values, y + SURROUND_STEP));
@@ -67,6 +66,12 @@ pub(crate) fn for_band_pass_rows(values: &[f32], size: Size, mut take: impl FnMu
         });
         take(y, row);
     });
+}
+
+/// The same for the transient channel, which has no surround.
+pub(crate) fn for_low_pass_rows(values: &[f32], size: Size, mut take: impl FnMut(&[f32])) {
+    let mut blur = Gaussian::<4>::new(TRANSIENT, size);
+    (0..size[1]).for_each(|y| take(blur.row(values, y)));
 }
 
 /// A blur that reads `TAPS - 1` pixels on each side. Beyond the picture it reads zero.

@@ -42,9 +42,9 @@ fn noise(seed: u64) -> impl Video {
     }
 }
 
-/// The response of the eye's narrow Gaussian. Whole pixels add its first alias.
+/// The response of the transient channel's Gaussian.
 fn seen(frequency: f64) -> f64 {
-    [frequency, 1.0 - frequency].map(|own| (-0.5 * (TAU * own * 0.7).powi(2)).exp()).iter().sum()
+    (-0.5 * (TAU * frequency * 1.03).powi(2)).exp()
 }
 
 #[track_caller]
@@ -82,7 +82,7 @@ fn flicker_is_weighed_most_near_five_hertz() {
 }
 
 #[test]
-fn fine_flicker_is_weighed_by_the_narrow_gaussian() {
+fn fine_flicker_is_weighed_by_a_gaussian() {
     let flicker = |frequency: f64| {
         let flashing =
             |x: f64, _, time: f64| 0.5 + 0.1 * (TAU * frequency * x).cos() * (time % 2.0);
@@ -96,7 +96,7 @@ fn an_even_error_is_hardly_seen_unless_it_flashes() {
     let steady = measure(8, |_, _, _| 0.6, grey);
     assert_near(steady.visible.total().sqrt(), 0.1 * (1.0 - 0.95), 0.1);
     let flashing = measure(61, |_, _, time: f64| 0.5 + 0.1 * (TAU * 5.0 * time / RATE).cos(), grey);
-    assert_near(flashing.visible.total().sqrt(), 0.1 * FRAC_1_SQRT_2, 0.02);
+    assert_near(flashing.visible.total().sqrt(), 2.0 * 0.1 * FRAC_1_SQRT_2, 0.02);
 }
 
 #[test]
