@@ -110,7 +110,7 @@ impl Matrix<'_> {
         let Some((own, plugin_set)) = scene.settings.shadow_maps.zip(self.plain_plugins(render))
         else {
             log::warn!(
-                "the shadows of {} are not compared, for want of `stratified` or `trilinear`",
+                "the shadows of {} are not compared, for want of `stratified` or `bilinear`",
                 scene.name
             );
             return Ok(None);
@@ -169,12 +169,13 @@ impl Matrix<'_> {
         }))
     }
 
-    /// The same whoever is entered, so that runs can be compared.
+    /// The same whoever is entered, so that runs can be compared. The filter ignores footprints, or
+    /// cut-outs would be thinned in one way for rays and in another for maps.
     fn plain_plugins(&self, render: &Render) -> Option<PluginSet> {
         let partners = &self.plan.partners;
         let loaded = |partner: &Option<PlannedPlugin>| partner.as_ref()?.loaded().ok().cloned();
         let filter = match render.filter {
-            Some(_) => Some(loaded(&partners.plain_filter)?),
+            Some(_) => Some(loaded(&partners.unfiltered)?),
             None => None,
         };
         let sampler = loaded(&partners.plain_sampler)?;

@@ -51,8 +51,8 @@ pub fn trace_shadow_maps(setup: &mut Setup, camera: &Camera) -> Result<Timing, F
     Ok(timing)
 }
 
-/// Nearest first. They are the same under any shift and seed, and so are the maps.
-fn seen_points(Setup { world, settings, .. }: &Setup, camera: &Camera) -> Vec<Vec3> {
+/// As [`ShadowMap::new`] takes them. They are the same under any shift and seed, and so are the maps.
+fn seen_points(Setup { world, settings, .. }: &Setup, camera: &Camera) -> Vec<(Vec3, f32)> {
     let scale = PROBE_SIDE / settings.width.max(settings.height) as f32;
     let [width, height] =
         [settings.width, settings.height].map(|side| (side as f32 * scale).ceil() as u32);
@@ -63,7 +63,12 @@ fn seen_points(Setup { world, settings, .. }: &Setup, camera: &Camera) -> Vec<Ve
         hits.extend(own.filter(|first| first.hit.found()));
     });
     hits.sort_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance));
-    hits.iter().map(|first| first.origin + first.direction * first.hit.distance).collect()
+    let side = CameraRays::pixel_side(camera, &small) as f32 * PROBE_SIDE;
+    let seen = |first: &FirstHitRecord| {
+        let growth = if camera.orthographic_height.is_some() { 1.0 } else { first.hit.distance };
+        (first.origin + first.direction * first.hit.distance, side * growth)
+    };
+    hits.iter().map(seen).collect()
 }
 
 /// One thread's working state.

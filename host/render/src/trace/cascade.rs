@@ -27,22 +27,24 @@ pub struct Cascade {
 }
 
 impl Cascade {
-    /// Those of a map, from the finest. `seen` are places that the camera sees, nearest first.
+    /// Those of a map, from the finest. `seen` are places that the camera sees, nearest first, each
+    /// with the side of the picture there.
     pub fn fit(
         view: &LightView,
-        seen: impl Iterator<Item = Vec2>,
+        seen: impl Iterator<Item = (Vec2, f32)>,
         resolution: u32,
         border: f32,
     ) -> Vec<Self> {
         let [least, most] = view.window;
-        let seen: Vec<_> = seen.filter(|place| place.clamp(least, most) == *place).collect();
+        let seen: Vec<_> = seen.filter(|(place, _)| place.clamp(least, most) == *place).collect();
         let (mut cascades, mut served) = (Vec::new(), 0);
         for side in SIDES.map(|share| share * view.extent()) {
             let (mut around, mut count) = ([Vec2::INFINITY, Vec2::NEG_INFINITY], 0);
-            for &place in &seen {
+            for &(place, picture) in &seen {
                 let grown = [around[0].min(place), around[1].max(place)];
-                // The rest of the side is for what lies between these few places.
-                if (grown[1] - grown[0]).max_element() > 0.8 * side {
+                // The rest of the side is for what lies between these few places. Where the next
+                // coarser cascade would fit in the picture, that one is fine enough.
+                if (grown[1] - grown[0]).max_element() > 0.8 * side || 4.0 * side < picture {
                     break;
                 }
                 (around, count) = (grown, count + 1);

@@ -17,14 +17,16 @@ pub struct ShadowMap {
 }
 
 impl ShadowMap {
-    /// With distances that have yet to be traced. `seen` are points that the camera sees, nearest first.
-    pub fn new(view: LightView, mapping: ShadowMapping, seen: &[glam::Vec3]) -> Self {
+    /// With distances that have yet to be traced. `seen` are points that the camera sees, nearest
+    /// first, each with the length there of the picture's longer side.
+    pub fn new(view: LightView, mapping: ShadowMapping, seen: &[(glam::Vec3, f32)]) -> Self {
         // The border holds the reads that jitter and bias take beyond a window.
         let border = (mapping.jitter + mapping.bias * reach(mapping) + 1.0).ceil();
-        let place = |&point| {
+        let place = |&(point, picture): &(glam::Vec3, f32)| {
             dispatch!(simd => {
                 let [x, y] = view.place(Vector::splat(simd, point));
-                glam::vec2(x.lane(0), y.lane(0))
+                let (_, scale) = view.distance(Vector::splat(simd, point));
+                (glam::vec2(x.lane(0), y.lane(0)), picture / scale.lane(0))
             })
         };
         let cascades = Cascade::fit(&view, seen.iter().map(place), mapping.resolution, border);
