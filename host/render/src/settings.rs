@@ -54,7 +54,8 @@ pub struct ShadowMapping {
 
 impl Default for ShadowMapping {
     fn default() -> Self {
-        Self { resolution: 1024, bias: 1.0, jitter: 1.0 }
+        // A disc one texel wide hides the texels, much as a GPU's bilinear comparison does.
+        Self { resolution: 1024, bias: 1.0, jitter: 0.5 }
     }
 }
 

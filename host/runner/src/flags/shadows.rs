@@ -19,7 +19,7 @@ pub struct ShadowFlags {
     #[arg(long, value_name = "B", value_parser = parse_spread)]
     #[arg(allow_negative_numbers = true)]
     shadow_bias: Option<f32>,
-    /// The radius, in texels, over which the sampler spreads the reads of a shadow map [default: 1]
+    /// The radius, in texels, over which the sampler spreads the reads of a shadow map [default: 0.5]
     #[arg(long, value_name = "R", value_parser = parse_spread)]
     #[arg(allow_negative_numbers = true)]
     shadow_jitter: Option<f32>,
