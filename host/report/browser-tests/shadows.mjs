@@ -1,7 +1,7 @@
 // The comparison of shadow maps with shadow rays.
 import assert from "node:assert/strict";
 
-import { assertReads, results } from "./runs.mjs";
+import { results } from "./runs.mjs";
 
 export default function (visiting) {
   visiting(
@@ -17,7 +17,8 @@ export default function (visiting) {
       assert.equal(rows.length, wanted.length);
       for (const [index, [, ...cells]] of rows.entries()) {
         for (const [column, field] of ["error", "too_dark", "too_light"].entries()) {
-          assertReads(cells[column], wanted[index][field]);
+          const value = wanted[index][field];
+          assert.ok(Math.abs(cells[column] - value) <= 0.006 * value, `${cells}: ${value}`);
         }
       }
       assert.equal((await page.$$(`${card} .viewport`)).length, 1 + 2 * maps.length);

@@ -27,7 +27,7 @@ function Comparison({ all, chosen }: { all: ShadowComparison[]; chosen: ShadowCo
   const renders = [["Shadow rays", rays] as const, ...mapped, ["No shadows", none] as const];
   const rows = renders.map(([name, { error, too_dark, too_light, render_s }]) => [
     name,
-    ...[error, too_dark, too_light].map(figure),
+    ...[error, too_dark, too_light].map((value) => figure(value)),
     duration(render_s),
     (render_s / rays.render_s).toFixed(2),
   ]);
@@ -66,7 +66,7 @@ function Comparison({ all, chosen }: { all: ShadowComparison[]; chosen: ShadowCo
       </div>
       <Caption>
         All are rendered from the same samples, with a bias of {bias} and a jitter of {jitter}.
-        Under each map is its error. Aliasing at a shadow's edge is as much too dark as too light.
+        Under each map is its error. Aliasing at a shadow's edge is both too dark and too light.
         Acne is too dark, and a shadow that has come loose is too light.
       </Caption>
     </Card>
