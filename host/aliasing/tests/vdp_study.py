@@ -15,7 +15,7 @@ import json
 import shlex
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pycvvdp
@@ -36,7 +36,7 @@ RUNS = {
 }
 
 
-def inverse_fft(spectrum: torch.Tensor, norm: str, n: int) -> torch.Tensor:
+def inverse_fft(spectrum: torch.Tensor, norm: Literal["backward"], n: int) -> torch.Tensor:
     return torch.from_numpy(np.fft.irfft(spectrum.numpy(), n=n, norm=norm).astype(np.float32))
 
 
@@ -65,7 +65,8 @@ class Study:
                 self.call([*render, "--shift", shift, "--seed", str(index), "--out", str(picture)])
                 frames.append(np.asarray(Image.open(picture).convert("RGB")))
             np.save(path, np.stack(frames))
-        return np.load(path)
+        video: np.ndarray = np.load(path)
+        return video
 
     def loss(self, entry: dict[str, Any], ideal: np.ndarray, folder: Path) -> float:
         """10 less the score, so that 0 is no visible difference."""
