@@ -208,7 +208,7 @@ impl<'a> PathTracer<'a> {
             .samples
             .select(&context.samples, &self.wave.states.fields.sample.0[..self.wave.rays.len]);
         let samples = &stages.samples;
-        if !setup.world.emitters.is_empty() || setup.has_shadow_maps() {
+        if !setup.world.emitters.is_empty() || setup.jitters_shadows() {
             samples.draw(setup, Purpose::Light { bounce }, stopwatch, &mut stages.light)?;
         }
         if self.medium.is_some() || bounce >= ROULETTE_BOUNCE {

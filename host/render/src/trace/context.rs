@@ -89,7 +89,7 @@ impl Context {
         bounce: u32,
         rows: Option<&[u32]>,
     ) -> Result<(), Fault> {
-        if !setup.has_shadow_maps() {
+        if !setup.jitters_shadows() {
             return Ok(());
         }
         let mut samples = &self.samples;

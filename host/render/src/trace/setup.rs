@@ -69,6 +69,12 @@ impl<'a> Setup<'a> {
         !self.shadow_maps.is_empty()
     }
 
+    /// Whether any read of a shadow map needs a point from the sampler.
+    pub fn jitters_shadows(&self) -> bool {
+        let has_jitter = self.settings.shadow_maps.is_some_and(|mapping| mapping.jitter > 0.0);
+        has_jitter && self.shadow_maps.iter().any(Option::is_some)
+    }
+
     /// [`ShadowMap::lit`] for the map of the `lamp`th lamp.
     #[inline(always)]
     pub fn lit_by_map<S: Simd>(
