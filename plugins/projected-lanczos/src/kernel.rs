@@ -6,7 +6,7 @@
 //! The coefficients are a least-squares fit of its transform to the ideal low-pass filter, held to 1
 //! at frequency 0. The squared error at f cycles per pixel is weighed by 1 / (f + 0.03), as in a
 //! natural image, and by 0.01 + exp(-(2π 1.03 a)²), where a is the frequency that f aliases to. That
-//! is how well the eye sees it, and so the fit works hardest against coarse moire.
+//! stands for how well the eye sees it, and so the fit works hardest against coarse moire.
 
 use aalab_texturing::prelude::*;
 
