@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use crate::light_2d::{check_view, edges, plane_height, shines_in_plane};
 use crate::methods::Fault;
-use crate::trace::CameraRays;
+use crate::trace::{CameraRays, refractive_index};
 use crate::truth::converge;
 use crate::{Settings, Shift, World};
 
@@ -55,6 +55,10 @@ pub fn light_2d_notices(
             (world.coefficients.transparent <= 0.0 || !refraction)
                 && materials.clone().any(|material| material.transparent != Vec3::ZERO),
             "glass is opaque, since transparentCoeff is 0 or refraction is off",
+        ),
+        (
+            materials.clone().any(|it| it.transparent != Vec3::ZERO && refractive_index(it) == 1.0),
+            "glass with no ior, or one of 1, bends nothing and so does not show",
         ),
         (materials.any(|material| material.has_cut_outs()), "surfaces with alpha are solid"),
         (world.sky.is_some() || world.fog.is_some(), "the sky and fog are left out"),

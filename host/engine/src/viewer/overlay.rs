@@ -23,6 +23,9 @@ pub fn state_of(side: &Side) -> String {
     let state = match &side.shown {
         _ if side.failure().is_some() => return "failed".into(),
         Some(shown) if side.is_current() => match shown.drawn.cost {
+            Some((_, seconds)) if shown.shot.sight.settings.is_light_2d() => {
+                format!("{} paths/64 pixels, {:.1} ms of CPU", shown.drawn.real_spp, 1e3 * seconds)
+            }
             Some((rays, seconds)) => {
                 format!("{} spp, {:.1} ms of CPU", (rays * 10.0).round() / 10.0, 1e3 * seconds)
             }

@@ -17,6 +17,8 @@ mod visibility;
 
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use aalab_scene::Camera;
 pub(crate) use centres::Centres;
@@ -114,8 +116,14 @@ pub fn render_moment(
         Ok(tile)
     };
     for round in tiles(&setup, apron).chunks(tiles_per_round()) {
-        let traced: Vec<Result<Tile, Fault>> =
-            round.par_iter().with_max_len(2).map(trace).collect();
+        // Only the first fault is reported, so no tile after a failed one need fill the log.
+        let first_failed = AtomicUsize::new(usize::MAX);
+        let tiles = round.par_iter().with_max_len(2).enumerate();
+        let wanted = tiles.filter(|(index, _)| *index < first_failed.load(Relaxed));
+        let noted = |(index, region)| {
+            trace(region).inspect_err(|_| _ = first_failed.fetch_min(index, Relaxed))
+        };
+        let traced: Vec<Result<Tile, Fault>> = wanted.map(noted).collect();
         for tile in traced {
             let tile = tile?;
             tile.sums.develop(tile.region, &mut frame);

@@ -10,7 +10,9 @@ const TILE: u32 = 32;
 const _: () = assert!((TILE * TILE) as usize == WAVE);
 
 /// The sides that finer cascades may have, as shares of the whole map's.
-const SIDES: [f32; 3] = [1.0 / 64.0, 1.0 / 16.0, 1.0 / 4.0];
+/// A finer one's texels would be lost in rounding.
+const SIDES: [f32; 5] = [1.0 / 1024.0, 1.0 / 256.0, 1.0 / 64.0, 1.0 / 16.0, 1.0 / 4.0];
+const MOST_FINER: usize = 3;
 /// One is made if it serves this share of what the camera sees of the map.
 const LEAST_SHARE: f32 = 0.15;
 
@@ -39,7 +41,7 @@ impl Cascade {
         let seen: Vec<_> = seen.filter(|(place, _)| place.clamp(least, most) == *place).collect();
         let (mut cascades, mut served) = (Vec::new(), 0);
         for side in SIDES.map(|share| share * view.extent()) {
-            let (mut around, mut count) = ([Vec2::INFINITY, Vec2::NEG_INFINITY], 0);
+            let (mut around, mut count) = ([Vec2::INFINITY, Vec2::NEG_INFINITY], 0_usize);
             for &(place, picture) in &seen {
                 let grown = [around[0].min(place), around[1].max(place)];
                 // The rest of the side is for what lies between these few places. Where the next
@@ -49,7 +51,9 @@ impl Cascade {
                 }
                 (around, count) = (grown, count + 1);
             }
-            if (count - served) as f32 > LEAST_SHARE * seen.len() as f32 {
+            if cascades.len() < MOST_FINER
+                && count.saturating_sub(served) as f32 > LEAST_SHARE * seen.len() as f32
+            {
                 let texel = side / resolution as f32;
                 // In whole texels, so that a moving camera does not make shadows crawl.
                 let start =

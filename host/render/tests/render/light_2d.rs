@@ -279,6 +279,9 @@ fn what_cannot_apply_is_told() {
     away["cameraData"]["look"] = json!([0, 0, 1]);
     assert!(notices(&away).unwrap_err().message.contains("looks away"));
 
+    let unbending = json!({"primitives": [{"type": "sphere", "transparent": [1, 1, 1]}]});
+    assert!(notices(&flat(json!([bulb([1.0, 0.0]), unbending]))).unwrap().contains("no ior"));
+
     let shut_in = json!([{"translate": [9, 0, 0], "groups": [bulb([0.0, 0.0]), ball]}]);
     assert!(notices(&flat(shut_in)).unwrap().contains("picture is black"));
     assert!(notices(&flat(json!(vec![sun(); 7]))).unwrap().contains("brighter than white"));

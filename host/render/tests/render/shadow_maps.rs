@@ -152,7 +152,7 @@ fn a_vast_floor_leaves_the_map_as_sharp() {
     assert_near(error(1e5) / error(10.0), 1.0, 0.1);
 }
 
-/// A second ball lies 50 times as far off as the picture is wide, and stretches the map that far.
+/// A second ball lies up to 1,000 times as far off as the picture is wide, and stretches the map that far.
 #[test]
 fn a_cascade_keeps_what_is_near_the_camera_sharp() {
     let errors = |distance: f64| {
@@ -161,8 +161,8 @@ fn a_cascade_keeps_what_is_near_the_camera_sharp() {
         let mut setup = Setup::new(&scene(groups), [48, 48]);
         rms(&with_maps(&mut setup, at(128), 16), &with_maps(&mut setup, None, 16))
     };
-    let [near, far] = [3.0, 100.0].map(errors);
-    assert!(far < 2.0 * near, "{near} became {far}");
+    let [near, far, farthest] = [3.0, 100.0, 2000.0].map(errors);
+    assert!(far.max(farthest) < 2.0 * near, "{near} became {far} and {farthest}");
 }
 
 #[test]

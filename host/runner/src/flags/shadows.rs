@@ -15,7 +15,7 @@ pub struct ShadowFlags {
     /// Texels across a shadow map [default: 1024]
     #[arg(long, value_name = "N", value_parser = parse_resolution)]
     shadow_resolution: Option<u32>,
-    /// Against acne: 1 just keeps a plane from shadowing itself, and more loosens shadows [default: 1]
+    /// Against acne: 1 keeps a plane from shadowing itself, and more loosens shadows [default: 1]
     #[arg(long, value_name = "B", value_parser = parse_spread)]
     #[arg(allow_negative_numbers = true)]
     shadow_bias: Option<f32>,
