@@ -54,7 +54,7 @@ fn a_run_scores_maps_against_the_references_of_rays() {
     }
     scratch.aalab("merge part1 part2 --out merged").exits(0);
     assert_eq!(scratch.json("merged/results.json")["shadow_maps"], mapped["shadow_maps"]);
-    assert!(scratch.path(&format!("merged/{}", own["image"].as_str().unwrap())).is_file());
+    assert!(scratch.path(format!("merged/{}", own["image"].as_str().unwrap())).is_file());
 }
 
 #[test]
