@@ -4,8 +4,6 @@ use aalab_plugin_api::Image;
 use aalab_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use crate::{Colour, gather};
-
 /// Adding this to a smaller positive float leaves the nearest integer in the low bits.
 const ROUNDER: f32 = (1 << 23) as f32;
 /// Texels that span more than this keep their floats, so 16 bits are never off by more than 1.2e-5.
@@ -125,50 +123,4 @@ impl Encoding {
         let value = stored.mul_add_precise(self.step[0], stored.mul_add(self.step[1], self.zero));
         value.max(self.limits[0]).min(self.limits[1])
     }
-}
-
-impl Format {
-    /// `N` texels of a row, starting in each lane at the texel numbered `first`.
-    #[inline(always)]
-    pub fn fetch<S: Simd, const N: usize>(self, words: &[u32], first: S::u32s) -> [Colour<S>; N] {
-        let mut run = [Colour::zero(first.token()); N];
-        match self {
-            Self::Bytes => {
-                for load in 0..N.div_ceil(4) {
-                    let texels = gather::four_words::<S>(words, first + 4 * load as u32);
-                    for index in 4 * load..N.min(4 * load + 4) {
-                        let texel = texels[index % 4];
-                        run[index] = integers(texel & 0xff, (texel >> 8) & 0xff, texel >> 16);
-                    }
-                }
-            }
-            Self::Shorts => {
-                for load in 0..N.div_ceil(2) {
-                    let halves = gather::four_words::<S>(words, (first << 1) + 4 * load as u32);
-                    for index in 2 * load..N.min(2 * load + 2) {
-                        let (red_green, blue) = (halves[index % 2 * 2], halves[index % 2 * 2 + 1]);
-                        run[index] = integers(red_green & 0xffff, red_green >> 16, blue);
-                    }
-                }
-            }
-            Self::Floats => {
-                for (index, texel) in run.iter_mut().enumerate() {
-                    let [red, green, blue, _] =
-                        gather::four_words::<S>(words, (first << 2) + 4 * index as u32);
-                    *texel = Colour([red.bitcast(), green.bitcast(), blue.bitcast()]);
-                }
-            }
-        }
-        run
-    }
-}
-
-#[inline(always)]
-fn integers<S: Simd>(red: S::u32s, green: S::u32s, blue: S::u32s) -> Colour<S> {
-    // Only AVX-512 converts unsigned integers in one instruction.
-    Colour([
-        red.cast_signed().to_float(),
-        green.cast_signed().to_float(),
-        blue.cast_signed().to_float(),
-    ])
 }

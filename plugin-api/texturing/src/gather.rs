@@ -6,14 +6,27 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x4;
 
+/// The last index that has four words from it on.
+#[inline(always)]
+pub fn last_start(words: &[u32]) -> u32 {
+    words.len().checked_sub(4).expect("there are four words to read").min(u32::MAX as usize) as u32
+}
+
 /// The four words from each lane's `start` on, one vector for each word. A start too near the end
 /// of `words` is moved back, so that no input can read outside it.
 #[inline(always)]
 pub fn four_words<S: Simd>(words: &[u32], start: S::u32s) -> [S::u32s; 4] {
-    let simd = start.token();
-    let last_start = words.len().checked_sub(4).expect("there are four words to read");
-    let start = start.min(last_start.min(u32::MAX as usize) as u32);
-    let source = Source::<S> { words, starts: start.as_slice(), simd };
+    // SAFETY: the starts are limited here.
+    unsafe { four_words_unchecked::<S>(words, &start.min(last_start(words))) }
+}
+
+/// [`four_words`] for starts that were stored a while ago. The loads then wait for nothing.
+///
+/// # Safety
+/// No start is beyond [`last_start`].
+#[inline(always)]
+pub unsafe fn four_words_unchecked<S: Simd>(words: &[u32], start: &S::u32s) -> [S::u32s; 4] {
+    let source = Source::<S> { words, starts: start.as_slice(), simd: start.token() };
     let rows = [source.row(0), source.row(1), source.row(2), source.row(3)];
     let (first, third) = interleave::<S>(rows[0], rows[2]);
     let (second, fourth) = interleave::<S>(rows[1], rows[3]);
@@ -22,18 +35,17 @@ pub fn four_words<S: Simd>(words: &[u32], start: S::u32s) -> [S::u32s; 4] {
     [word_0, word_1, word_2, word_3]
 }
 
-/// Hints that each lane's texel, of `texel_words` words, will be read soon. Stable Rust has the
-/// instruction for x86-64 only.
+/// Hints that each lane's word will be read soon. Stable Rust has the instruction for x86-64 only.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-pub fn prefetch<S: Simd>(words: &[u32], texels: &S::u32s, texel_words: usize) {
+pub fn prefetch<S: Simd>(words: &[u32], starts: &S::u32s) {
     #[cfg(target_arch = "x86_64")]
-    for texel in texels.as_slice() {
+    for start in starts.as_slice() {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: the volatile read is of a reference, as in `Source::block`. A prefetch takes any
         // address, and every x86-64 processor has it.
         unsafe {
-            let start = std::ptr::read_volatile(texel) as usize * texel_words;
+            let start = std::ptr::read_volatile(start) as usize;
             _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().wrapping_add(start).cast());
         }
     }
@@ -51,7 +63,7 @@ impl<S: Simd> Source<'_, S> {
     fn block(&self, lane: usize) -> u32x4<S> {
         // SAFETY: the first pointer comes from a reference. The read is volatile because the
         // compiler would otherwise extract each lane from a register, which costs more than a load.
-        // `four_words` has limited each start to four words before the end.
+        // Each start is at least four words before the end.
         let block = unsafe {
             let start = std::ptr::read_volatile(&self.starts[lane]) as usize;
             self.words.get_unchecked(start..start + 4)

@@ -11,6 +11,8 @@ pub struct Level<'a, S: Simd> {
     /// Width and height in texels.
     pub size: Pair<S>,
     atlas: &'a Atlas,
+    /// A copy, which the compiler can keep in registers while probes are stored.
+    axes: [Axis; 2],
     origin: S::u32s,
     pub(crate) stride: S::u32s,
 }
@@ -50,17 +52,28 @@ impl Atlas {
 impl<'a, S: Simd> Level<'a, S> {
     #[inline(always)]
     fn new(atlas: &'a Atlas, [width, height, origin, stride]: [S::u32s; 4]) -> Self {
-        Self { size: Pair { x: width.bitcast(), y: height.bitcast() }, atlas, origin, stride }
+        let size = Pair { x: width.bitcast(), y: height.bitcast() };
+        Self { size, atlas, axes: atlas.axes, origin, stride }
     }
 
     /// The wrapped position of `uv` in texels. Texel (0, 0) spans 0 to 1.
     #[inline(always)]
     pub fn texel_xy(&self, uv: Pair<S>) -> Pair<S> {
-        let [horizontal, vertical] = &self.atlas.axes;
+        let [horizontal, vertical] = &self.axes;
         Pair {
             x: wrap::<S>(horizontal, uv.x, self.size.x),
             y: wrap::<S>(vertical, uv.y, self.size.y),
         }
+    }
+
+    /// [`Self::texel_xy`] with the texels' centres at whole coordinates, for interpolation.
+    #[inline(always)]
+    pub(crate) fn centred_xy(&self, uv: Pair<S>) -> Pair<S> {
+        if self.axes[0].frequency == 1.0 && self.axes[1].frequency == 1.0 {
+            // Most textures repeat. A whole period, from rounding, interpolates as 0 does.
+            return (uv - uv.floor()) * self.size - 0.5;
+        }
+        self.texel_xy(uv) - 0.5
     }
 
     /// `N` texels from `first` rightwards. They lie within the atlas's radius of a wrapped position.

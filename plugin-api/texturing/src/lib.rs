@@ -13,6 +13,7 @@ mod batch;
 mod colour;
 mod cubic;
 mod encoding;
+mod fetch;
 mod footprint;
 mod gather;
 mod interpolator;

@@ -27,11 +27,14 @@ pub trait Prober {
 #[derive(Debug)]
 pub struct Probes<S: Simd> {
     queue: Vec<Probe<S>>,
+    /// Takes a texel's number to that of its first word.
+    shift: u32,
+    last_start: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Probe<S: Simd> {
-    /// The numbers of the two texels on the left.
+    /// Where the two texels on the left start, and at most `last_start`.
     top: S::u32s,
     bottom: S::u32s,
     share: Pair<S>,
@@ -49,7 +52,7 @@ impl<S: Simd> Probes<S> {
     /// Adds the interpolation between the four texel centres around `uv`.
     #[inline(always)]
     pub fn add(&mut self, level: Level<S>, uv: Pair<S>, weight: S::f32s) {
-        self.add_at(level, level.texel_xy(uv) - 0.5, weight);
+        self.add_at(level, level.centred_xy(uv), weight);
     }
 
     /// Adds the interpolation between texels that are taken to lie at whole coordinates.
@@ -59,8 +62,8 @@ impl<S: Simd> Probes<S> {
         let top = level.number(corner);
         assert!(self.queue.len() < self.queue.capacity(), "the filter made no room for a probe");
         self.queue.push(Probe {
-            top,
-            bottom: top + level.stride,
+            top: (top << self.shift).min(self.last_start),
+            bottom: ((top + level.stride) << self.shift).min(self.last_start),
             share: position - corner,
             weight,
         });
@@ -72,7 +75,11 @@ struct Probing<'a, P>(pub &'a P);
 impl<P: Prober> Runner for Probing<'_, P> {
     #[inline(always)]
     fn run<S: Simd>(&self, simd: S, batch: &mut Batch) {
-        let mut probes = Probes { queue: Vec::with_capacity(QUEUE_LENGTH + 4) };
+        let mut probes = Probes {
+            queue: Vec::with_capacity(QUEUE_LENGTH + 4),
+            shift: (batch.atlas.encoding.format as u32).ilog2(),
+            last_start: gather::last_start(&batch.atlas.words),
+        };
         // Where each vector's probes end in the queue.
         let mut ends = [0; QUEUE_LENGTH];
         let (mut first, vectors) = (0, batch.vectors::<S>());
@@ -110,17 +117,24 @@ fn fetch<S: Simd>(
     let mut ahead = if words.len() < LARGE_ATLAS { [].iter() } else { queue.iter() };
     // A probe's upper row is mostly another's lower one.
     for probe in ahead.by_ref().take(LOOKAHEAD) {
-        gather::prefetch::<S>(words, &probe.bottom, format as usize);
+        gather::prefetch::<S>(words, &probe.bottom);
     }
     for (vector, &end) in ends.iter().enumerate() {
         let mut sum = Colour::zero(simd);
         for probe in &queue[start..end] {
             if let Some(later) = ahead.next() {
-                gather::prefetch::<S>(words, &later.bottom, format as usize);
+                gather::prefetch::<S>(words, &later.bottom);
             }
-            let [left, right] = format.fetch::<S, 2>(words, probe.top);
+            // SAFETY: `add_at` limited both starts to this atlas.
+            let [top, bottom] = unsafe {
+                [
+                    gather::four_words_unchecked::<S>(words, &probe.top),
+                    gather::four_words_unchecked::<S>(words, &probe.bottom),
+                ]
+            };
+            let [left, right] = format.unpack::<S, 2>(words, probe.top, Some(top));
             let top = left.blend(right, probe.share.x);
-            let [left, right] = format.fetch::<S, 2>(words, probe.bottom);
+            let [left, right] = format.unpack::<S, 2>(words, probe.bottom, Some(bottom));
             let bottom = left.blend(right, probe.share.x);
             sum = sum.plus(top.blend(bottom, probe.share.y), probe.weight);
         }
