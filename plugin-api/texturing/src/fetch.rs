@@ -33,7 +33,9 @@ impl Format {
             for index in texels_per_load * load..N.min(texels_per_load * (load + 1)) {
                 let texel = &four[index % texels_per_load * self as usize..];
                 run[index] = match self {
-                    Self::Bytes => integers(texel[0] & 0xff, (texel[0] >> 8) & 0xff, texel[0] >> 16),
+                    Self::Bytes => {
+                        integers(texel[0] & 0xff, (texel[0] >> 8) & 0xff, texel[0] >> 16)
+                    }
                     Self::Shorts => integers(texel[0] & 0xffff, texel[0] >> 16, texel[1]),
                     Self::Floats => {
                         Colour([texel[0].bitcast(), texel[1].bitcast(), texel[2].bitcast()])

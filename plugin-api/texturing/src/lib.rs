@@ -33,7 +33,7 @@ pub use interpolator::{Interpolator, LevelUse};
 pub use level::{Level, LevelsAround, levels_around};
 pub use maths::Pair;
 pub use memory::table_with_capacity;
-pub use probes::{Prober, Probes};
+pub use probes::{Planner, Prober, Probes};
 pub use rows::{Cursor, RUN, Rows};
 
 /// All that a filter built on this crate imports.
@@ -46,7 +46,7 @@ pub mod prelude {
 
     pub use crate::parameters::{self, MipSettings};
     pub use crate::{
-        Atlas, Colour, Ellipse, Footprint, Lanes, Level, Pair, Prober, Probes, RUN, Rows, Shader,
-        levels_around, maths,
+        Atlas, Colour, Ellipse, Footprint, Lanes, Level, Pair, Planner, Prober, Probes, RUN, Rows,
+        Shader, levels_around, maths,
     };
 }

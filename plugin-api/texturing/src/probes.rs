@@ -12,6 +12,8 @@ use crate::{Atlas, Colour, Lanes, Level, Pair, gather};
 
 /// The queue is fetched once it holds this many vectors, which fit the first-level cache.
 const QUEUE_LENGTH: usize = 48;
+/// So many vectors of look-ups are planned at a time.
+const PLANS: usize = 32;
 /// Texels are asked of memory this many vectors before they are read.
 const LOOKAHEAD: usize = 16;
 /// An atlas of fewer words stays in the caches, where asking ahead only costs time.
@@ -21,6 +23,35 @@ const LARGE_ATLAS: usize = 1 << 20;
 pub trait Prober {
     /// Adds probes whose weights sum to 1 in each lane. Mark it `#[inline(always)]`.
     fn probe<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>, probes: &mut Probes<S>);
+}
+
+/// A [`Prober`] in two steps, for one that takes long to lay out its probes.
+///
+/// That is a chain of roots and divisions, each of which waits for the last. With no loop over probes
+/// between them, the CPU works on the chains of several vectors at once.
+pub trait Planner {
+    /// Where the probes of one vector of look-ups lie.
+    type Plan<S: Simd>;
+
+    /// Mark it `#[inline(always)]`, and give it no branch.
+    fn plan<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>) -> Self::Plan<S>;
+
+    /// As [`Prober::probe`].
+    fn follow<S: Simd>(&self, atlas: &Atlas, plan: &Self::Plan<S>, probes: &mut Probes<S>);
+}
+
+impl<P: Prober> Planner for P {
+    type Plan<S: Simd> = Lanes<S>;
+
+    #[inline(always)]
+    fn plan<S: Simd>(&self, _: &Atlas, lanes: Lanes<S>) -> Lanes<S> {
+        lanes
+    }
+
+    #[inline(always)]
+    fn follow<S: Simd>(&self, atlas: &Atlas, lanes: &Lanes<S>, probes: &mut Probes<S>) {
+        self.probe(atlas, *lanes, probes);
+    }
 }
 
 /// The probes that wait to be fetched.
@@ -72,7 +103,7 @@ impl<S: Simd> Probes<S> {
 
 struct Probing<'a, P>(pub &'a P);
 
-impl<P: Prober> Runner for Probing<'_, P> {
+impl<P: Planner> Runner for Probing<'_, P> {
     #[inline(always)]
     fn run<S: Simd>(&self, simd: S, batch: &mut Batch) {
         let mut probes = Probes {
@@ -81,14 +112,25 @@ impl<P: Prober> Runner for Probing<'_, P> {
             last_start: gather::last_start(&batch.atlas.words),
         };
         // Where each vector's probes end in the queue.
-        let mut ends = [0; QUEUE_LENGTH];
+        let mut ends = [0; PLANS];
         let (mut first, vectors) = (0, batch.vectors::<S>());
+        let mut plans = Vec::with_capacity(PLANS);
         while first < vectors {
+            if first % PLANS == 0 {
+                plans.clear();
+                for vector in first..vectors.min(first + PLANS) {
+                    assert!(plans.len() < plans.capacity());
+                    plans.push(self.0.plan(batch.atlas, batch.lanes(simd, vector)));
+                }
+            }
             let mut count = 0;
-            while probes.queue.len().max(count) < QUEUE_LENGTH && first + count < vectors {
-                self.0.probe(batch.atlas, batch.lanes(simd, first + count), &mut probes);
+            for plan in &plans[first % PLANS..] {
+                self.0.follow(batch.atlas, plan, &mut probes);
                 ends[count] = probes.queue.len();
                 count += 1;
+                if probes.queue.len() >= QUEUE_LENGTH {
+                    break;
+                }
             }
             let (queue, ends) = (probes.queue.as_slice(), &ends[..count]);
             match batch.atlas.encoding.format {
@@ -145,7 +187,7 @@ fn fetch<S: Simd>(
 
 impl Atlas {
     /// Writes the sum of the prober's probes for each look-up.
-    pub fn probe(&self, prober: &impl Prober, lookups: &Lookups, rgb: [&mut [f32]; 3]) {
+    pub fn probe(&self, prober: &impl Planner, lookups: &Lookups, rgb: [&mut [f32]; 3]) {
         self.run(&Probing(prober), lookups, rgb);
     }
 }

@@ -11,9 +11,19 @@ struct Anisotropic {
     bias: f32,
 }
 
-impl Prober for Anisotropic {
+/// Probes of equal weight, evenly spaced in uv.
+struct Line<S: Simd> {
+    first: Pair<S>,
+    step: Pair<S>,
+    count: S::f32s,
+    lod: S::f32s,
+}
+
+impl Planner for Anisotropic {
+    type Plan<S: Simd> = Line<S>;
+
     #[inline(always)]
-    fn probe<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>, probes: &mut Probes<S>) {
+    fn plan<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>) -> Line<S> {
         let Ellipse { major, minor, direction } =
             lanes.footprint.ellipse().limited(self.max_anisotropy);
         // Each probe is as wide as the minor axis, so the level never jumps with their number.
@@ -23,16 +33,21 @@ impl Prober for Anisotropic {
         // The outer probes end where the ellipse does.
         let spacing = (major - width).max(0.0) / (count - 1.0).max(1.0);
         let step = atlas.to_uv(direction.times(spacing));
-        let first = lanes.near_uv.plus(step, (count - 1.0) * -0.5);
+        Line { first: lanes.near_uv.plus(step, (count - 1.0) * -0.5), step, count, lod }
+    }
 
-        let (zero, most) = (S::f32s::splat(lanes.simd, 0.0), count.reduce_max() as u32);
+    #[inline(always)]
+    fn follow<S: Simd>(&self, atlas: &Atlas, line: &Line<S>, probes: &mut Probes<S>) {
+        let &Line { first, step, count, lod } = line;
+        let (zero, most) = (S::f32s::splat(lod.token(), 0.0), count.reduce_max() as u32);
         probes.make_room(2 * most);
         for (number, share) in levels_around::<S>(lod) {
             let (level, weight) = (atlas.level(number), share / count);
-            for index in 0..most {
-                let index = zero + index as f32;
+            let mut index = zero;
+            for _ in 0..most {
                 let weight = index.simd_lt(count).select(weight, zero);
                 probes.add(level, first.plus(step, index), weight);
+                index += 1.0;
             }
         }
     }

@@ -3,21 +3,12 @@
 
 use aalab_texturing::prelude::*;
 
-/// The Gaussian is exp(-FALLOFF r²), lowered to reach zero at the ellipse's edge, where r is 1.
-const FALLOFF: f32 = 2.0;
+/// The Gaussian is exp(-2 r²), lowered to reach zero at the ellipse's edge, where r is 1. That is
+/// proportional to exp(2 t) - 1 for t = 1 - r², and within 0.14% to t times this polynomial.
+const GAUSSIAN: [f32; 4] = [1.339_114_4, 1.409_766_2, 0.528_954_9, 1.0];
 
-/// That Gaussian is proportional to exp(FALLOFF t) - 1 for t = 1 - r². This is its series in t,
-/// within 0.2%.
-const GAUSSIAN: [f32; 8] = {
-    let mut terms = [0.0; 8];
-    terms[1] = FALLOFF;
-    let mut power = 2;
-    while power < terms.len() {
-        terms[power] = terms[power - 1] * FALLOFF / power as f32;
-        power += 1;
-    }
-    terms
-};
+/// Taken off t, so that rounding gives no weight to a texel beyond the ellipse.
+const MARGIN: f32 = 1e-5;
 
 struct Ewa {
     mips: MipSettings,
@@ -65,31 +56,27 @@ fn weighted_average<S: Simd>(rows: Rows<S>, a: Pair<S>, b: Pair<S>) -> Colour<S>
     let centre = rows.centre;
     let zero = S::f32s::splat(centre.x.token(), 0.0);
     let (mut sum, mut total) = (Colour::zero(centre.x.token()), zero);
-    let height = height_squared.sqrt();
-    let top = (centre.y - height).ceil();
-    let row_count = ((centre.y + height).ceil() - top).reduce_max() as u32;
-    for row in 0..row_count {
-        let y = top + row as f32;
-        let room = -(y - centre.y) * (y - centre.y) * per_height_squared + 1.0;
-        let middle = slant.mul_add(y - centre.y, centre.x);
-        let half_chord = (room.max(0.0) * width_squared).sqrt();
-        let left = (middle - half_chord).ceil();
-        let columns = ((middle + half_chord).ceil() - left).reduce_max() as usize;
-        let mut cursor = rows.start(Pair { x: left, y });
-        for run in 0..columns.div_ceil(RUN) {
-            let x = left + (run * RUN) as f32;
-            for (index, &texel) in rows.read(&mut cursor).iter().enumerate() {
-                let across = x + index as f32 - middle;
-                let depth = (across * across).mul_add(-per_width_squared, room);
-                let weight = maths::polynomial::<S>(depth.max(0.0), &GAUSSIAN);
-                // Other lanes may lengthen the loops, so a lane's own bounds decide what counts.
-                let inside =
-                    (x + index as f32).simd_lt(middle + half_chord) & y.simd_lt(centre.y + height);
-                let weight = inside.select(weight, zero);
+    let (width, height) = (width_squared.sqrt(), height_squared.sqrt());
+    let mut y = (centre.y - height).ceil();
+    // Every row is as long as the longest, which costs less than branches that are hard to predict.
+    // Other lanes may lengthen the loops too. What is added lies outside the ellipse, and weighs 0.
+    let runs = (width * (2.0 / RUN as f32)).ceil().reduce_max() as u32;
+    for _ in 0..((centre.y + height).ceil() - y).reduce_max() as u32 {
+        let down = y - centre.y;
+        let room = (down * down).mul_add(-per_height_squared, 1.0 - MARGIN);
+        let middle = slant.mul_add(down, centre.x);
+        let left = (middle - width).ceil();
+        let (mut cursor, mut across) = (rows.start(Pair { x: left, y }), left - middle);
+        for _ in 0..runs {
+            for texel in rows.read(&mut cursor) {
+                let depth = (across * across).mul_add(-per_width_squared, room).max(0.0);
+                let weight = maths::polynomial::<S>(depth, &GAUSSIAN) * depth;
                 sum = sum.plus(texel, weight);
                 total += weight;
+                across += 1.0;
             }
         }
+        y += 1.0;
     }
     sum.times(total.recip())
 }

@@ -50,10 +50,21 @@ fn stretched<S: Simd>(side: Pair<S>, direction: Pair<S>, scale: Pair<S>) -> Pair
     side.times(scale.y).plus(direction, direction.dot(side) * (scale.x - scale.y))
 }
 
-impl Prober for FootprintFilter {
+/// Probes of equal weight in one level, evenly spaced in uv.
+struct Grid<S: Simd> {
+    number: S::f32s,
+    first: Pair<S>,
+    row_step: Pair<S>,
+    column_step: Pair<S>,
+    rows: S::f32s,
+    columns: S::f32s,
+}
+
+impl Planner for FootprintFilter {
+    type Plan<S: Simd> = Grid<S>;
+
     #[inline(always)]
-    fn probe<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>, probes: &mut Probes<S>) {
-        let zero = S::f32s::splat(lanes.simd, 0.0);
+    fn plan<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>) -> Grid<S> {
         let Ellipse { major, minor, direction } = lanes.footprint.ellipse();
 
         // The finest level in which the thickness spans at most `detail` texels.
@@ -85,16 +96,22 @@ impl Prober for FootprintFilter {
         let column_step = atlas.to_uv(long.times(columns.step));
         let first = lanes.near_uv.plus(row_step, (rows.count - 1.0) * -0.5);
         let first = first.plus(column_step, (columns.count - 1.0) * -0.5);
+        Grid { number, first, row_step, column_step, rows: rows.count, columns: columns.count }
+    }
 
+    #[inline(always)]
+    fn follow<S: Simd>(&self, atlas: &Atlas, grid: &Grid<S>, probes: &mut Probes<S>) {
+        let &Grid { number, first, row_step, column_step, rows, columns } = grid;
+        let zero = S::f32s::splat(number.token(), 0.0);
         // Each lane walks its own grid, so the loop is only as long as the largest.
-        let (level, count) = (atlas.level(number), rows.count * columns.count);
+        let (level, count) = (atlas.level(number), rows * columns);
         let (weight, mut row, mut column) = (count.recip(), zero, zero);
         let most = count.reduce_max() as u32;
         probes.make_room(most);
         for _ in 0..most {
             let uv = first.plus(row_step, row).plus(column_step, column);
-            probes.add(level, uv, row.simd_lt(rows.count).select(weight, zero));
-            let row_ends = (column + 1.0).simd_ge(columns.count);
+            probes.add(level, uv, row.simd_lt(rows).select(weight, zero));
+            let row_ends = (column + 1.0).simd_ge(columns);
             (row, column) = (row_ends.select(row + 1.0, row), row_ends.select(zero, column + 1.0));
         }
     }

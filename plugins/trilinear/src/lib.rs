@@ -8,14 +8,22 @@ struct Trilinear {
     offset: f32,
 }
 
-impl Prober for Trilinear {
+impl Planner for Trilinear {
+    /// The position and the level of detail.
+    type Plan<S: Simd> = (Pair<S>, S::f32s);
+
     #[inline(always)]
-    fn probe<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>, probes: &mut Probes<S>) {
+    fn plan<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>) -> Self::Plan<S> {
         // The level is log2 of the longer derivative, in texels.
         let lod = lanes.footprint.lod() + self.bias;
-        for (number, share) in levels_around::<S>(atlas.clamp_lod::<S>(lod)) {
+        (lanes.uv, atlas.clamp_lod::<S>(lod))
+    }
+
+    #[inline(always)]
+    fn follow<S: Simd>(&self, atlas: &Atlas, &(uv, lod): &Self::Plan<S>, probes: &mut Probes<S>) {
+        for (number, share) in levels_around::<S>(lod) {
             let level = atlas.level(number);
-            probes.add_at(level, level.texel_xy(lanes.uv) - self.offset, share);
+            probes.add_at(level, level.texel_xy(uv) - self.offset, share);
         }
     }
 }
