@@ -6,6 +6,12 @@ use crate::encoding::Format;
 use crate::{Colour, gather};
 
 impl Format {
+    /// Takes a texel's number to that of its first word.
+    #[inline(always)]
+    pub fn shift(self) -> u32 {
+        self as u32 >> 1
+    }
+
     /// `N` texels of a row, starting in each lane at the texel numbered `first`.
     #[inline(always)]
     pub fn fetch<S: Simd, const N: usize>(self, words: &[u32], first: S::u32s) -> [Colour<S>; N] {

@@ -66,14 +66,14 @@ impl<'a, S: Simd> Level<'a, S> {
         }
     }
 
-    /// [`Self::texel_xy`] with the texels' centres at whole coordinates, for interpolation.
+    /// [`Self::texel_xy`], quicker, for a caller that interpolates. Rounding may put it at the very
+    /// end of a period, which interpolates as the start does.
     #[inline(always)]
-    pub(crate) fn centred_xy(&self, uv: Pair<S>) -> Pair<S> {
+    pub fn probe_xy(&self, uv: Pair<S>) -> Pair<S> {
         if self.axes[0].frequency == 1.0 && self.axes[1].frequency == 1.0 {
-            // Most textures repeat. A whole period, from rounding, interpolates as 0 does.
-            return (uv - uv.floor()) * self.size - 0.5;
+            return (uv - uv.floor()) * self.size;
         }
-        self.texel_xy(uv) - 0.5
+        self.texel_xy(uv)
     }
 
     /// `N` texels from `first` rightwards. They lie within the atlas's radius of a wrapped position.

@@ -1,14 +1,15 @@
 //! SIMD texel storage and fetches, shared by the bundled texture filters.
 //!
 //! A filter packs its images into an [`Atlas`]. It then implements [`Prober`] if it is a sum of
-//! bilinear probes, or [`Shader`] if it reads texels itself. Both are written as for a GPU: each
-//! SIMD lane is one look-up. No lane's result depends on another, and so none on the batch that it
-//! came in. The CPU's widest instruction set is picked at run time.
+//! bilinear probes, [`Averager`] if it weighs many texels, or [`Shader`] if it reads a few itself.
+//! All are written as for a GPU: each SIMD lane is one look-up. No lane's result depends on another,
+//! and so none on the batch that it came in. The CPU's widest instruction set is picked at run time.
 //!
 //! Whatever takes an `S: Simd` must be `#[inline(always)]`, closures included. A function left out
 //! of line is compiled without that instruction set, and runs tens of times slower.
 
 mod atlas;
+mod average;
 mod batch;
 mod colour;
 mod cubic;
@@ -25,6 +26,7 @@ mod probes;
 mod rows;
 
 pub use atlas::Atlas;
+pub use average::{Averager, Texels};
 pub use batch::{Lanes, Shader};
 pub use colour::Colour;
 pub use cubic::Cubic;
@@ -46,7 +48,7 @@ pub mod prelude {
 
     pub use crate::parameters::{self, MipSettings};
     pub use crate::{
-        Atlas, Colour, Ellipse, Footprint, Lanes, Level, Pair, Planner, Prober, Probes, RUN, Rows,
-        Shader, levels_around, maths,
+        Atlas, Averager, Colour, Ellipse, Footprint, Lanes, Level, Pair, Planner, Prober, Probes,
+        RUN, Rows, Shader, Texels, levels_around, maths,
     };
 }

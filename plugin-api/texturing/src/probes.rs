@@ -58,7 +58,6 @@ impl<P: Prober> Planner for P {
 #[derive(Debug)]
 pub struct Probes<S: Simd> {
     queue: Vec<Probe<S>>,
-    /// Takes a texel's number to that of its first word.
     shift: u32,
     last_start: u32,
 }
@@ -83,7 +82,7 @@ impl<S: Simd> Probes<S> {
     /// Adds the interpolation between the four texel centres around `uv`.
     #[inline(always)]
     pub fn add(&mut self, level: Level<S>, uv: Pair<S>, weight: S::f32s) {
-        self.add_at(level, level.centred_xy(uv), weight);
+        self.add_at(level, level.probe_xy(uv) - 0.5, weight);
     }
 
     /// Adds the interpolation between texels that are taken to lie at whole coordinates.
@@ -108,7 +107,7 @@ impl<P: Planner> Runner for Probing<'_, P> {
     fn run<S: Simd>(&self, simd: S, batch: &mut Batch) {
         let mut probes = Probes {
             queue: Vec::with_capacity(QUEUE_LENGTH + 4),
-            shift: (batch.atlas.encoding.format as u32).ilog2(),
+            shift: batch.atlas.encoding.format.shift(),
             last_start: gather::last_start(&batch.atlas.words),
         };
         // Where each vector's probes end in the queue.
@@ -119,7 +118,7 @@ impl<P: Planner> Runner for Probing<'_, P> {
             if first % PLANS == 0 {
                 plans.clear();
                 for vector in first..vectors.min(first + PLANS) {
-                    assert!(plans.len() < plans.capacity());
+                    assert!(plans.len() < plans.capacity(), "growing would spill the registers");
                     plans.push(self.0.plan(batch.atlas, batch.lanes(simd, vector)));
                 }
             }

@@ -6,9 +6,8 @@
 use fearless_simd::prelude::*;
 
 use crate::atlas::Axis;
-use crate::encoding::Format;
 use crate::level::reduce;
-use crate::{Atlas, Colour, Level, Pair};
+use crate::{Atlas, Level, Pair};
 
 /// The texels that one fetch brings. An atlas needs at least this radius.
 pub const RUN: usize = 2;
@@ -20,8 +19,6 @@ pub struct Rows<'a, S: Simd> {
     /// texel keeps the numbers small.
     pub centre: Pair<S>,
     level: Level<'a, S>,
-    words: &'a [u32],
-    format: Format,
     horizontal: Axis,
     corner_uv: Pair<S>,
     texel_size: Pair<S>,
@@ -53,8 +50,6 @@ impl Atlas {
         Rows {
             centre: position - corner,
             level,
-            words: &self.words,
-            format: self.encoding.format,
             horizontal,
             corner_uv: (corner + 0.5) * texel_size,
             texel_size,
@@ -81,12 +76,12 @@ impl<S: Simd> Rows<'_, S> {
         }
     }
 
-    /// The texels at the cursor, which moves on past them.
+    /// The number of the texel at the cursor, which moves on by a run.
     #[inline(always)]
-    pub fn read(&self, cursor: &mut Cursor<S>) -> [Colour<S>; RUN] {
+    pub(crate) fn advance(&self, cursor: &mut Cursor<S>) -> S::u32s {
         let column = cursor.column.max(-self.horizontal.reach).min(self.last_column);
         let next = cursor.column + self.step;
         cursor.column = next.simd_ge(self.period).select(next - self.period, next);
-        self.format.fetch(self.words, cursor.row + column.to_int::<S::i32s>().cast_unsigned())
+        cursor.row + column.to_int::<S::i32s>().cast_unsigned()
     }
 }

@@ -11,7 +11,7 @@ impl Prober for Bilinear {
     fn probe<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>, probes: &mut Probes<S>) {
         let image = atlas.finest(lanes.simd);
         // Texel centres lie at half-integers, and `add_at` wants them at whole numbers.
-        let position = image.texel_xy(lanes.uv) - self.offset;
+        let position = image.probe_xy(lanes.uv) - self.offset;
         probes.add_at(image, position, S::f32s::splat(lanes.simd, 1.0));
     }
 }

@@ -16,9 +16,9 @@ struct Ewa {
     radius: f32,
 }
 
-impl Shader for Ewa {
+impl Averager for Ewa {
     #[inline(always)]
-    fn shade<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>) -> Colour<S> {
+    fn shade<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>, texels: &mut Texels<S>) -> Colour<S> {
         let Ellipse { major, minor, direction } =
             lanes.footprint.ellipse().limited(self.max_anisotropy);
         let long = direction.times(major * self.radius);
@@ -33,7 +33,12 @@ impl Shader for Ewa {
             let (ratio, halved) = (atlas.to_uv::<S>(level.size), maths::power_of_two::<S>(-number));
             let scale = Pair { x: ratio.x.min(halved), y: ratio.y.min(halved) };
             sum = sum.plus(
-                weighted_average(atlas.rows(level, lanes.near_uv), long * scale, short * scale),
+                weighted_average(
+                    atlas.rows(level, lanes.near_uv),
+                    long * scale,
+                    short * scale,
+                    texels,
+                ),
                 share,
             );
         }
@@ -43,7 +48,12 @@ impl Shader for Ewa {
 
 /// The average over the ellipse around a position, with two conjugate radii in texels.
 #[inline(always)]
-fn weighted_average<S: Simd>(rows: Rows<S>, a: Pair<S>, b: Pair<S>) -> Colour<S> {
+fn weighted_average<S: Simd>(
+    rows: Rows<S>,
+    a: Pair<S>,
+    b: Pair<S>,
+    texels: &mut Texels<S>,
+) -> Colour<S> {
     // Adding the identity convolves with a reconstruction filter, so that even a tiny ellipse
     // holds a texel (Heckbert, "Fundamentals of Texture Mapping and Image Warping", 1989).
     let height_squared = a.y * a.y + b.y * b.y + 1.0;
@@ -54,31 +64,31 @@ fn weighted_average<S: Simd>(rows: Rows<S>, a: Pair<S>, b: Pair<S>) -> Colour<S>
     let (per_width_squared, per_height_squared) = (width_squared.recip(), height_squared.recip());
 
     let centre = rows.centre;
-    let zero = S::f32s::splat(centre.x.token(), 0.0);
-    let (mut sum, mut total) = (Colour::zero(centre.x.token()), zero);
     let (width, height) = (width_squared.sqrt(), height_squared.sqrt());
     let mut y = (centre.y - height).ceil();
     // Every row is as long as the longest, which costs less than branches that are hard to predict.
     // Other lanes may lengthen the loops too. What is added lies outside the ellipse, and weighs 0.
     let runs = (width * (2.0 / RUN as f32)).ceil().reduce_max() as u32;
-    for _ in 0..((centre.y + height).ceil() - y).reduce_max() as u32 {
+    let row_count = ((centre.y + height).ceil() - y).reduce_max() as u32;
+    texels.make_room(row_count as usize * runs as usize);
+    for _ in 0..row_count {
         let down = y - centre.y;
         let room = (down * down).mul_add(-per_height_squared, 1.0 - MARGIN);
         let middle = slant.mul_add(down, centre.x);
         let left = (middle - width).ceil();
         let (mut cursor, mut across) = (rows.start(Pair { x: left, y }), left - middle);
         for _ in 0..runs {
-            for texel in rows.read(&mut cursor) {
+            let mut weights = [across; RUN];
+            for weight in &mut weights {
                 let depth = (across * across).mul_add(-per_width_squared, room).max(0.0);
-                let weight = maths::polynomial::<S>(depth, &GAUSSIAN) * depth;
-                sum = sum.plus(texel, weight);
-                total += weight;
+                *weight = maths::polynomial::<S>(depth, &GAUSSIAN) * depth;
                 across += 1.0;
             }
+            texels.add(&rows, &mut cursor, weights);
         }
         y += 1.0;
     }
-    sum.times(total.recip())
+    texels.average(y.token())
 }
 
 impl TextureFilter for Ewa {
@@ -122,7 +132,7 @@ impl TextureFilter for Ewa {
     }
 
     fn lookup(&self, atlas: &Atlas, lookups: &Lookups, rgb: [&mut [f32]; 3]) {
-        atlas.shade(self, lookups, rgb);
+        atlas.average(self, lookups, rgb);
     }
 }
 

@@ -25,7 +25,7 @@ impl Prober for MipBilinear {
             Rounding::Coarser => lod.ceil(),
             Rounding::Finer => lod.floor(),
         });
-        let position = level.texel_xy(lanes.uv) - self.offset;
+        let position = level.probe_xy(lanes.uv) - self.offset;
         probes.add_at(level, position, S::f32s::splat(lanes.simd, 1.0));
     }
 }

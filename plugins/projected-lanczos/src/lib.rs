@@ -24,16 +24,16 @@ struct ProjectedLanczos {
     interpolator: Cubic,
 }
 
-impl Shader for ProjectedLanczos {
+impl Averager for ProjectedLanczos {
     #[inline(always)]
-    fn shade<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>) -> Colour<S> {
+    fn shade<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>, texels: &mut Texels<S>) -> Colour<S> {
         let ellipse = lanes.footprint.ellipse();
         let share = (ellipse.major * MAGNIFIED.recip() - 1.0).max(0.0).min(1.0);
         // A part that no lane needs is left out. It would have added zero.
         let mut sum = Colour::zero(lanes.simd);
         if share.simd_gt(0.0).any_true() {
             let projection = Projection::new(lanes.footprint, ellipse, self.max_anisotropy);
-            sum = self.minified(atlas, lanes.near_uv, projection).times(share);
+            sum = self.minified(atlas, lanes.near_uv, projection, texels).times(share);
         }
         if share.simd_lt(1.0).any_true() {
             let interpolated = self.interpolator.interpolate(atlas.finest(lanes.simd), lanes.uv);
@@ -50,6 +50,7 @@ impl ProjectedLanczos {
         atlas: &Atlas,
         uv: Pair<S>,
         projection: Projection<S>,
+        texels: &mut Texels<S>,
     ) -> Colour<S> {
         // The coarsest level that holds all that the screen can show. Its prefilter is sharp, so a
         // finer one would give nearly the same colour, and levels need no blending. What aliasing the
@@ -77,6 +78,7 @@ impl ProjectedLanczos {
             atlas.rows(level, uv),
             projection.scaled(texel, kernel::RADIUS.recip()),
             kernels,
+            texels,
         )
     }
 }
@@ -87,11 +89,11 @@ fn weighted_average<S: Simd>(
     rows: Rows<S>,
     projection: Projection<S>,
     [horizontal, vertical]: [Kernel<S>; 2],
+    texels: &mut Texels<S>,
 ) -> Colour<S> {
     let (centre, simd) = (rows.centre, rows.centre.x.token());
     // Other lanes may lengthen the loops. What they add lies outside this lane's kernel, and weighs 0.
     let support = projection.support();
-    let (mut sum, mut total) = (Colour::zero(simd), S::f32s::splat(simd, 0.0));
     let mut y = (centre.y - support.half_height).ceil();
     for _ in 0..((centre.y + support.half_height).ceil() - y).reduce_max() as u32 {
         let (left, right) = support.chord(y - centre.y);
@@ -99,17 +101,19 @@ fn weighted_average<S: Simd>(
         let columns = ((centre.x + right).ceil() - x).reduce_max() as i32;
         let mut cursor = rows.start(Pair { x, y });
         let mut screen = projection.apply(Pair { x, y } - centre);
-        for _ in (0..columns).step_by(RUN) {
-            for texel in rows.read(&mut cursor) {
-                let weight = horizontal.weight(screen.x) * vertical.weight(screen.y);
-                sum = sum.plus(texel, weight);
-                total += weight;
+        let runs = (columns.max(0) as usize).div_ceil(RUN);
+        texels.make_room(runs);
+        for _ in 0..runs {
+            let mut weights = [x; RUN];
+            for weight in &mut weights {
+                *weight = horizontal.weight(screen.x) * vertical.weight(screen.y);
                 screen = Pair { x: screen.x + projection.x.x, y: screen.y + projection.y.x };
             }
+            texels.add(&rows, &mut cursor, weights);
         }
         y += 1.0;
     }
-    sum.times(total.recip())
+    texels.average(simd)
 }
 
 impl TextureFilter for ProjectedLanczos {
@@ -169,7 +173,7 @@ impl TextureFilter for ProjectedLanczos {
     }
 
     fn lookup(&self, atlas: &Atlas, lookups: &Lookups, rgb: [&mut [f32]; 3]) {
-        atlas.shade(self, lookups, rgb);
+        atlas.average(self, lookups, rgb);
     }
 }
 

@@ -23,7 +23,7 @@ impl Planner for Trilinear {
     fn follow<S: Simd>(&self, atlas: &Atlas, &(uv, lod): &Self::Plan<S>, probes: &mut Probes<S>) {
         for (number, share) in levels_around::<S>(lod) {
             let level = atlas.level(number);
-            probes.add_at(level, level.texel_xy(uv) - self.offset, share);
+            probes.add_at(level, level.probe_xy(uv) - self.offset, share);
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use aalab_simd::dispatch;
+
 /// A NaN whose payload no arithmetic produces, so that it tells "never written" from "NaN".
 pub(super) const UNWRITTEN: f32 = f32::from_bits(0x7fca_a1ab);
 
@@ -24,11 +26,13 @@ impl Bounds {
     pub const UNIT: Self = Self { low: 0.0, high: 1.0 };
     pub const FINITE: Self = Self { low: f32::MIN, high: f32::INFINITY };
 
-    #[inline]
     pub fn check(self, array: &'static str, values: &[f32]) -> Result<(), Offence> {
         let inside = |value: f32| (value >= self.low) & (value < self.high);
         // No early exit, so that the common case vectorises.
-        if values.iter().fold(0, |outside, &value| outside | u32::from(!inside(value))) == 0 {
+        let outside = dispatch!(_ => {
+            values.iter().fold(0, |outside, &value| outside | u32::from(!inside(value)))
+        });
+        if outside == 0 {
             return Ok(());
         }
         let index = values.iter().position(|&value| !inside(value)).unwrap_or_default();
