@@ -37,20 +37,24 @@ pub trait Planner {
     fn plan<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>) -> Self::Plan<S>;
 
     /// As [`Prober::probe`].
-    fn follow<S: Simd>(&self, atlas: &Atlas, plan: &Self::Plan<S>, probes: &mut Probes<S>);
+    fn follow<S: Simd>(
+        &self,
+        atlas: &Atlas,
+        lanes: Lanes<S>,
+        plan: &Self::Plan<S>,
+        probes: &mut Probes<S>,
+    );
 }
 
 impl<P: Prober> Planner for P {
-    type Plan<S: Simd> = Lanes<S>;
+    type Plan<S: Simd> = ();
 
     #[inline(always)]
-    fn plan<S: Simd>(&self, _: &Atlas, lanes: Lanes<S>) -> Lanes<S> {
-        lanes
-    }
+    fn plan<S: Simd>(&self, _: &Atlas, _: Lanes<S>) {}
 
     #[inline(always)]
-    fn follow<S: Simd>(&self, atlas: &Atlas, lanes: &Lanes<S>, probes: &mut Probes<S>) {
-        self.probe(atlas, *lanes, probes);
+    fn follow<S: Simd>(&self, atlas: &Atlas, lanes: Lanes<S>, _: &(), probes: &mut Probes<S>) {
+        self.probe(atlas, lanes, probes);
     }
 }
 
@@ -124,7 +128,7 @@ impl<P: Planner> Runner for Probing<'_, P> {
             }
             let mut count = 0;
             for plan in &plans[first % PLANS..] {
-                self.0.follow(batch.atlas, plan, &mut probes);
+                self.0.follow(batch.atlas, batch.lanes(simd, first + count), plan, &mut probes);
                 ends[count] = probes.queue.len();
                 count += 1;
                 if probes.queue.len() >= QUEUE_LENGTH {

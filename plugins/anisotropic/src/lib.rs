@@ -37,7 +37,7 @@ impl Planner for Anisotropic {
     }
 
     #[inline(always)]
-    fn follow<S: Simd>(&self, atlas: &Atlas, line: &Line<S>, probes: &mut Probes<S>) {
+    fn follow<S: Simd>(&self, atlas: &Atlas, _: Lanes<S>, line: &Line<S>, probes: &mut Probes<S>) {
         let &Line { first, step, count, lod } = line;
         let (zero, most) = (S::f32s::splat(lod.token(), 0.0), count.reduce_max() as u32);
         probes.make_room(2 * most);

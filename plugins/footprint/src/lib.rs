@@ -100,7 +100,7 @@ impl Planner for FootprintFilter {
     }
 
     #[inline(always)]
-    fn follow<S: Simd>(&self, atlas: &Atlas, grid: &Grid<S>, probes: &mut Probes<S>) {
+    fn follow<S: Simd>(&self, atlas: &Atlas, _: Lanes<S>, grid: &Grid<S>, probes: &mut Probes<S>) {
         let &Grid { number, first, row_step, column_step, rows, columns } = grid;
         let zero = S::f32s::splat(number.token(), 0.0);
         // Each lane walks its own grid, so the loop is only as long as the largest.

@@ -20,7 +20,13 @@ impl Planner for Trilinear {
     }
 
     #[inline(always)]
-    fn follow<S: Simd>(&self, atlas: &Atlas, &(uv, lod): &Self::Plan<S>, probes: &mut Probes<S>) {
+    fn follow<S: Simd>(
+        &self,
+        atlas: &Atlas,
+        _: Lanes<S>,
+        &(uv, lod): &Self::Plan<S>,
+        probes: &mut Probes<S>,
+    ) {
         for (number, share) in levels_around::<S>(lod) {
             let level = atlas.level(number);
             probes.add_at(level, level.probe_xy(uv) - self.offset, share);
