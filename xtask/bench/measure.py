@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+PEERS = Path(__file__).parent / "peers"
 
 
 @dataclass
@@ -88,7 +90,7 @@ def run(command: list[str], environment: dict[str, str], watch_memory: bool = Fa
 @dataclass
 class Bench:
     program: Path
-    peers: Path
+    course: Path | None
     scratch: Path
     repeats: int
 
@@ -101,20 +103,30 @@ class Bench:
         costs = [self.aalab(*words, watch_memory=watch_memory) for _ in range(self.repeats + 1)]
         return min(costs[1:], key=lambda cost: cost.wall_s)
 
+    def cold(self, *words: object, watch_memory: bool = False) -> Cost:
+        """The cheapest of several runs, each with an empty cache."""
+        costs = []
+        for _ in range(self.repeats):
+            costs.append(self.aalab(*words, cache="cold", watch_memory=watch_memory))
+            shutil.rmtree(self.scratch / "cold", ignore_errors=True)
+        return min(costs, key=lambda cost: cost.cpu_s)
+
     def render(self, *words: object, threads: int = 1, watch_memory: bool = False) -> Cost:
         fixed = ("--threads", threads, "--out", self.scratch / "render.png")
         return self.best("render", *words, *fixed, watch_memory=watch_memory)
 
-    def peer(self, script: str | Path, *words: object) -> list[Json]:
-        """Runs a script of the peers' folder, or one that is given by its whole path."""
-        launcher = sys.executable if Path(script).suffix == ".py" else "sh"
-        command = [str(word) for word in (launcher, self.peers / script, *words)]
-        output = run(command, {"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}).output
+    def peer(self, script: str, *words: object) -> list[Json]:
+        command = [str(word) for word in (sys.executable, "-B", PEERS / script, *words)]
+        output = run(command, {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}).output
         return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
 
+    def difference(self, first: Path, second: Path) -> float:
+        """The RMS difference of two pictures, from 0 to 1."""
+        return float(json.loads(self.aalab("compare", first, second, "--json").output)["rmse"])
+
     def course_file(self, name: str) -> Path:
-        folder = self.peers.parent / "cs1230" / "scenefiles"
-        found = sorted(folder.rglob(name))
+        assert self.course
+        found = sorted((self.course / "scenefiles").rglob(name))
         if not found:
-            sys.exit(f"{folder} has no {name}")
+            sys.exit(f"{self.course / 'scenefiles'} has no {name}")
         return found[0]

@@ -10,7 +10,6 @@ from typing import Any
 from measure import Bench, Line
 
 WIDTH, HEIGHT, SPP, DEPTH = 400, 300, 16, 4
-PEER = Path(__file__).parent / "peers" / "mesh_peer.py"
 FLOOR = [[-20, 0, -20], [-20, 0, 20], [20, 0, 20], [20, 0, -20]]
 # Each is an array of points and an array of triangles.
 Mesh = tuple[Any, Any]
@@ -84,7 +83,7 @@ def race(bench: Bench, scene: Path, triangles: int, goal: float) -> Iterator[Lin
         peaks.append(cost.peak_mb)
         images.append(OpenEXR.File(str(picture)).channels()["RGB"].pixels.astype(float))
         if seed < bench.repeats:
-            peer_runs += bench.peer(PEER, scene, WIDTH, HEIGHT, SPP, DEPTH)
+            peer_runs += bench.peer("mesh_peer.py", scene, WIDTH, HEIGHT, SPP, DEPTH)
     name = f"`{scene.stem}`"
     for task, ours, key, least in [
         (f"{name}, {triangles:,} triangles: tracing", min(traces), "trace_s", goal),

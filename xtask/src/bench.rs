@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::{build, launch};
 
-/// Time aalab beside POV-Ray, Mitsuba and OpenImageIO, and print the ratios
+/// Time aalab beside POV-Ray, Mitsuba, OpenImageIO, Mesa and Pillow, and print the ratios
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
 pub struct Arguments {
