@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import commands
 import filters
 import grading
 import images
@@ -36,6 +37,7 @@ PARTS: dict[str, tuple[Part, list[Need]]] = {
     "path": (transport.equal_error, MITSUBA),
     "meshes": (meshes.mitsuba, [*MITSUBA, needs.LLVM]),
     "shadows": (meshes.shadow_maps, [needs.NUMPY]),
+    "commands": (commands.growth, [needs.NUMPY]),
     "threads": (scaling.threads, []),
     "growth": (scaling.growth, []),
     "default": (scaling.default_run, []),

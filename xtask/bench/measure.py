@@ -96,7 +96,8 @@ class Bench:
 
     def aalab(self, *words: object, cache: str = "cache", watch_memory: bool = False) -> Cost:
         command = [str(word) for word in (self.program, *words)]
-        return run(command, {"AALAB_CACHE": str(self.scratch / cache)}, watch_memory)
+        environment = {"AALAB_CACHE": str(self.scratch / cache), "AALAB_PYTHON": sys.executable}
+        return run(command, environment, watch_memory)
 
     def best(self, *words: object, watch_memory: bool = False) -> Cost:
         """The quickest of several runs, after one that fills the cache."""
