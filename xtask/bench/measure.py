@@ -1,5 +1,6 @@
 """Runs programs, and says what they cost."""
 
+import ctypes
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from typing import Any
 
 Json = dict[str, Any]
 PEERS = Path(__file__).parent / "peers"
+PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass
@@ -65,7 +67,23 @@ def resident_mb(pid: int) -> float:
     return total
 
 
+def adopt_orphans() -> None:
+    """A process that its parent does not wait for is missing from the parent's CPU time."""
+    if sys.platform == "linux" and ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
+        sys.exit("cannot adopt orphaned processes, whose time would go uncounted")
+
+
+def orphans_seconds() -> float:
+    seconds = 0.0
+    with suppress(ChildProcessError):
+        while True:
+            usage = os.wait4(-1, 0)[2]
+            seconds += usage.ru_utime + usage.ru_stime
+    return seconds
+
+
 def run(command: list[str], environment: dict[str, str], watch_memory: bool = False) -> Cost:
+    adopt_orphans()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=log, env=os.environ | environment)
@@ -80,11 +98,12 @@ def run(command: list[str], environment: dict[str, str], watch_memory: bool = Fa
         _, process.returncode, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         finished.set()
+        cpu = usage.ru_utime + usage.ru_stime + orphans_seconds()
         output.seek(0)
         log.seek(0)
         if process.returncode != 0:
             sys.exit(f"{' '.join(command)} failed:\n{output.read()}{log.read()}")
-        return Cost(usage.ru_utime + usage.ru_stime, wall, peak, output.read(), log.read())
+        return Cost(cpu, wall, peak, output.read(), log.read())
 
 
 @dataclass
@@ -104,10 +123,12 @@ class Bench:
         costs = [self.aalab(*words, watch_memory=watch_memory) for _ in range(self.repeats + 1)]
         return min(costs[1:], key=lambda cost: cost.wall_s)
 
-    def cold(self, *words: object, watch_memory: bool = False) -> Cost:
-        """The cheapest of several runs, each with an empty cache."""
+    def cold(self, *words: object, knows_plugins: bool = False, watch_memory: bool = False) -> Cost:
+        """The cheapest of several runs, each with a cache that holds at most the list of plugins."""
         costs = []
         for _ in range(self.repeats):
+            if knows_plugins:
+                self.aalab("plugins", cache="cold")
             costs.append(self.aalab(*words, cache="cold", watch_memory=watch_memory))
             shutil.rmtree(self.scratch / "cold", ignore_errors=True)
         return min(costs, key=lambda cost: cost.cpu_s)
