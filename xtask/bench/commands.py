@@ -6,7 +6,7 @@ import random
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import bundled
@@ -18,7 +18,7 @@ Words = tuple[object, ...]
 ONE_RAY = ("--sampler", "grid", "--spp", 1)
 COLOURED: Json = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}, "metallicFactor": 0}}
 DENTED: Json = COLOURED | {"normalTexture": {"index": 0}}
-# These work on one thread or all, and have no flag for it.
+# These have no --threads, so their time is that of all their threads.
 WITHOUT_THREADS = ("compare", "rank", "report")
 
 
@@ -55,7 +55,7 @@ class Inputs:
         )
 
     def post(self, scene: str, name: str, *words: object) -> Words:
-        return self.render(scene, *self.size(512, 384), *ONE_RAY, "--post", name, *words)
+        return self.render(scene, *self.size(800, 600), *ONE_RAY, "--post", name, *words)
 
     def texture(self, side: int) -> Path:
         path, source = self.folder / "texture.png", bundled.SCENES / "textures" / "hammered.png"
@@ -86,12 +86,13 @@ class Inputs:
         self.bench.aalab("new-plugin", "mine", "--kind", kind, "--lang", "python", "--out", folder)
         return ("--plugins", folder, f"--{kind}", "mine")
 
-    def points(self, sets: int) -> Words:
+    def points(self, count: int) -> Words:
         """Sets of 16 points, as text."""
         path, draw = self.folder / "points.dat", random.Random(1).random
         path.write_text(
             "#\n".join(
-                "".join(f"{draw():.9f} {draw():.9f}\n" for _ in range(16)) for _ in range(sets)
+                "".join(f"{draw():.9f} {draw():.9f}\n" for _ in range(16))
+                for _ in range(count // 16)
             )
         )
         return ("--sampler", f"point-set:file={path}", "--spp", 16)
@@ -108,7 +109,6 @@ class Inputs:
 PAIR = ("--sampler", "grid,sobol", "--filter", "trilinear,ewa")
 # What is timed, its size at a scale of 1, and the command.
 TASKS: list[tuple[str, str, Callable[[Inputs], Words]]] = [
-    ("Starting `render`", "768 pixels", lambda it: it.render("fence", *it.size(32, 24))),
     ("Loading glTF", "100,000 triangles", lambda it: it.load(it.model(100_000 * it.scale))),
     (
         "Loading glTF and making tangents",
@@ -163,10 +163,10 @@ TASKS: list[tuple[str, str, Callable[[Inputs], Words]]] = [
         "512x384",
         lambda it: it.render("fence", *it.size(512, 384), "--sampler", "msaa"),
     ),
-    ("`--post fxaa`", "512x384", lambda it: it.post("thin-edges", "fxaa")),
-    ("`--post smaa`", "512x384", lambda it: it.post("thin-edges", "smaa")),
-    ("`--post lens-blur`", "512x384", lambda it: it.post("lens-and-motion", "lens-blur")),
-    ("`--post motion-blur`", "512x384", lambda it: it.post("lens-and-motion", "motion-blur")),
+    ("`--post fxaa`", "800x600", lambda it: it.post("thin-edges", "fxaa")),
+    ("`--post smaa`", "800x600", lambda it: it.post("thin-edges", "smaa")),
+    ("`--post lens-blur`", "800x600", lambda it: it.post("lens-and-motion", "lens-blur")),
+    ("`--post motion-blur`", "800x600", lambda it: it.post("lens-and-motion", "motion-blur")),
     (
         "A Python filter",
         "256x192",
@@ -189,8 +189,8 @@ TASKS: list[tuple[str, str, Callable[[Inputs], Words]]] = [
     ),
     (
         "A point file",
-        "10,000 sets of 16",
-        lambda it: it.render("fence", "--size", "400x300", *it.points(10_000 * it.scale)),
+        "160,000 points",
+        lambda it: it.render("fence", "--size", "400x300", *it.points(160_000 * it.scale)),
     ),
     ("`run` with a sweep", "2 values", lambda it: it.sweep(2 * it.scale)),
     (
@@ -243,10 +243,12 @@ def seconds(bench: Bench, command: Callable[[Inputs], Words], scale: int) -> flo
     with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
         words = command(Inputs(bench, scale, Path(folder)))
         threads = () if words[0] in WITHOUT_THREADS else ("--threads", 1)
-        return bench.cold(*words, *threads).cpu_s
+        # Finding the plugins takes a fixed time, which would hide the growth.
+        return bench.cold(*words, *threads, knows_plugins=True).cpu_s
 
 
 def growth(bench: Bench) -> Iterator[Line]:
+    bench = replace(bench, repeats=min(bench.repeats, 2))
     for work, size, command in TASKS:
         if work == "`view`" and not os.environ.get("DISPLAY"):
             print("Skipped `view`, which needs a display.", file=sys.stderr)
