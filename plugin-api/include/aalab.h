@@ -375,10 +375,13 @@ typedef struct aalab_region_sampler_functions {
 #define AALAB_FILTER_IGNORES_FOOTPRINT 1u
 /* Each look-up then comes with two random numbers, drawn from the sampler. */
 #define AALAB_FILTER_WANTS_RANDOM 2u
+/* `prepare` can take level 0 from `read_rows`. The host may then pass null for `texels`, and so saves
+ * 16 bytes a texel. aalab 0.1.0 ignores this flag, so use `texels` whenever it is not null. */
+#define AALAB_FILTER_READS_ROWS 4u
 
 typedef struct aalab_filter_instance {
     uint32_t size;
-    uint32_t flags; /* Any of the two above, joined by |. */
+    uint32_t flags; /* Any of the three above, joined by |. */
     void *state;
 } aalab_filter_instance;
 
@@ -417,7 +420,7 @@ typedef struct aalab_texture {
     uint32_t width;  /* At least 1 each, and not always a power of two. */
     uint32_t height;
     uint64_t row_stride; /* In floats, at least 4 x width. */
-    const float *texels; /* Level 0, with row 0 on top. */
+    const float *texels; /* Level 0, with row 0 on top. See AALAB_FILTER_READS_ROWS. */
     uint32_t wrap_u;     /* One of AALAB_WRAP_* each. */
     uint32_t wrap_v;
     void *host;
@@ -425,6 +428,10 @@ typedef struct aalab_texture {
      * kernel plugin. Call it with `host`, during `prepare` and on its thread only. It keeps nothing.
      * Pass it the message of `prepare`, and return its status if that is not AALAB_OK. */
     aalab_status (*resample)(void *host, const aalab_resampling *request, aalab_message *message);
+    /* [added] Copies `count` rows of level 0, from row `first` down, to `texels`: 4 x width floats for
+     * each, with no padding. Rows may be read in any order, and again. Call it as you do `resample`. */
+    aalab_status (*read_rows)(void *host, uint32_t first, uint32_t count, float *texels,
+                              aalab_message *message);
 } aalab_texture;
 
 typedef struct aalab_prepared_texture {

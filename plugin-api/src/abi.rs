@@ -50,6 +50,7 @@ pub const PRECISION_TRUNCATED_BYTES: u32 = 1;
 
 pub const FILTER_IGNORES_FOOTPRINT: u32 = 1;
 pub const FILTER_WANTS_RANDOM: u32 = 2;
+pub const FILTER_READS_ROWS: u32 = 4;
 
 pub const STAGE_RADIANCE: u32 = 0;
 pub const STAGE_DISPLAY: u32 = 1;
@@ -365,6 +366,8 @@ pub struct Texture {
     pub host: *mut c_void,
     pub resample:
         Option<unsafe extern "C" fn(*mut c_void, *const Resampling, *mut Message) -> Status>,
+    pub read_rows:
+        Option<unsafe extern "C" fn(*mut c_void, u32, u32, *mut f32, *mut Message) -> Status>,
 }
 
 /// Asks for level 0 at another size, written into the plugin's own buffer.

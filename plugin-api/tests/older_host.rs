@@ -103,6 +103,7 @@ fn a_field_past_the_hosts_size_reads_as_zero() {
             wrap_v: abi::WRAP_REPEAT,
             host: null_mut(),
             resample: Some(resample),
+            read_rows: None,
         };
         let size = abi::size::<abi::PreparedTexture>();
         let mut prepared = abi::PreparedTexture { size, state: null_mut(), memory_bytes: 0 };
@@ -110,4 +111,62 @@ fn a_field_past_the_hosts_size_reads_as_zero() {
         // SAFETY: the state is a `Halver`, both structs are valid, and the message may be null.
         assert_eq!(unsafe { prepare(state, &texture, &mut prepared, null_mut()) }, status);
     }
+}
+
+struct LastRow;
+
+impl TextureFilter for LastRow {
+    const DESCRIPTION: Description = Description::new("last-row", "Reads the second of two rows");
+    const READS_ROWS: bool = true;
+    type Prepared = ();
+
+    fn new(_: &Arguments) -> Result<Self> {
+        Ok(Self)
+    }
+
+    fn prepare(&self, texture: Texture) -> Result<()> {
+        let mut row = [[0.0; 4]];
+        texture.read_rows(1, &mut row)?;
+        assert_eq!(row, [[6.0, 7.0, 8.0, 9.0]]);
+        Ok(())
+    }
+
+    fn memory_bytes(_: &()) -> usize {
+        0
+    }
+
+    fn lookup(&self, _: &(), _: &Lookups, _: [&mut [f32]; 3]) {}
+}
+
+#[test]
+fn rows_come_from_the_texels_of_a_host_that_serves_none() {
+    extern "C" fn beyond_the_struct(
+        _: *mut std::ffi::c_void,
+        _: u32,
+        _: u32,
+        _: *mut f32,
+        _: *mut abi::Message,
+    ) -> abi::Status {
+        abi::FAILED
+    }
+    let prepare = functions::<abi::FilterFunctions>(shim::filter::<LastRow>()).prepare.unwrap();
+    let texels: [f32; 10] = std::array::from_fn(|index| index as f32);
+    let texture = abi::Texture {
+        size: std::mem::offset_of!(abi::Texture, read_rows) as u32,
+        format: abi::FORMAT_RGBA_F32,
+        width: 1,
+        height: 2,
+        row_stride: 6,
+        texels: texels.as_ptr(),
+        wrap_u: abi::WRAP_REPEAT,
+        wrap_v: abi::WRAP_REPEAT,
+        host: null_mut(),
+        resample: None,
+        read_rows: Some(beyond_the_struct),
+    };
+    let size = abi::size::<abi::PreparedTexture>();
+    let mut prepared = abi::PreparedTexture { size, state: null_mut(), memory_bytes: 0 };
+    let state = std::ptr::from_ref(&LastRow).cast();
+    // SAFETY: the state is a `LastRow`, both structs are valid, and the message may be null.
+    assert_eq!(unsafe { prepare(state, &texture, &mut prepared, null_mut()) }, abi::OK);
 }

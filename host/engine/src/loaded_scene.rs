@@ -52,8 +52,8 @@ pub struct SceneFacts {
     pub has_alpha_maps: bool,
     pub has_normal_maps: bool,
     pub lamps: usize,
-    /// Texels and triangles together, by which a worker's limits grow.
-    pub bulk: u64,
+    pub texels: u64,
+    pub triangles: u64,
     pub files: Vec<PathBuf>,
     pub notices: Vec<String>,
     settings: Settings,
@@ -73,7 +73,8 @@ impl SceneFacts {
             has_alpha_maps: scene.has_alpha_maps(),
             has_normal_maps: scene.has_normal_maps(),
             lamps: aalab_render::lamp_count(scene),
-            bulk: texels.chain(triangles).sum(),
+            texels: texels.sum(),
+            triangles: triangles.sum(),
             files: scene.files.clone(),
             notices: scene.notices.iter().map(ToString::to_string).collect(),
             settings: Settings::for_scene(scene, 1, 1),
@@ -87,7 +88,7 @@ impl SceneFacts {
 
     /// The figure from which [`aalab_worker::Pool::limits`] are taken.
     pub fn pixels(&self, settings: &Settings) -> u64 {
-        self.bulk + u64::from(settings.width) * u64::from(settings.height)
+        self.texels + self.triangles + u64::from(settings.width) * u64::from(settings.height)
     }
 }
 

@@ -185,7 +185,7 @@ fn prepare(
         let filter = plugins.filter(&plugin_ref.spec)?;
         let store = &CachedLevels(Cache::shared()?);
         let prepare = |(texture, key): (&Texture, _)| {
-            let image = aalab_worker::untimed(|| texture.image(space));
+            let rows = aalab_worker::untimed(|| texture.rows(space));
             // A level is made within reach of the filter, so no other filter may be given it.
             let key = Digest::of(&(key, aalab_worker::plugins_in_process()));
             let cache = TextureCache { store, texture_key: &key.0 };
@@ -194,7 +194,7 @@ fn prepare(
                 aalab_scene::Wrap::Clamp => Wrap::Clamp,
                 aalab_scene::Wrap::Mirror => Wrap::Mirror,
             });
-            filter.prepare(&image, wrap, Some(cache))
+            filter.prepare(rows, wrap, Some(cache))
         };
         let textures = textures.iter().zip(&keys).map(prepare).collect::<Result<_, _>>()?;
         Ok(PreparedTextures { textures, needs: filter.needs() })

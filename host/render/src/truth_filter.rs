@@ -1,8 +1,6 @@
 //! How the truth reads a texture: with no footprint, and so with no prefiltering.
 
-use std::borrow::Cow;
-
-use aalab_scene::{ColourSpace, Image, Pattern, Texture, Wrap};
+use aalab_scene::{ColourSpace, Pattern, Rows, Texture, Wrap};
 
 use crate::lanes::{BELOW_ONE, dispatch};
 use crate::methods::*;
@@ -11,7 +9,7 @@ use crate::methods::*;
 pub fn truth_filter(texture: &Texture, space: ColourSpace) -> Box<dyn PreparedTexture + '_> {
     match texture.pattern() {
         Some(pattern) => Box::new(Continuous(pattern, space, texture.wrap())),
-        None => Box::new(Interpolated(texture.image(space), texture.wrap())),
+        None => Box::new(Interpolated(texture.rows(space), texture.wrap())),
     }
 }
 
@@ -50,7 +48,7 @@ impl PreparedTexture for Continuous<'_> {
     }
 }
 
-struct Interpolated<'a>(Cow<'a, Image>, [Wrap; 2]);
+struct Interpolated<'a>(Rows<'a>, [Wrap; 2]);
 
 impl PreparedTexture for Interpolated<'_> {
     fn lookup(&self, lookups: &Lookups, rgb: [&mut [f32]; 3]) -> Result<(), Fault> {
@@ -60,7 +58,7 @@ impl PreparedTexture for Interpolated<'_> {
 }
 
 #[inline(always)]
-fn interpolate(image: &Image, wrap: [Wrap; 2], lookups: &Lookups, rgb: [&mut [f32]; 3]) {
+fn interpolate(image: &Rows, wrap: [Wrap; 2], lookups: &Lookups, rgb: [&mut [f32]; 3]) {
     /// The texels on each side of a coordinate, and the share of the second.
     #[inline(always)]
     fn neighbours(coordinate: f32, size: u32, wrap: Wrap) -> (usize, usize, f32) {
@@ -81,7 +79,7 @@ fn interpolate(image: &Image, wrap: [Wrap; 2], lookups: &Lookups, rgb: [&mut [f3
         |u, v| {
             let (left, right, across) = neighbours(u, image.width, wrap[0]);
             let (top, bottom, down) = neighbours(v, image.height, wrap[1]);
-            let texel = |x, y: usize| glam::Vec4::from(image.texels[y * image.width as usize + x]);
+            let texel = |x, y| glam::Vec4::from(image.texel(x, y));
             let line = |y| texel(left, y).lerp(texel(right, y), across);
             line(top).lerp(line(bottom), down).truncate().to_array()
         },

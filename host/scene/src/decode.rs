@@ -1,5 +1,6 @@
 //! Image files, known by their content, with the size checked before any pixel is decoded.
 
+mod jpeg;
 mod openexr;
 mod structure;
 
@@ -9,19 +10,52 @@ use std::path::Path;
 
 use image::error::UnsupportedErrorKind;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use jpeg::Jpeg;
 pub(crate) use openexr::DISPLAY_VALUES;
 
 use crate::{SceneError, files, limits};
 
 /// A file's own numbers, and its tags. No tag has been applied to them.
-pub(crate) struct Decoded {
-    pub pixels: DynamicImage,
+pub(crate) struct Decoded<P = DynamicImage> {
+    pub pixels: P,
     pub orientation: Orientation,
     /// Whether the numbers are linear light, and not values for a screen.
     pub is_linear: bool,
     pub icc_profile: Option<Vec<u8>>,
     pub chromaticities: Option<[[f32; 2]; 4]>,
+}
+
+impl<P> Decoded<P> {
+    fn try_map<Q>(self, map: impl FnOnce(P) -> Result<Q, String>) -> Result<Decoded<Q>, String> {
+        let Self { pixels, orientation, is_linear, icc_profile, chromaticities } = self;
+        Ok(Decoded { pixels: map(pixels)?, orientation, is_linear, icc_profile, chromaticities })
+    }
+}
+
+pub(crate) enum Pixels {
+    Decoded(DynamicImage),
+    Jpeg(Jpeg),
+}
+
+pub(crate) struct Header {
+    pub size: (u32, u32),
+    pub colour: ColorType,
+}
+
+/// As [`load`], but a JPEG's pixels are left to be decoded.
+pub(crate) fn open(path: &Path) -> Result<Decoded<Pixels>, SceneError> {
+    let bytes = files::read_bytes(path, limits::ASSET_BYTES)?;
+    let opened = format_of(&bytes, path).and_then(|format| {
+        if format != ImageFormat::Jpeg {
+            return decode(&bytes, path)?.try_map(|pixels| Ok(Pixels::Decoded(pixels)));
+        }
+        let header = decoder(&bytes, format)?.try_map(|decoder| {
+            Ok(Header { size: decoder.dimensions(), colour: decoder.color_type() })
+        });
+        header?.try_map(|header| Ok(Pixels::Jpeg(Jpeg { bytes, header })))
+    });
+    opened.map_err(|cause| SceneError::new(path, None, cause))
 }
 
 pub(crate) fn load(path: &Path) -> Result<Decoded, SceneError> {
@@ -54,11 +88,42 @@ pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<Decoded, String> {
     if format == ImageFormat::OpenExr {
         return openexr::decode(bytes);
     }
+    decoder(bytes, format)?.try_map(|decoder| {
+        DynamicImage::from_decoder(decoder).map_err(|error| refusal(format, bytes, error))
+    })
+}
+
+/// Makes every check that needs no pixel.
+fn decoder(bytes: &[u8], format: ImageFormat) -> Result<Decoded<impl ImageDecoder>, String> {
     let name = name_of(format);
     if let Some(kind) = structure::unsupported_kind(format, bytes) {
         return Err(unsupported(&name, kind));
     }
-    let refusal = |error: ImageError| match (error, structure::rare_kind(format, bytes)) {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut allowance = Limits::no_limits();
+    allowance.max_alloc = Some(16 * limits::TEXELS);
+    reader.limits(allowance);
+    let mut decoder = reader.into_decoder().map_err(|error| refusal(format, bytes, error))?;
+    let (width, height) = decoder.dimensions();
+    limits::check_size(width, height, limits::TEXTURE_SIDE, limits::TEXELS)?;
+    if structure::is_cut_short(format, bytes) {
+        return Err(format!("the {name} is cut short"));
+    }
+    // Viewers show a picture whose tags they cannot read, so a bad tag is no error.
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let icc_profile = decoder.icc_profile().ok().flatten();
+    Ok(Decoded {
+        pixels: decoder,
+        orientation,
+        is_linear: false,
+        icc_profile,
+        chromaticities: None,
+    })
+}
+
+fn refusal(format: ImageFormat, bytes: &[u8], error: ImageError) -> String {
+    let name = name_of(format);
+    match (error, structure::rare_kind(format, bytes)) {
         (ImageError::Limits(_), _) => {
             format!("the {name} is past the limit of {} pixels", limits::TEXELS)
         }
@@ -68,22 +133,7 @@ pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<Decoded, String> {
             _ => unsupported(&name, error),
         },
         (error, _) => damaged(&name, error),
-    };
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    let mut allowance = Limits::no_limits();
-    allowance.max_alloc = Some(16 * limits::TEXELS);
-    reader.limits(allowance);
-    let mut decoder = reader.into_decoder().map_err(refusal)?;
-    let (width, height) = decoder.dimensions();
-    limits::check_size(width, height, limits::TEXTURE_SIDE, limits::TEXELS)?;
-    if structure::is_cut_short(format, bytes) {
-        return Err(format!("the {name} is cut short"));
     }
-    // Viewers show a picture whose tags they cannot read, so a bad tag is no error.
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let icc_profile = decoder.icc_profile().ok().flatten();
-    let pixels = DynamicImage::from_decoder(decoder).map_err(refusal)?;
-    Ok(Decoded { pixels, orientation, is_linear: false, icc_profile, chromaticities: None })
 }
 
 fn unsupported(name: &str, kind: impl Display) -> String {

@@ -9,7 +9,7 @@ use image::{GrayImage, RgbImage};
 use crate::decode::{self, Decoded};
 use crate::digest::Digest;
 use crate::texels::{bits_of, floats_of};
-use crate::{ColourSpace, Image, Pattern, SceneError, linear_from_srgb};
+use crate::{ColourSpace, Image, Pattern, Rows, SceneError};
 
 /// A texture that a scene uses. Clones share its texels.
 #[derive(Clone, Debug)]
@@ -195,40 +195,27 @@ impl Texture {
 
     /// Level 0, with alpha 1. A file's texels are converted at each call, so keep the result.
     pub fn image(&self, space: ColourSpace) -> Cow<'_, Image> {
-        let (width, height) = self.size();
+        self.rows(space).into_image()
+    }
+
+    /// The same texels. Those of an 8-bit file take no more memory this way.
+    pub fn rows(&self, space: ColourSpace) -> Rows<'_> {
         let space = if self.role == Role::Colour { space } else { ColourSpace::Stored };
-        let convert = |value| match space {
-            ColourSpace::Stored => value,
-            ColourSpace::Linear => linear_from_srgb(value),
-        };
-        let texels = match &*self.source {
+        match &*self.source {
             Source::Pattern { pattern, baked } => {
-                return Cow::Borrowed(baked[space as usize].get_or_init(|| pattern.bake(space)));
+                baked[space as usize].get_or_init(|| pattern.bake(space)).into()
             }
             Source::Floats { image, is_linear } if *is_linear || space == ColourSpace::Stored => {
-                return Cow::Borrowed(image);
+                image.into()
             }
-            Source::Floats { image, .. } => image
-                .texels
-                .iter()
-                .map(|&[r, g, b, _]| [convert(r), convert(g), convert(b), 1.0])
-                .collect(),
-            Source::Grey(bytes) => {
-                let greys = bytes.iter().map(|&byte| convert(f32::from(byte) / 255.0));
-                greys.map(|grey| [grey, grey, grey, 1.0]).collect()
+            Source::Floats { image, .. } => {
+                let mut image = image.clone();
+                image.decode_srgb();
+                Cow::<Image>::Owned(image).into()
             }
-            Source::Bytes(bytes) => {
-                let table: [f32; 256] = std::array::from_fn(|byte| convert(byte as f32 / 255.0));
-                let value = |byte: u8| table[usize::from(byte)];
-                bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&[r, g, b]| [value(r), value(g), value(b), 1.0])
-                    .collect()
-            }
-        };
-        Cow::Owned(Image { width, height, texels })
+            Source::Grey(bytes) => Rows::of_bytes(self.size(), bytes, space),
+            Source::Bytes(bytes) => Rows::of_bytes(self.size(), bytes, space),
+        }
     }
 
     /// Equal for equal texels, role and wrap, whatever the file's name or format.

@@ -1,5 +1,6 @@
 //! The parent's handles on its workers.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::process::Command;
 use std::sync::Arc;
@@ -82,6 +83,27 @@ impl Pool {
         results.sort_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
     }
+
+    /// As [`Self::map`], but no more workers than `most` gives for an item are alive while it runs.
+    pub fn map_within<Item: Send, Output: Send>(
+        &self,
+        items: Vec<Item>,
+        most: impl Fn(&Item) -> usize,
+        work: impl Fn(&mut Worker, Item) -> Output + Sync,
+    ) -> Vec<Output> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (index, item) in items.into_iter().enumerate() {
+            groups.entry(most(&item).clamp(1, self.threads())).or_default().push((index, item));
+        }
+        let mut results = BTreeMap::new();
+        for (most, group) in groups {
+            // A worker with several threads cannot fork, and would read its scene for every job.
+            let threads = if group.len() > most { u16::try_from(most).ok() } else { self.threads };
+            let pool = Self { threads, ..*self };
+            results.extend(pool.map(group, |worker, (index, item)| (index, work(worker, item))));
+        }
+        results.into_values().collect()
+    }
 }
 
 /// Changes the command that starts a worker, such as to confine it.
@@ -156,5 +178,22 @@ impl Worker {
     /// Ends the process, so that the next job meets nothing that even its own plugins left in memory.
     pub fn restart(&mut self) {
         self.process = None;
+    }
+}
+
+#[test]
+fn an_item_meets_no_more_workers_than_it_allows() {
+    let pool = Pool { threads: Some(4), ..Pool::default() };
+    let allowed = |item: &usize| [4, 1, 2][item % 3];
+    let results = pool.map_within((0..24).collect(), allowed, |worker, item| {
+        assert_eq!(worker.threads, 1);
+        // So that one worker does not take every item before the others have started.
+        std::thread::sleep(Duration::from_millis(5));
+        (item, std::thread::current().id())
+    });
+    assert!(results.iter().map(|(item, _)| *item).eq(0..24));
+    for kind in 0..3 {
+        let workers = results.iter().skip(kind).step_by(3).map(|(_, worker)| worker);
+        assert!(workers.collect::<std::collections::HashSet<_>>().len() <= allowed(&kind));
     }
 }

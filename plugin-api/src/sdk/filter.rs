@@ -41,17 +41,59 @@ impl<'a> Prefilter<'a> {
 /// Fills the texels of an image that comes with its size.
 pub type Resampler<'a> = dyn Fn(&Prefilter, &mut Image) -> Result<()> + 'a;
 
+/// Fills whole rows of level 0, from the one with that number down.
+pub(crate) type RowReader<'a> = dyn Fn(u32, &mut [[f32; 4]]) -> Result<()> + 'a;
+
 /// A texture on its way to a filter.
 pub struct Texture<'a> {
-    /// Level 0, which the filter may keep.
+    /// Level 0, which the filter may keep. Under [`TextureFilter::READS_ROWS`] it has no texels.
     pub image: Image,
     resampler: &'a Resampler<'a>,
+    /// Stands in for the image's texels.
+    reader: Option<&'a RowReader<'a>>,
 }
 
 impl<'a> Texture<'a> {
     /// The host builds these; a plugin's own tests may too.
     pub fn new(image: Image, resampler: &'a Resampler<'a>) -> Self {
-        Self { image, resampler }
+        Self { image, resampler, reader: None }
+    }
+
+    /// `image` has no texels.
+    pub(crate) fn unread(
+        image: Image,
+        resampler: &'a Resampler<'a>,
+        reader: &'a RowReader<'a>,
+    ) -> Self {
+        Self { image, resampler, reader: Some(reader) }
+    }
+
+    /// Fills `texels` with whole rows of level 0, from row `first` down.
+    pub fn read_rows(&self, first: u32, texels: &mut [[f32; 4]]) -> Result<()> {
+        let (width, height) = (self.image.width as usize, self.image.height as usize);
+        let range = first as usize * width..first as usize * width + texels.len();
+        assert!(texels.len().is_multiple_of(width) && range.end <= width * height, "no such rows");
+        match self.reader {
+            Some(reader) => return reader(first, texels),
+            None => texels.copy_from_slice(&self.image.texels[range]),
+        }
+        Ok(())
+    }
+
+    /// Visits each row of level 0, from the top.
+    pub fn for_each_row(&self, mut visit: impl FnMut(&[[f32; 4]])) -> Result<()> {
+        let mut row = vec![[0.0; 4]; self.image.width as usize];
+        (0..self.image.height).try_for_each(|y| self.read_rows(y, &mut row).map(|()| visit(&row)))
+    }
+
+    /// The same texture, with the texels of its image in place.
+    pub(crate) fn read(mut self) -> Result<Self> {
+        if let Some(reader) = self.reader.take() {
+            let Image { width, height, texels, .. } = &mut self.image;
+            *texels = vec![[0.0; 4]; *width as usize * *height as usize];
+            reader(0, texels)?;
+        }
+        Ok(self)
     }
 
     /// Level 0 at another size. The host caches the result on disk.
@@ -62,15 +104,21 @@ impl<'a> Texture<'a> {
         Ok(image)
     }
 
-    /// Every mip level from level 0 down to 1x1, each filtered from level 0. Odd sizes round down.
-    pub fn into_pyramid(self, prefilter: &Prefilter) -> Result<Vec<Image>> {
+    /// The mip levels after level 0, down to 1x1, each filtered from level 0. Odd sizes round down.
+    pub fn coarser_levels(&self, prefilter: &Prefilter) -> Result<Vec<Image>> {
         let (mut width, mut height) = (self.image.width, self.image.height);
         let mut levels = Vec::new();
         while width > 1 || height > 1 {
             (width, height) = ((width / 2).max(1), (height / 2).max(1));
             levels.push(self.resample(width, height, prefilter)?);
         }
-        levels.insert(0, self.image);
+        Ok(levels)
+    }
+
+    /// Level 0, and then the [coarser levels](Self::coarser_levels).
+    pub fn into_pyramid(self, prefilter: &Prefilter) -> Result<Vec<Image>> {
+        let mut levels = self.coarser_levels(prefilter)?;
+        levels.insert(0, self.read()?.image);
         Ok(levels)
     }
 }
@@ -134,6 +182,9 @@ impl Needs {
 pub trait TextureFilter: Sized + Send + Sync + 'static {
     /// The plugin's id and parameters.
     const DESCRIPTION: Description;
+    /// Set it if `prepare` never touches the texels of [`Texture::image`], and reads rows instead.
+    /// Level 0 then need not be in memory as floats, at 16 bytes a texel.
+    const READS_ROWS: bool = false;
     /// Whatever the filter builds from a texture: a pyramid, a table, or level 0 itself.
     type Prepared: Send + Sync + 'static;
     /// Reads the arguments.

@@ -31,7 +31,8 @@ unsafe extern "C" fn create<P: TextureFilter>(
             let needs = filter.needs();
             abi::update(instance, |instance| {
                 instance.flags = (u32::from(!needs.footprint) * abi::FILTER_IGNORES_FOOTPRINT)
-                    | (u32::from(needs.random) * abi::FILTER_WANTS_RANDOM);
+                    | (u32::from(needs.random) * abi::FILTER_WANTS_RANDOM)
+                    | abi::FILTER_READS_ROWS;
                 instance.state = into_state(filter);
             });
             Ok(())
@@ -48,20 +49,31 @@ fn read_wrap(wrap: u32) -> Result<Wrap> {
     }
 }
 
-unsafe fn read_image(raw: &abi::Texture) -> Result<Image> {
+/// Level 0 without its texels.
+fn outline(raw: &abi::Texture) -> Result<Image> {
     if raw.format != abi::FORMAT_RGBA_F32 {
         let reason = format!("texel format {} is newer than this plugin", raw.format);
         return Err(Error::Unsupported(reason));
     }
-    let mut texels = Vec::with_capacity(raw.width as usize * raw.height as usize);
-    for row in 0..raw.height as usize {
-        // SAFETY: each of the `height` rows holds `width` texels, `row_stride` floats apart.
-        texels.extend_from_slice(unsafe {
-            input(raw.texels.add(row * raw.row_stride as usize).cast(), raw.width as usize)
+    let wrap = [read_wrap(raw.wrap_u)?, read_wrap(raw.wrap_v)?];
+    Ok(Image { width: raw.width, height: raw.height, wrap, texels: Vec::new() })
+}
+
+unsafe fn read_rows(raw: &abi::Texture, first: u32, texels: &mut [[f32; 4]]) -> Result<()> {
+    let width = raw.width as usize;
+    if let Some(service) = raw.read_rows {
+        let (count, texels) = ((texels.len() / width) as u32, texels.as_mut_ptr().cast());
+        // SAFETY: `prepare` is still running, and the buffer holds `count` rows.
+        return ask_host(|message| unsafe { service(raw.host, first, count, texels, message) });
+    }
+    for (y, row) in (first as usize..).zip(texels.chunks_exact_mut(width)) {
+        // SAFETY: a host without that service passes `height` rows of `width` texels, `row_stride`
+        // floats apart, and `Texture` asks for no others.
+        row.copy_from_slice(unsafe {
+            input(raw.texels.add(y * raw.row_stride as usize).cast(), width)
         });
     }
-    let wrap = [read_wrap(raw.wrap_u)?, read_wrap(raw.wrap_v)?];
-    Ok(Image { width: raw.width, height: raw.height, wrap, texels })
+    Ok(())
 }
 
 unsafe fn resample(raw: &abi::Texture, prefilter: &Prefilter, image: &mut Image) -> Result<()> {
@@ -83,6 +95,11 @@ unsafe fn resample(raw: &abi::Texture, prefilter: &Prefilter, image: &mut Image)
         row_stride: 4 * u64::from(image.width),
         texels: image.texels.as_mut_ptr().cast(),
     };
+    // SAFETY: `prepare` is still running, and `Texture::resample` sized the image's buffer.
+    ask_host(|message| unsafe { service(raw.host, &request, message) })
+}
+
+fn ask_host(call: impl FnOnce(*mut abi::Message) -> abi::Status) -> Result<()> {
     let mut buffer = [0; 512];
     let mut message = abi::Message {
         size: abi::size::<abi::Message>(),
@@ -90,8 +107,7 @@ unsafe fn resample(raw: &abi::Texture, prefilter: &Prefilter, image: &mut Image)
         data: buffer.as_mut_ptr(),
         length: 0,
     };
-    // SAFETY: `prepare` is still running, and `Texture::resample` sized the image's buffer.
-    let status = unsafe { service(raw.host, &request, &mut message) };
+    let status = call(&mut message);
     let reason = || String::from_utf8_lossy(&buffer[..message.length as usize]).into_owned();
     match status {
         abi::OK => Ok(()),
@@ -112,7 +128,9 @@ unsafe extern "C" fn prepare<P: TextureFilter>(
             let raw = &abi::read(texture);
             let resampler =
                 |prefilter: &Prefilter, image: &mut Image| resample(raw, prefilter, image);
-            let texture = Texture::new(read_image(raw)?, &resampler);
+            let reader = |first, texels: &mut [[f32; 4]]| read_rows(raw, first, texels);
+            let texture = Texture::unread(outline(raw)?, &resampler, &reader);
+            let texture = if P::READS_ROWS { texture } else { texture.read()? };
             let prepared = (*state.cast::<P>()).prepare(texture)?;
             abi::update(result, |result| {
                 result.memory_bytes = P::memory_bytes(&prepared) as u64;

@@ -1,10 +1,10 @@
 //! A filter's images, packed into one buffer so that each lane can read a different one.
 
-use aalab_plugin_api::{Error, Image, Result, Wrap};
+use aalab_plugin_api::{Error, Image, Result, Texture, Wrap};
 use fearless_simd::prelude::*;
 
 use crate::Pair;
-use crate::encoding::Encoding;
+use crate::encoding::{Encoding, Survey};
 
 /// A fetch reads whole groups of four words, which may end past the last texel.
 const SPARE_WORDS: usize = 4;
@@ -53,8 +53,30 @@ impl Atlas {
     /// Packs `levels`, finest first, for a filter that reads up to `radius` texels from a position.
     pub fn new(levels: &[Image], radius: u16) -> Result<Self> {
         let sizes = levels.iter().map(|image| [image.width, image.height]);
-        let mut atlas = Self::reserve(Encoding::choose(levels), levels[0].wrap, sizes, radius)?;
+        let encoding = Encoding::choose(&Survey::of(levels));
+        let mut atlas = Self::reserve(encoding, levels[0].wrap, sizes, radius)?;
         levels.iter().for_each(|image| atlas.push(image));
+        Ok(atlas)
+    }
+
+    /// As [`new`](Self::new), for level 0 of `texture` and the `coarser` levels. It only reads rows
+    /// of level 0, so it suits a filter that sets `READS_ROWS`.
+    pub fn of(texture: &Texture, coarser: Vec<Image>, radius: u16) -> Result<Self> {
+        let finest = &texture.image;
+        let mut survey = Survey::of(&coarser);
+        texture.for_each_row(|row| survey.add(row))?;
+        let sizes = coarser.iter().chain([finest]).map(|image| [image.width, image.height]);
+        let mut atlas = Self::reserve(Encoding::choose(&survey), finest.wrap, sizes, radius)?;
+        // Level 0 is stored last, so the floats of the others are gone before it takes its memory.
+        coarser.into_iter().for_each(|image| atlas.push(&image));
+        let mut row = vec![[0.0; 4]; finest.width as usize];
+        let (rows, outside) = atlas.begin_level(finest);
+        for y in rows {
+            texture.read_rows(y as u32, &mut row)?;
+            atlas.push_row(&row, &outside);
+        }
+        atlas.words.extend([0; SPARE_WORDS]);
+        atlas.directory.rotate_right(1);
         Ok(atlas)
     }
 
@@ -90,6 +112,14 @@ impl Atlas {
 
     /// Adds the next level.
     pub fn push(&mut self, image: &Image) {
+        let ((rows, outside), width) = (self.begin_level(image), image.width as usize);
+        rows.for_each(|y| self.push_row(&image.texels[y * width..][..width], &outside));
+        self.words.extend([0; SPARE_WORDS]);
+    }
+
+    /// Lists a level in the directory. Gives the image's rows in the order in which they are
+    /// stored, and its columns that make up the margins.
+    fn begin_level(&mut self, image: &Image) -> (impl Iterator<Item = usize> + use<>, Vec<usize>) {
         self.words.truncate(self.words.len().saturating_sub(SPARE_WORDS));
         let (columns, rows) = (self.axes[0].stored(image.width), self.axes[1].stored(image.height));
         let stride = columns.end - columns.start;
@@ -99,19 +129,17 @@ impl Atlas {
         self.directory.push([width, height, origin as u32, stride as u32]);
 
         let outside = (columns.start..0).chain(image.width.into()..columns.end);
-        let outside: Vec<usize> = outside.map(|x| image.wrap[0].apply(x, image.width)).collect();
-        let mut margins = Vec::new();
-        for y in rows {
-            let start = image.wrap[1].apply(y, image.height) * image.width as usize;
-            let row = &image.texels[start..][..image.width as usize];
-            margins.clear();
-            margins.extend(outside.iter().map(|&x| row[x]));
-            let (left, right) = margins.split_at(self.axes[0].border as usize);
-            for part in [left, row, right] {
-                self.encoding.encode(part, &mut self.words);
-            }
+        let (wrap, height) = (image.wrap, image.height);
+        let outside = outside.map(|x| wrap[0].apply(x, image.width)).collect();
+        (rows.map(move |y| wrap[1].apply(y, height)), outside)
+    }
+
+    fn push_row(&mut self, row: &[[f32; 4]], outside: &[usize]) {
+        let margins: Vec<_> = outside.iter().map(|&x| row[x]).collect();
+        let (left, right) = margins.split_at(self.axes[0].border as usize);
+        for part in [left, row, right] {
+            self.encoding.encode(part, &mut self.words);
         }
-        self.words.extend([0; SPARE_WORDS]);
     }
 
     /// The memory that the texels take.

@@ -29,17 +29,24 @@ pub struct Encoding {
     limits: [f32; 2],
 }
 
-/// What decides the format of some texels.
-struct Survey {
-    lowest: f32,
-    highest: f32,
-    all_bytes: bool,
+/// What decides the format of some texels. Each number is kept for four texels at a time.
+pub struct Survey {
+    lowest: [f32; 16],
+    highest: [f32; 16],
+    off_byte: [f32; 16],
 }
 
 impl Survey {
-    fn new(images: &[Image]) -> Self {
-        // Four texels at a time, with comparisons that are single instructions, unlike `f32::max`.
-        let (mut lowest, mut highest, mut off_byte) = ([f32::MAX; 16], [f32::MIN; 16], [0.0; 16]);
+    pub fn of(images: &[Image]) -> Self {
+        let mut survey =
+            Self { lowest: [f32::MAX; 16], highest: [f32::MIN; 16], off_byte: [0.0; 16] };
+        images.iter().for_each(|image| survey.add(&image.texels));
+        survey
+    }
+
+    pub fn add(&mut self, texels: &[[f32; 4]]) {
+        let Self { mut lowest, mut highest, mut off_byte } = *self;
+        // These comparisons are single instructions, unlike `f32::max`.
         let larger = |a: f32, b: f32| if a > b { a } else { b };
         let mut visit = |values: &[f32]| {
             for (index, &value) in values.iter().enumerate() {
@@ -49,31 +56,32 @@ impl Survey {
                 off_byte[index] = larger(off_byte[index], (byte + ROUNDER - ROUNDER - byte).abs());
             }
         };
-        for image in images {
-            let (groups, rest) = image.texels.as_flattened().as_chunks::<16>();
-            groups.iter().for_each(|group| visit(group));
-            visit(rest);
-        }
-        let rgb = |values: [f32; 16]| (0..16).filter(|i| i % 4 != 3).map(move |i| values[i]);
-        let lowest = rgb(lowest).fold(f32::MAX, f32::min);
-        let highest = rgb(highest).fold(f32::MIN, f32::max);
-        let all_bytes = lowest >= 0.0 && highest <= 1.0 && rgb(off_byte).all(|error| error < 1e-4);
-        Self { lowest, highest, all_bytes }
+        let (groups, rest) = texels.as_flattened().as_chunks::<16>();
+        groups.iter().for_each(|group| visit(group));
+        visit(rest);
+        *self = Self { lowest, highest, off_byte };
     }
 }
 
 impl Encoding {
-    /// The smallest format that holds all of `images`.
-    pub fn choose(images: &[Image]) -> Self {
-        Self::new(&Survey::new(images))
+    /// The smallest format that holds all the texels of the survey.
+    pub fn choose(survey: &Survey) -> Self {
+        Self::new(survey, true)
     }
 
     /// The smallest format that holds any average of the texels of `image`.
     pub fn for_averages_of(image: &Image) -> Self {
-        Self::new(&Survey { all_bytes: false, ..Survey::new(std::slice::from_ref(image)) })
+        Self::new(&Survey::of(std::slice::from_ref(image)), false)
     }
 
-    fn new(&Survey { lowest, highest, all_bytes }: &Survey) -> Self {
+    fn new(survey: &Survey, may_be_bytes: bool) -> Self {
+        let rgb = |values: [f32; 16]| (0..16).filter(|i| i % 4 != 3).map(move |i| values[i]);
+        let lowest = rgb(survey.lowest).fold(f32::MAX, f32::min);
+        let highest = rgb(survey.highest).fold(f32::MIN, f32::max);
+        let all_bytes = may_be_bytes
+            && lowest >= 0.0
+            && highest <= 1.0
+            && rgb(survey.off_byte).all(|error| error < 1e-4);
         let span = highest - lowest;
         let (format, zero, steps_per_unit) = if all_bytes {
             (Format::Bytes, 0.0, 255.0)

@@ -1,6 +1,6 @@
 //! What filters with a separable kernel share: the choice of levels and the sum over the taps.
 
-use aalab_plugin_api::{Arguments, Image, Needs, Parameter, Result, Texture};
+use aalab_plugin_api::{Arguments, Needs, Parameter, Result, Texture};
 use fearless_simd::prelude::*;
 
 use crate::parameters::MipSettings;
@@ -68,9 +68,12 @@ impl LevelUse {
         Needs { footprint: self != Self::None, random: false }
     }
 
-    /// The levels that will be read.
-    pub fn levels(self, mips: &MipSettings, texture: Texture) -> Result<Vec<Image>> {
-        if self == Self::None { Ok(vec![texture.image]) } else { mips.pyramid(texture) }
+    /// The levels that will be read, packed by [`Atlas::of`].
+    pub fn atlas(self, mips: &MipSettings, texture: &Texture, radius: u16) -> Result<Atlas> {
+        match self {
+            Self::None => Atlas::of(texture, Vec::new(), radius),
+            _ => mips.atlas(texture, radius),
+        }
     }
 
     /// Interpolates in the levels for the footprint's size plus `bias`.

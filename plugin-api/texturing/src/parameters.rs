@@ -2,6 +2,8 @@
 
 use aalab_plugin_api::{Arguments, Edges, Image, Parameter, Precision, Prefilter, Result, Texture};
 
+use crate::Atlas;
+
 /// The prefilter, with a filter's own default.
 pub const fn kernel(default: &'static str) -> Parameter {
     Parameter::kernel("kernel", "The kernel that filters each level from the original", default)
@@ -58,7 +60,12 @@ impl MipSettings {
         Prefilter { kernel: &self.kernel, edges: self.edges, precision: self.precision }
     }
 
-    /// Every mip level, down to 1x1.
+    /// Every mip level, packed by [`Atlas::of`].
+    pub fn atlas(&self, texture: &Texture, radius: u16) -> Result<Atlas> {
+        Atlas::of(texture, texture.coarser_levels(&self.prefilter())?, radius)
+    }
+
+    /// Every mip level as floats, down to 1x1.
     pub fn pyramid(&self, texture: Texture) -> Result<Vec<Image>> {
         texture.into_pyramid(&self.prefilter())
     }

@@ -75,6 +75,7 @@ impl TextureFilter for Anisotropic {
         ],
         ..Description::new("anisotropic", "Trilinear probes along the major axis, as in hardware")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -86,7 +87,7 @@ impl TextureFilter for Anisotropic {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.mips.pyramid(texture)?, 1)
+        self.mips.atlas(&texture, 1)
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

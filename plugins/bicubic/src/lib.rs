@@ -34,6 +34,7 @@ impl TextureFilter for Bicubic {
         ],
         ..Description::new("bicubic", "A cubic through 4x4 texels in each of two mip levels")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -50,7 +51,7 @@ impl TextureFilter for Bicubic {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.level_use.levels(&self.mips, texture)?, self.cubic.radius())
+        self.level_use.atlas(&self.mips, &texture, self.cubic.radius())
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

@@ -25,6 +25,7 @@ impl TextureFilter for Bilinear {
         parameters: &[parameters::OFFSET],
         ..Description::new("bilinear", "Interpolates between the four nearest texels")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -36,7 +37,7 @@ impl TextureFilter for Bilinear {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&[texture.image], 1)
+        Atlas::of(&texture, Vec::new(), 1)
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

@@ -113,6 +113,7 @@ impl TextureFilter for Ewa {
         ],
         ..Description::new("ewa", "A Gaussian over every texel in the footprint's ellipse")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -124,7 +125,7 @@ impl TextureFilter for Ewa {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.mips.pyramid(texture)?, RUN as u16)
+        self.mips.atlas(&texture, RUN as u16)
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

@@ -142,6 +142,7 @@ impl TextureFilter for FootprintFilter {
         ],
         ..Description::new("footprint", "The mean over the pixel's real parallelogram")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -153,7 +154,7 @@ impl TextureFilter for FootprintFilter {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.mips.pyramid(texture)?, 1)
+        self.mips.atlas(&texture, 1)
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

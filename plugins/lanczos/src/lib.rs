@@ -76,6 +76,7 @@ impl TextureFilter for Lanczos {
         ],
         ..Description::new("lanczos", "A windowed sinc over 6x6 texels in each of two mip levels")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -92,7 +93,7 @@ impl TextureFilter for Lanczos {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.level_use.levels(&self.mips, texture)?, self.radius())
+        self.level_use.atlas(&self.mips, &texture, self.radius())
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

@@ -50,6 +50,7 @@ impl TextureFilter for MipBilinear {
         ],
         ..Description::new("mip-bilinear", "Bilinear in the one mip level that fits the footprint")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -66,7 +67,7 @@ impl TextureFilter for MipBilinear {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.mips.pyramid(texture)?, 1)
+        self.mips.atlas(&texture, 1)
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

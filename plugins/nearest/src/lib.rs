@@ -21,6 +21,7 @@ impl TextureFilter for Nearest {
         weakness: "Blocky when magnified; moire and sparkle when minified",
         ..Description::new("nearest", "The one texel under the look-up")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(_: &Arguments) -> Result<Self> {
@@ -32,7 +33,7 @@ impl TextureFilter for Nearest {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&[texture.image], 0)
+        Atlas::of(&texture, Vec::new(), 0)
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

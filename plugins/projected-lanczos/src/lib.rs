@@ -145,6 +145,7 @@ impl TextureFilter for ProjectedLanczos {
             "A windowed sinc on the screen, laid over the texels",
         )
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -164,8 +165,7 @@ impl TextureFilter for ProjectedLanczos {
             size = [width, height].map(|side| ((side as f32 * scale).round() as u32).max(1));
             levels.push(texture.resample(size[0], size[1], &self.mips.prefilter())?);
         }
-        levels.insert(0, texture.image);
-        Atlas::new(&levels, self.interpolator.radius().max(RUN as u16))
+        Atlas::of(&texture, levels, self.interpolator.radius().max(RUN as u16))
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

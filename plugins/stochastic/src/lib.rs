@@ -65,6 +65,7 @@ impl TextureFilter for Stochastic {
         ],
         ..Description::new("stochastic", "One texel, drawn at random by its filter weight")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -80,7 +81,7 @@ impl TextureFilter for Stochastic {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.mips.pyramid(texture)?, 1)
+        self.mips.atlas(&texture, 1)
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

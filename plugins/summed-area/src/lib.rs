@@ -34,6 +34,7 @@ impl TextureFilter for SummedArea {
         )],
         ..Description::new("summed-area", "The exact mean over the footprint's bounding rectangle")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Table;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -41,7 +42,7 @@ impl TextureFilter for SummedArea {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Table> {
-        Ok(Table::new(&texture.image))
+        Table::new(&texture)
     }
 
     fn memory_bytes(table: &Table) -> usize {

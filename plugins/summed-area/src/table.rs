@@ -1,6 +1,6 @@
 //! The table of running sums.
 
-use aalab_plugin_api::Image;
+use aalab_plugin_api::{Result, Texture};
 use aalab_texturing::table_with_capacity;
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
@@ -22,13 +22,14 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(image: &Image) -> Self {
+    pub fn new(texture: &Texture) -> Result<Self> {
+        let image = &texture.image;
         let (width, height) = (image.width as usize, image.height as usize);
         let mut sums = table_with_capacity((width + 1) * (height + 1));
         let mut above = vec![Sum::default(); width + 1];
         sums.extend_from_slice(&above);
         let [mut lowest, mut highest] = [[f32::MAX; 4], [f32::MIN; 4]];
-        for row in image.texels.chunks(width) {
+        texture.for_each_row(|row| {
             let mut left = [0.0; 4];
             for (sum, texel) in above[1..].iter_mut().zip(row) {
                 for (channel, &value) in texel.iter().enumerate() {
@@ -39,12 +40,12 @@ impl Table {
                 }
             }
             sums.extend_from_slice(&above);
-        }
+        })?;
         let axes = [
             Axis { texels: width, wrap: image.wrap[0] },
             Axis { texels: height, wrap: image.wrap[1] },
         ];
-        Self { sums, axes, range: [lowest, highest].map(|limit| limit.map(f64::from)) }
+        Ok(Self { sums, axes, range: [lowest, highest].map(|limit| limit.map(f64::from)) })
     }
 
     pub fn memory_bytes(&self) -> usize {

@@ -54,6 +54,7 @@ impl TextureFilter for Trilinear {
         ],
         ..Description::new("trilinear", "Blends bilinear look-ups in two mip levels")
     };
+    const READS_ROWS: bool = true;
     type Prepared = Atlas;
 
     fn new(arguments: &Arguments) -> Result<Self> {
@@ -65,7 +66,7 @@ impl TextureFilter for Trilinear {
     }
 
     fn prepare(&self, texture: Texture) -> Result<Atlas> {
-        Atlas::new(&self.mips.pyramid(texture)?, 1)
+        self.mips.atlas(&texture, 1)
     }
 
     fn memory_bytes(atlas: &Atlas) -> usize {

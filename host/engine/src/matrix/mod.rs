@@ -15,6 +15,7 @@ pub(crate) mod publish;
 mod shadow_maps;
 mod spec;
 mod target;
+mod worker_counts;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
@@ -72,6 +73,8 @@ struct Matrix<'a> {
     plan: Plan,
     isolator: FaultIsolator,
     output: OutputFolder,
+    /// The most that may hold each scene at once.
+    worker_counts: Vec<usize>,
 }
 
 /// A run whose report has been written.
@@ -97,7 +100,9 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     let baseline = baseline.transpose()?;
     let output = publish::open(&spec.out)?;
     plugin_verdicts::check_contracts(&mut plan, spec, &catalogue, progress)?;
-    let matrix = Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output };
+    let worker_counts = worker_counts::by_scene(&plan, &spec.pool);
+    let matrix =
+        Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output, worker_counts };
 
     let (scenes, shares) = matrix.prepare_references(progress)?;
     let finished = matrix.render_all(progress)?;
@@ -168,6 +173,16 @@ fn header(spec: &RunSpec, plan: &Plan, started: SystemTime) -> Run {
 }
 
 impl Matrix<'_> {
+    /// As [`aalab_worker::Pool::map`], for items that each open the scene that `scene_of` gives.
+    fn map<Item: Send, Output: Send>(
+        &self,
+        items: Vec<Item>,
+        scene_of: impl Fn(&Item) -> usize,
+        work: impl Fn(&mut Worker, Item) -> Output + Sync,
+    ) -> Vec<Output> {
+        self.spec.pool.map_within(items, |item| self.worker_counts[scene_of(item)], work)
+    }
+
     /// The scenes that this run or shard has cells of, by their place in the plan, and what the
     /// pixels show in those that have an ideal picture.
     fn prepare_references(
@@ -236,7 +251,8 @@ impl Matrix<'_> {
         let cells = renders.iter().map(|render| self.plan.filters_of(render).len()).sum();
         progress.begin("cells", cells);
         let is_abandoned = AtomicBool::new(false);
-        let finished = self.spec.pool.map(renders.iter().collect(), |worker, render| {
+        let scene_of = |render: &&Render| render.scene;
+        let finished = self.map(renders.iter().collect(), scene_of, |worker, render| {
             if is_abandoned.load(Relaxed) {
                 return None;
             }

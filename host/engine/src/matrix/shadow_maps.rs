@@ -95,7 +95,8 @@ impl Matrix<'_> {
             return Ok(Vec::new());
         }
         progress.begin("comparisons of shadows", firsts.len());
-        let compared = self.spec.pool.map(firsts, |worker, render| {
+        let scene_of = |render: &&Render| render.scene;
+        let compared = self.map(firsts, scene_of, |worker, render| {
             self.compare_shadows_of(worker, render).inspect(|_| progress.advance(1))
         });
         compared.into_iter().filter_map(Result::transpose).collect()

@@ -1,12 +1,12 @@
-//! Writes a resampled image, with as much of the original's depth, alpha and tags as a format holds.
+//! The formats that resampled images are written in, and the tags that each keeps.
 
 use std::path::Path;
 
-use aalab_scene::{Image, ImageFile, linear_from_srgb};
-use anyhow::{Context, Result, ensure};
+use aalab_scene::ImageFile;
+use anyhow::{Context, Result};
 use image::codecs::{bmp::BmpEncoder, jpeg::JpegEncoder, png::PngEncoder, webp::WebPEncoder};
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageEncoder, ImageFormat, Rgba32FImage};
+use image::{ColorType, ImageEncoder, ImageFormat};
 use serde::{Deserialize, Serialize};
 
 use crate::picture_file::{self, ExrHeader};
@@ -50,48 +50,40 @@ impl Format {
         }
     }
 
-    /// `image` is in linear light if `is_linear`, and holds alpha in the way that `original` does.
+    /// As much of the original's depth and alpha as this format holds.
+    pub(super) fn colour_for(self, original: &ImageFile<()>) -> ColorType {
+        match (self, original.bits, original.has_alpha) {
+            (Self::Exr, _, _) => ColorType::Rgba32F,
+            (Self::Png, 16, true) => ColorType::Rgba16,
+            (Self::Png, 16, false) => ColorType::Rgb16,
+            (Self::Jpg, _, _) | (_, _, false) => ColorType::Rgb8,
+            (_, _, true) => ColorType::Rgba8,
+        }
+    }
+
+    /// `pixels` are of the type that [`Self::colour_for`] gives, in the machine's byte order.
     pub(super) fn encode(
         self,
-        image: Image,
-        is_linear: bool,
-        original: &ImageFile,
+        pixels: &[u8],
+        size: (u32, u32),
+        original: &ImageFile<()>,
     ) -> Result<Vec<u8>> {
-        if self == Self::Exr {
-            return encode_exr(image, is_linear, original);
-        }
-        let image = shown(image, is_linear, original);
-        let is_opaque = || image.texels.iter().all(|texel| texel[3] > 0.999);
-        ensure!(
-            self != Self::Jpg || is_opaque(),
-            "JPEG holds no alpha; write a PNG, or pass --drop-alpha"
-        );
-
-        let floats =
-            Rgba32FImage::from_raw(image.width, image.height, image.texels.into_flattened());
-        let floats = DynamicImage::from(floats.expect("there is a texel for each pixel"));
-        let pixels: DynamicImage = match (self, original.bits, original.has_alpha) {
-            (Self::Png, 16, true) => floats.into_rgba16().into(),
-            (Self::Png, 16, false) => floats.into_rgb16().into(),
-            (Self::Jpg, _, _) | (_, _, false) => floats.into_rgb8().into(),
-            (_, _, true) => floats.into_rgba8().into(),
-        };
-        let mut file = Vec::new();
+        let (image, mut file) = ((pixels, size, self.colour_for(original)), Vec::new());
         match self {
-            Self::Png => write(&pixels, original, PngEncoder::new(&mut file)),
-            Self::Jpg => write(&pixels, original, JpegEncoder::new_with_quality(&mut file, 95)),
-            Self::Webp => write(&pixels, original, WebPEncoder::new_lossless(&mut file)),
-            Self::Bmp => write(&pixels, original, BmpEncoder::new(&mut file)),
-            Self::Tga => write(&pixels, original, picture_file::tga_encoder(&mut file)),
-            Self::Exr => unreachable!("it was written above"),
+            Self::Png => write(image, original, PngEncoder::new(&mut file)),
+            Self::Jpg => write(image, original, JpegEncoder::new_with_quality(&mut file, 95)),
+            Self::Webp => write(image, original, WebPEncoder::new_lossless(&mut file)),
+            Self::Bmp => write(image, original, BmpEncoder::new(&mut file)),
+            Self::Tga => write(image, original, picture_file::tga_encoder(&mut file)),
+            Self::Exr => return encode_exr(pixels, size, original),
         }?;
         Ok(file)
     }
 }
 
 fn write(
-    pixels: &DynamicImage,
-    original: &ImageFile,
+    (pixels, (width, height), colour): (&[u8], (u32, u32), ColorType),
+    original: &ImageFile<()>,
     mut encoder: impl ImageEncoder,
 ) -> Result<()> {
     if let Some(profile) = &original.icc_profile {
@@ -101,7 +93,7 @@ fn write(
     if let Some(exif) = exif(original.orientation) {
         encoder.set_exif_metadata(exif).map_err(image::ImageError::Unsupported)?;
     }
-    Ok(pixels.write_with_encoder(encoder)?)
+    Ok(encoder.write_image(pixels, width, height, colour.into())?)
 }
 
 /// EXIF data that holds `orientation` alone, unless there is nothing to say.
@@ -112,61 +104,12 @@ fn exif(orientation: Orientation) -> Option<Vec<u8>> {
         .then(|| [START, &[orientation.to_exif()], &[0; 6]].concat())
 }
 
-/// Colour is multiplied by alpha. It is linear light, unless the original held display values.
-fn encode_exr(mut image: Image, is_linear: bool, original: &ImageFile) -> Result<Vec<u8>> {
-    if !original.is_float() {
-        if !is_linear {
-            decode_srgb(&mut image);
-        }
-        premultiply(&mut image);
-    } else if is_linear && !original.is_linear {
-        encode_srgb(&mut image);
-    }
+fn encode_exr(pixels: &[u8], size: (u32, u32), original: &ImageFile<()>) -> Result<Vec<u8>> {
     let header = ExrHeader {
         is_linear: original.is_linear || !original.is_float(),
         has_alpha: original.has_alpha,
         chromaticities: original.chromaticities,
     };
-    header.encode((image.width, image.height), |index| {
-        let [red, green, blue, alpha] = image.texels[index];
-        [red, green, blue, alpha.clamp(0.0, 1.0)]
-    })
-}
-
-/// sRGB with straight alpha.
-fn shown(mut image: Image, is_linear: bool, original: &ImageFile) -> Image {
-    if original.is_float() {
-        picture_file::straighten_light(&mut image);
-    }
-    if is_linear {
-        encode_srgb(&mut image);
-    }
-    if original.is_float() && !original.is_linear {
-        // Display values become bytes as in `render`, which truncates them.
-        let bytes = picture_file::without_alpha(&image, false).to_bytes();
-        let levels = bytes.as_chunks::<3>().0.iter();
-        set_colours(&mut image, levels.map(|bytes| bytes.map(|byte| f32::from(byte) / 255.0)));
-    }
-    image
-}
-
-pub(super) fn premultiply(image: &mut Image) {
-    for [red, green, blue, alpha] in &mut image.texels {
-        [red, green, blue].into_iter().for_each(|value| *value *= *alpha);
-    }
-}
-
-pub(super) fn decode_srgb(image: &mut Image) {
-    let colours = image.texels.iter_mut().flat_map(|texel| &mut texel[..3]);
-    colours.for_each(|value| *value = linear_from_srgb(*value));
-}
-
-fn encode_srgb(image: &mut Image) {
-    set_colours(image, picture_file::without_alpha(image, true).display());
-}
-
-fn set_colours(image: &mut Image, colours: impl IntoIterator<Item = [f32; 3]>) {
-    for (texel, colour) in image.texels.iter_mut().zip(colours) {
-        texel[..3].copy_from_slice(&colour);
-    }
+    let texels: &[[[u8; 4]; 4]] = pixels.as_chunks().0.as_chunks().0;
+    header.encode(size, |index| texels[index].map(f32::from_ne_bytes))
 }

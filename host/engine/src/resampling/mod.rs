@@ -1,23 +1,24 @@
 //! What `aalab resize` and `aalab mipmap` share: an image file through a kernel, with its alpha.
 
+mod canvas;
 mod format;
 mod orientation;
 
 use std::path::PathBuf;
 
 use aalab_loader::Wrap;
-use aalab_loader::resample::{self, level_sizes, resample};
-use aalab_scene::{Image, ImageFile};
+use aalab_loader::resample::{self, BAND, Resampler, level_sizes};
+use aalab_scene::{ColourSpace, ImageFile};
 use aalab_worker::{Job, Pool};
 use anyhow::Result;
+use canvas::Canvas;
 pub use format::Format;
 use image::metadata::Orientation;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::catalogue::PluginRef;
-use crate::failure::JobResult;
-use crate::{failure, picture_file};
+use crate::failure::{self, JobResult};
 
 /// What lies beyond an image.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -98,37 +99,14 @@ impl Job for Resample {
 
     fn run(self) -> Self::Output {
         let Self { request: Request { input, sizes, edges, format, treatment }, kernel } = self;
-        let mut original =
-            aalab_worker::untimed(|| ImageFile::load(&input)).map_err(anyhow::Error::from)?;
-        if treatment.ignore_orientation {
-            original.orientation = Orientation::NoTransforms;
-        }
-        aalab_worker::untimed(|| orientation::settle(&mut original, sizes, format))?;
-        let mut image =
-            Image { texels: std::mem::take(&mut original.image.texels), ..original.image };
-        if treatment.drop_alpha {
-            original.has_alpha = false;
-            image.texels.iter_mut().for_each(|texel| texel[3] = 1.0);
-        }
-        if treatment.linear && !original.is_linear {
-            format::decode_srgb(&mut image);
-        }
-        let is_linear = treatment.linear || original.is_linear;
-        let encode = |image| {
-            aalab_worker::untimed(|| format.encode(image, is_linear, &original)).map(ByteBuf::from)
-        };
-        let (mut files, sizes) = match sizes {
-            Sizes::One(size) => (Vec::new(), vec![size]),
-            Sizes::MipLevels => {
-                (vec![encode(image.clone())?], level_sizes(image.width, image.height).collect())
+        let open = || {
+            let mut file = ImageFile::open(&input)?;
+            if treatment.ignore_orientation {
+                file.orientation = Orientation::NoTransforms;
             }
+            orientation::settle(file, sizes, format)
         };
-
-        // Weighted by alpha, the colour hidden under a transparent texel cannot bleed out.
-        // An EXR is weighted already.
-        if !original.is_float() {
-            format::premultiply(&mut image);
-        }
+        // Loading may start the job over in a copy of the worker, so it comes first.
         let kernel = kernel.load()?.kernel(&kernel.spec)?;
         let wrap = match edges {
             Edges::Wrap => Some(Wrap::Repeat),
@@ -140,14 +118,53 @@ impl Job for Resample {
             Precision::Float => resample::Precision::Float,
             Precision::Bytes => resample::Precision::TruncatedBytes,
         };
+        let (mut original, stored) = aalab_worker::untimed(open)?.replace(());
+        let drops_alpha = original.has_alpha && treatment.drop_alpha;
+        original.has_alpha &= !drops_alpha;
+        let decodes_srgb = treatment.linear && !original.is_linear;
+        let space = if decodes_srgb { ColourSpace::Linear } else { ColourSpace::Stored };
+        let is_linear = treatment.linear || original.is_linear;
+        // Weighted by alpha, the colour hidden under a transparent texel cannot bleed out.
+        // An EXR is weighted already.
+        let weighs = original.has_alpha && !original.is_float();
+
+        let source = stored.size();
+        let canvas =
+            |size, is_weighted| Canvas::new(format, size, &original, is_linear, is_weighted);
+        let (mut unfiltered, sizes) = match sizes {
+            Sizes::One(size) => (None, vec![size]),
+            Sizes::MipLevels => {
+                (Some(canvas(source, false)), level_sizes(source.0, source.1).collect())
+            }
+        };
+        let mut levels = Vec::new();
         for (width, height) in sizes {
             let options = resample::Options { width, height, wrap: [wrap; 2], precision };
-            let mut result = resample(&image, &kernel, &options)?;
-            if !original.is_float() {
-                picture_file::straighten(&mut result);
-            }
-            files.push(encode(result)?);
+            levels.push((
+                Resampler::new(source, &kernel, &options)?,
+                canvas((width, height), weighs),
+            ));
         }
-        Ok(files)
+        let mut top = 0;
+        let pass_on = |band: &mut [[f32; 4]]| {
+            if drops_alpha {
+                band.iter_mut().for_each(|texel| texel[3] = 1.0);
+            }
+            if let Some(canvas) = &mut unfiltered {
+                canvas.draw(top, band);
+            }
+            top += BAND;
+            if weighs {
+                canvas::premultiply(band);
+            }
+            for (resampler, canvas) in &mut levels {
+                resampler.push(band, &mut |y, row| canvas.draw(y, row));
+            }
+        };
+        aalab_worker::untimed(|| stored.for_each_band(BAND, space, pass_on))
+            .map_err(anyhow::Error::from)?;
+        let canvases = unfiltered.into_iter().chain(levels.into_iter().map(|(_, canvas)| canvas));
+        let files = canvases.map(|canvas| canvas.encode().map(ByteBuf::from));
+        Ok(aalab_worker::untimed(|| files.collect::<Result<_>>())?)
     }
 }

@@ -1,17 +1,21 @@
 //! A photograph's EXIF orientation. It is kept as a tag where it can be, so that the pixels stay in
 //! the order in which a texture's are read. Otherwise the pixels are turned.
 
-use aalab_scene::ImageFile;
+use aalab_scene::{ImageFile, StoredImage};
 use anyhow::{Result, bail};
 use image::metadata::Orientation;
 
 use super::{Format, Sizes};
 
 /// Turns `file` upright if its tag cannot be passed on to files of this format and these sizes.
-pub fn settle(file: &mut ImageFile, sizes: Sizes, format: Format) -> Result<()> {
+pub fn settle(
+    file: ImageFile<StoredImage>,
+    sizes: Sizes,
+    format: Format,
+) -> Result<ImageFile<StoredImage>> {
     use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
     let holds_tag = matches!(format, Format::Png | Format::Jpg | Format::Webp);
-    let (stored_width, stored_height) = (file.image.width, file.image.height);
+    let (stored_width, stored_height) = file.image.size();
     let is_on_its_side = stored_width != stored_height
         && matches!(file.orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
     // People take a size from a viewer, and programs from the stored pixels. Its shape tells which.
@@ -29,8 +33,5 @@ pub fn settle(file: &mut ImageFile, sizes: Sizes, format: Format) -> Result<()> 
         }
         _ => !holds_tag,
     };
-    if must_turn {
-        file.turn_upright();
-    }
-    Ok(())
+    Ok(if must_turn { file.upright()? } else { file })
 }

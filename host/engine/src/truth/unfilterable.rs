@@ -4,7 +4,7 @@ use aalab_render::methods::{
     Fault, Lookups, Methods, Needs, PointSampler, PreparedTexture, SampleIds, Sampler,
 };
 use aalab_render::{Extras, Frame, Settings};
-use aalab_scene::Role;
+use aalab_scene::{Role, Rows};
 
 use crate::loaded_scene::LoadedScene;
 
@@ -72,7 +72,10 @@ pub fn clipped(loaded: &LoadedScene, settings: &Settings) -> Vec<bool> {
                 [0, 1, 2].map(|at| most[at].max(texel[at])),
             ]
         };
-        texture.image(settings.colour_space()).texels.iter().fold([[f32::MAX; 3], [0.0; 3]], widen)
+        let mut range = [[f32::MAX; 3], [0.0; 3]];
+        let rows = texture.rows(settings.colour_space());
+        rows.for_each_band(1, |row| range = row.iter().fold(range, widen));
+        range
     };
     let ranges: Vec<_> = loaded.scene.textures.iter().map(range).collect();
     let [dark, middle, light] = [0.0, 0.5, 1.0].map(|share| {
@@ -97,7 +100,7 @@ fn flats<'a>(
         match texture.role() {
             Role::Colour => Box::new(Flat(colour)),
             // Whether a shadow or a highlight shows depends on the real roughness and metalness.
-            Role::Data => Box::new(Flat(mean(&texture.image(settings.colour_space()).texels))),
+            Role::Data => Box::new(Flat(mean(&texture.rows(settings.colour_space())))),
             // A cut-out's outline is as hard an edge as a triangle's, whatever the filter.
             Role::Alpha => aalab_render::truth_filter(texture, settings.colour_space()),
         }
@@ -105,9 +108,12 @@ fn flats<'a>(
     flats.collect()
 }
 
-fn mean(texels: &[[f32; 4]]) -> [f32; 3] {
-    let sum = |channel: usize| texels.iter().map(|texel| f64::from(texel[channel])).sum::<f64>();
-    [0, 1, 2].map(|channel| (sum(channel) / texels.len() as f64) as f32)
+fn mean(rows: &Rows) -> [f32; 3] {
+    let add =
+        |sums: [f64; 3], texel: &[f32; 4]| [0, 1, 2].map(|at| sums[at] + f64::from(texel[at]));
+    let mut sums = [0.0; 3];
+    rows.for_each_band(1, |row| sums = row.iter().fold(sums, add));
+    sums.map(|sum| (sum / (f64::from(rows.width) * f64::from(rows.height))) as f32)
 }
 
 fn render_flat(

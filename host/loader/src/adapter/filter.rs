@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aalab_plugin_api::{Wrap, abi};
 use aalab_render::cpu_time::thread_seconds;
 use aalab_render::methods::{Fault, Lookups, Needs, PreparedTexture};
-use aalab_scene::Image;
+use aalab_scene::Rows;
 
 use super::call::{Callee, State, blank, common_length, with_arguments};
 use super::output::{Bounds, UNWRITTEN};
@@ -27,6 +27,7 @@ struct Instance {
     callee: Callee,
     state: State,
     needs: Needs,
+    reads_rows: bool,
 }
 
 /// One texture, made ready by one filter.
@@ -61,7 +62,9 @@ impl Filter {
             footprint: raw.flags & abi::FILTER_IGNORES_FOOTPRINT == 0,
             random: raw.flags & abi::FILTER_WANTS_RANDOM != 0,
         };
-        Ok(Self { instance: Arc::new(Instance { functions, callee, state, needs }), kernels })
+        let reads_rows = raw.flags & abi::FILTER_READS_ROWS != 0;
+        let instance = Arc::new(Instance { functions, callee, state, needs, reads_rows });
+        Ok(Self { instance, kernels })
     }
 
     pub fn needs(&self) -> Needs {
@@ -69,16 +72,32 @@ impl Filter {
     }
 
     /// Hands level 0 to the plugin, and serves its requests for other sizes. Runs on this thread.
-    pub fn prepare(
+    pub fn prepare<'a>(
         &self,
-        image: &Image,
+        level: impl Into<Rows<'a>>,
+        wrap: [Wrap; 2],
+        cache: Option<TextureCache>,
+    ) -> Result<Prepared, Fault> {
+        let rows = level.into();
+        if self.instance.reads_rows {
+            return self.prepare_from(&rows, None, wrap, cache);
+        }
+        let image = rows.into_image();
+        self.prepare_from(&Rows::from(&*image), Some(&image.texels), wrap, cache)
+    }
+
+    /// `texels` are those of `rows`, for a plugin that wants them all at once.
+    fn prepare_from(
+        &self,
+        rows: &Rows,
+        texels: Option<&[[f32; 4]]>,
         wrap: [Wrap; 2],
         cache: Option<TextureCache>,
     ) -> Result<Prepared, Fault> {
         let Instance { functions, callee, state, .. } = &*self.instance;
-        let Image { width, height, ref texels } = *image;
-        assert!(!texels.is_empty() && texels.len() == width as usize * height as usize);
-        let mut service = Service::new(image, wrap, &self.kernels, cache);
+        let Rows { width, height, .. } = *rows;
+        assert!(width > 0 && height > 0);
+        let mut service = Service::new(rows, wrap, &self.kernels, cache);
         let [wrap_u, wrap_v] = wrap.map(|wrap| match wrap {
             Wrap::Repeat => abi::WRAP_REPEAT,
             Wrap::Clamp => abi::WRAP_CLAMP,
@@ -90,15 +109,18 @@ impl Filter {
             width,
             height,
             row_stride: 4 * u64::from(width),
-            texels: texels.as_ptr().cast(),
+            texels: texels.map_or(std::ptr::null(), |texels| texels.as_ptr().cast()),
             wrap_u,
             wrap_v,
             host: (&raw mut service).cast(),
             resample: Some(service::resample),
+            read_rows: Some(service::read_rows),
         };
         // SAFETY: it is an ABI struct.
         let mut raw: abi::PreparedTexture = unsafe { blank() };
-        let hash_of_texels = || blake3::hash(bytemuck::cast_slice(std::hint::black_box(texels)));
+        let hash_of_texels = || {
+            std::hint::black_box(texels).map(|texels| blake3::hash(bytemuck::cast_slice(texels)))
+        };
         let given = hash_of_texels();
         let start = thread_seconds();
         // SAFETY: the state is this plugin's; the image and the service outlive the call.
@@ -118,10 +140,7 @@ impl Filter {
                 callee.invalid("`prepare` wrote to the texels, which are the host's".into())
             );
         }
-        // The bits of floats without their signs order as their sizes do, and integers vectorise.
-        let magnitudes = texels.as_flattened().iter().map(|value| value.abs().to_bits() as i32);
-        let peak = f32::from_bits(magnitudes.max().unwrap_or_default() as u32);
-        let limit = (OVERSHOOT * peak.max(1.0)).min(f32::MAX);
+        let limit = (OVERSHOOT * rows.peak()).min(f32::MAX);
         Ok(Prepared {
             state: state?,
             instance: Arc::clone(&self.instance),
@@ -134,7 +153,7 @@ impl Filter {
 
 impl PreparedTexture for Prepared {
     fn lookup(&self, lookups: &Lookups, [red, green, blue]: [&mut [f32]; 3]) -> Result<(), Fault> {
-        let Instance { functions, callee, state, needs } = &*self.instance;
+        let Instance { functions, callee, state, needs, .. } = &*self.instance;
         let Lookups { u, v, du_dx, dv_dx, du_dy, dv_dy, random } = *lookups;
         let random = needs.random.then(|| random.expect("the filter needs random numbers"));
         let [random_x, random_y] = random.unwrap_or([u, u]);

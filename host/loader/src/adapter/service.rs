@@ -1,4 +1,4 @@
-//! The resampling that the host offers to a filter during `prepare`, and its cache.
+//! What the host offers to a filter during `prepare`: rows of level 0, and cached resampling.
 
 use std::any::Any;
 use std::ffi::c_void;
@@ -7,14 +7,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use aalab_plugin_api::{Precision, Wrap, abi};
 use aalab_render::cpu_time::thread_seconds;
 use aalab_render::methods::Fault;
-use aalab_scene::Image;
+use aalab_scene::Rows;
 
 use super::Kernel;
 use crate::resample::{self, Options};
 use crate::{float_mode, read};
 
 /// Enters every cache key. Raise it when [`resample`] changes its results.
-const RESAMPLER_REVISION: u32 = 2;
+const RESAMPLER_REVISION: u32 = 3;
 const MOST_TEXELS: u64 = 1 << 28;
 /// A larger level is about as quick to make as to read, and storing it would take a second copy.
 const MOST_CACHED_BYTES: usize = 32 << 20;
@@ -34,7 +34,7 @@ pub struct TextureCache<'a> {
 }
 
 pub(super) struct Service<'a> {
-    image: &'a Image,
+    rows: &'a Rows<'a>,
     wrap: [Wrap; 2],
     kernels: &'a [Kernel],
     cache: Option<TextureCache<'a>>,
@@ -48,12 +48,12 @@ pub(super) struct Service<'a> {
 
 impl<'a> Service<'a> {
     pub fn new(
-        image: &'a Image,
+        rows: &'a Rows<'a>,
         wrap: [Wrap; 2],
         kernels: &'a [Kernel],
         cache: Option<TextureCache<'a>>,
     ) -> Self {
-        Self { image, wrap, kernels, cache, seconds_saved: 0.0, kernel_fault: None, panic: None }
+        Self { rows, wrap, kernels, cache, seconds_saved: 0.0, kernel_fault: None, panic: None }
     }
 
     unsafe fn serve(&mut self, request: *const abi::Resampling) -> Result<(), String> {
@@ -84,28 +84,28 @@ impl<'a> Service<'a> {
             abi::PRECISION_TRUNCATED_BYTES => Precision::TruncatedBytes,
             precision => return Err(format!("unknown precision {precision}")),
         };
-        let copy_out = |bytes: &[u8]| {
-            for (y, row) in bytes.chunks_exact(4 * row_length).enumerate() {
-                // SAFETY: the plugin's buffer holds `height` rows of `row_length` floats, `stride` apart.
-                unsafe {
-                    let target = request.texels.add(y * stride).cast::<u8>();
-                    target.copy_from_nonoverlapping(row.as_ptr(), row.len());
-                }
+        let copy_out = |y: usize, row: &[u8]| {
+            // SAFETY: the plugin's buffer holds `height` rows of `row_length` floats, `stride` apart.
+            unsafe {
+                let target = request.texels.add(y * stride).cast::<u8>();
+                target.copy_from_nonoverlapping(row.as_ptr(), row.len());
             }
         };
         self.level(kernel, Options { width, height, wrap, precision }, copy_out)
             .map_err(|fault| self.kernel_fault.insert(fault).to_string())
     }
 
-    /// A cache entry is the seconds that the level took to make, then its texels.
+    /// A cache entry is the seconds that the level took to make, then its texels. `deliver` gets each
+    /// row with its number.
     fn level(
         &mut self,
         kernel: &Kernel,
         options: Options,
-        deliver: impl Fn(&[u8]),
+        deliver: impl Fn(usize, &[u8]),
     ) -> Result<(), Fault> {
         let start = thread_seconds();
-        let length = size_of::<[f32; 4]>() * options.width as usize * options.height as usize;
+        let row_bytes = size_of::<[f32; 4]>() * options.width as usize;
+        let length = row_bytes * options.height as usize;
         let slot = self.cache.filter(|_| length <= MOST_CACHED_BYTES).map(
             |TextureCache { store, texture_key }| {
                 let recipe =
@@ -118,19 +118,50 @@ impl<'a> Service<'a> {
             && texels.len() == length
         {
             self.seconds_saved += f64::from_le_bytes(*seconds) - (thread_seconds() - start);
-            deliver(texels);
+            texels.chunks_exact(row_bytes).enumerate().for_each(|(y, row)| deliver(y, row));
             return Ok(());
         }
-        let level = resample::resample(self.image, kernel, &options)?;
-        let texels = bytemuck::cast_slice(&level.texels);
+        let mut entry = vec![0; slot.map_or(0, |_| size_of::<f64>() + length)];
+        resample::resample_rows(self.rows, kernel, &options, |y, row| {
+            let row = bytemuck::cast_slice(row);
+            deliver(y, row);
+            if slot.is_some() {
+                entry[size_of::<f64>() + y * row_bytes..][..row_bytes].copy_from_slice(row);
+            }
+        })?;
         if let Some((store, key)) = slot {
             let made = thread_seconds();
-            store.put(&key, &[&(made - start).to_le_bytes(), texels].concat());
+            entry[..size_of::<f64>()].copy_from_slice(&(made - start).to_le_bytes());
+            store.put(&key, &entry);
             self.seconds_saved -= thread_seconds() - made;
         }
-        deliver(texels);
         Ok(())
     }
+}
+
+/// The `read_rows` of an [`abi::Texture`], whose `host` is a [`Service`].
+pub(super) unsafe extern "C" fn read_rows(
+    host: *mut c_void,
+    first: u32,
+    count: u32,
+    texels: *mut f32,
+    message: *mut abi::Message,
+) -> abi::Status {
+    // SAFETY: the plugin calls this on the thread of `prepare`, with the `host` that it was given.
+    let rows = unsafe { (*host.cast::<Service>()).rows };
+    let reason = if texels.is_null() || !texels.is_aligned() {
+        "the buffer to read rows into is null or misaligned".to_owned()
+    } else if first.checked_add(count).is_none_or(|end| end > rows.height) {
+        format!("cannot read {count} rows from row {first}: the texture has {}", rows.height)
+    } else {
+        let length = count as usize * rows.width as usize;
+        // SAFETY: the plugin's buffer holds `count` rows, and they are only written.
+        rows.read(first as usize, unsafe { std::slice::from_raw_parts_mut(texels.cast(), length) });
+        return abi::OK;
+    };
+    // SAFETY: the plugin passes a message that is null or holds `capacity` bytes.
+    unsafe { abi::Message::set(message, &reason) };
+    abi::FAILED
 }
 
 /// The `resample` of an [`abi::Texture`], whose `host` is a [`Service`].

@@ -2,21 +2,22 @@
 //!
 //! Sums are kept in `f64`, so that a level made from thousands of texels keeps a constant exactly
 //! and truncation to bytes does not depend on rounding error. One RGBA texel fills an AVX register.
+//!
+//! The source passes through once, in bands of rows, and each output row leaves as soon as its last
+//! tap has come. So neither image need be in memory.
 
 mod taps;
-
-use std::ops::Range;
 
 pub use aalab_plugin_api::Precision;
 use aalab_plugin_api::Wrap;
 use aalab_render::methods::{Fault, Kernel};
-use aalab_scene::Image;
+use aalab_scene::Rows;
 use aalab_simd::dispatch;
 use fearless_simd::{Simd, f64x4, prelude::*};
 use taps::Taps;
 
-/// The output is made in strips of this many columns, so that little is held between the passes.
-const STRIP: usize = 256;
+/// The rows that are filtered together. They share each weight, and hide the latency of addition.
+pub const BAND: usize = 4;
 
 /// The size to resample to, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,21 +29,105 @@ pub struct Options {
     pub precision: Precision,
 }
 
-/// Filters all four channels alike; premultiply first to honour alpha.
-pub fn resample(image: &Image, kernel: &dyn Kernel, options: &Options) -> Result<Image, Fault> {
-    let Options { width, height, wrap, precision } = *options;
-    let across = Taps::new(kernel, image.width, width, wrap[0])?;
-    let down = Taps::new(kernel, image.height, height, wrap[1])?;
-    let mut texels = vec![[0.0; 4]; across.outputs() * down.outputs()];
-    for left in (0..across.outputs()).step_by(STRIP) {
-        let strip = left..across.outputs().min(left + STRIP);
-        let output = texels.chunks_exact_mut(across.outputs()).map(|row| &mut row[strip.clone()]);
-        dispatch!(simd => {
-            let rows = filter_rows(simd, image, strip.clone(), &across, precision);
-            filter_columns(&rows, strip.len(), &down, precision, output)
-        });
+/// One resampling under way. It filters all four channels alike; premultiply first to honour alpha.
+pub struct Resampler {
+    source_width: usize,
+    precision: Precision,
+    across: Taps,
+    /// For each band that is still to come, the output rows that it adds to.
+    bands: std::vec::IntoIter<Vec<Share>>,
+    /// The band after the first pass.
+    filtered: [Vec<[f32; 4]>; BAND],
+    /// For each output row. It is empty before the row's first tap and after its last.
+    sums: Vec<Vec<[f64; 4]>>,
+    spare_sums: Vec<Vec<[f64; 4]>>,
+    finished: Vec<[f32; 4]>,
+}
+
+/// What one band adds to one output row.
+#[derive(Clone)]
+struct Share {
+    y: usize,
+    weights: [f64; BAND],
+    is_last: bool,
+}
+
+impl Resampler {
+    /// For a source of this width and height.
+    pub fn new(source: (u32, u32), kernel: &dyn Kernel, options: &Options) -> Result<Self, Fault> {
+        let Options { width, height, wrap, precision } = *options;
+        let across = Taps::new(kernel, source.0, width, wrap[0])?;
+        let down = Taps::new(kernel, source.1, height, wrap[1])?;
+        let row = vec![[0.0; 4]; width as usize];
+        Ok(Self {
+            source_width: source.0 as usize,
+            precision,
+            across,
+            bands: shares_by_band(&down, source.1 as usize).into_iter(),
+            filtered: std::array::from_fn(|_| row.clone()),
+            sums: vec![Vec::new(); height as usize],
+            spare_sums: Vec::new(),
+            finished: row,
+        })
     }
-    Ok(Image { width, height, texels })
+
+    /// Takes the source's next [`BAND`] rows, or all that are left. `deliver` gets the output rows
+    /// that they complete, each with its number. Where edges wrap, those come out of order.
+    pub fn push(&mut self, band: &[[f32; 4]], deliver: &mut dyn FnMut(usize, &[[f32; 4]])) {
+        let shares = self.bands.next().expect("the source has no more rows");
+        let (width, precision) = (self.source_width, self.precision);
+        // The rows that a short band lacks have no weight, so any will do.
+        let rows = std::array::from_fn(|y| band.chunks(width).nth(y).unwrap_or(&band[..width]));
+        dispatch!(simd => filter_rows(simd, rows, &self.across, precision, &mut self.filtered));
+        for Share { y, weights, is_last } in shares {
+            let sums = &mut self.sums[y];
+            if sums.is_empty() {
+                *sums =
+                    self.spare_sums.pop().unwrap_or_else(|| vec![[0.0; 4]; self.finished.len()]);
+            }
+            dispatch!(simd => {
+                add_rows(simd, &self.filtered, weights, sums);
+                if is_last {
+                    for (texel, sum) in self.finished.iter_mut().zip(sums.iter_mut()) {
+                        *texel = narrow(std::mem::take(sum), precision);
+                    }
+                }
+            });
+            if is_last {
+                self.spare_sums.push(std::mem::take(sums));
+                deliver(y, &self.finished);
+            }
+        }
+    }
+}
+
+fn shares_by_band(down: &Taps, source_height: usize) -> Vec<Vec<Share>> {
+    let mut bands = vec![Vec::<Share>::new(); source_height.div_ceil(BAND)];
+    for y in 0..down.outputs() {
+        let mut last_band = 0;
+        for (row, &weight) in down.runs(y).flat_map(|(first, weights)| (first..).zip(weights)) {
+            last_band = row / BAND;
+            let shares = &mut bands[last_band];
+            if shares.last().is_none_or(|share| share.y != y) {
+                shares.push(Share { y, weights: [0.0; BAND], is_last: false });
+            }
+            shares.last_mut().expect("it was just added").weights[row % BAND] = weight;
+        }
+        bands[last_band].last_mut().expect("every output has a tap").is_last = true;
+    }
+    bands
+}
+
+/// Passes all of `source` through a [`Resampler`].
+pub fn resample_rows(
+    source: &Rows,
+    kernel: &dyn Kernel,
+    options: &Options,
+    mut deliver: impl FnMut(usize, &[[f32; 4]]),
+) -> Result<(), Fault> {
+    let mut resampler = Resampler::new((source.width, source.height), kernel, options)?;
+    source.for_each_band(BAND, |band| resampler.push(band, &mut deliver));
+    Ok(())
 }
 
 /// The sizes of the mip levels after level 0, down to 1x1. Odd sizes round down.
@@ -54,56 +139,44 @@ pub fn level_sizes(width: u32, height: u32) -> impl Iterator<Item = (u32, u32)> 
 #[inline(always)]
 fn filter_rows<S: Simd>(
     simd: S,
-    image: &Image,
-    strip: Range<usize>,
+    rows: [&[[f32; 4]]; BAND],
     taps: &Taps,
     precision: Precision,
-) -> Vec<[f32; 4]> {
-    let mut output = vec![[0.0; 4]; strip.len() * image.height as usize];
-    let rows = image.texels.chunks_exact(image.width as usize);
-    for (row, output) in rows.zip(output.chunks_exact_mut(strip.len())) {
-        for (x, output) in strip.clone().zip(output) {
-            // Four sums in turn hide the latency of addition.
-            let mut sums = [f64x4::splat(simd, 0.0); 4];
-            for (first, weights) in taps.runs(x) {
-                let (texel_groups, last_texels) = row[first..][..weights.len()].as_chunks::<4>();
-                let (weight_groups, last_weights) = weights.as_chunks::<4>();
-                for (texels, weights) in texel_groups.iter().zip(weight_groups) {
-                    for lane in 0..4 {
-                        sums[lane] += widen(simd, texels[lane]) * weights[lane];
-                    }
-                }
-                for (&texel, &weight) in last_texels.iter().zip(last_weights) {
-                    sums[0] += widen(simd, texel) * weight;
+    outputs: &mut [Vec<[f32; 4]>; BAND],
+) {
+    // Slices of one known length need one check of bounds among them.
+    let rows = rows.map(|row| &row[..rows[0].len()]);
+    let mut outputs = outputs.each_mut().map(|row| &mut row[..taps.outputs()]);
+    for x in 0..taps.outputs() {
+        let mut sums = [f64x4::splat(simd, 0.0); BAND];
+        for (first, weights) in taps.runs(x) {
+            let runs = rows.map(|row| &row[first..][..weights.len()]);
+            for (tap, &weight) in weights.iter().enumerate() {
+                for (sum, run) in sums.iter_mut().zip(runs) {
+                    *sum = widen(simd, run[tap]).mul_add(weight, *sum);
                 }
             }
-            *output = narrow(((sums[0] + sums[1]) + (sums[2] + sums[3])).into(), precision);
+        }
+        for (output, sum) in outputs.iter_mut().zip(sums) {
+            output[x] = narrow(sum.into(), precision);
         }
     }
-    output
 }
 
 #[inline(always)]
-fn filter_columns<'a>(
-    texels: &[[f32; 4]],
-    width: usize,
-    taps: &Taps,
-    precision: Precision,
-    output_rows: impl Iterator<Item = &'a mut [[f32; 4]]>,
+fn add_rows<S: Simd>(
+    simd: S,
+    rows: &[Vec<[f32; 4]>; BAND],
+    weights: [f64; BAND],
+    sums: &mut [[f64; 4]],
 ) {
-    let mut sums = vec![[0.0_f64; 4]; width];
-    for (y, output) in output_rows.enumerate() {
-        sums.fill([0.0; 4]);
-        for (first, weights) in taps.runs(y) {
-            for (row, weight) in texels[first * width..].chunks_exact(width).zip(weights) {
-                for (sum, &value) in sums.as_flattened_mut().iter_mut().zip(row.as_flattened()) {
-                    *sum += weight * f64::from(value);
-                }
-            }
+    let rows = rows.each_ref().map(|row| &row[..sums.len()]);
+    for (x, sum) in sums.iter_mut().enumerate() {
+        let mut total: f64x4<S> = (*sum).simd_into(simd);
+        for (row, weight) in rows.iter().zip(weights) {
+            total = widen(simd, row[x]).mul_add(weight, total);
         }
-        for (output, &sum) in output.iter_mut().zip(&sums) {
-            *output = narrow(sum, precision);
-        }
+        *sum = total.into();
     }
 }
 

@@ -1,4 +1,4 @@
-//! The host's `resample`, called back from a plugin that has changed the rounding mode.
+//! The host's `read_rows`, and its `resample` when a plugin has changed the rounding mode.
 
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -50,4 +50,16 @@ fn a_panic_in_the_host_is_resumed_once_the_plugin_has_returned() {
     let witness = Witness { panics: true, ..Witness::default() };
     let panic = catch_unwind(AssertUnwindSafe(|| prepare("panicking", &witness))).err().unwrap();
     assert_eq!(panic.downcast_ref(), Some(&"the cache broke"));
+}
+
+#[test]
+fn a_filter_gets_the_rows_that_it_asks_for_and_none_beyond_the_texture() {
+    let root = aalab_builder::checkout();
+    let source = root.join("host/loader/tests/loader/reads_rows.c");
+    let library = compile("reads-rows", source, &root.join("plugin-api/include"), &[]);
+    let mut plugins = bundled(&[]);
+    plugins.add(Library::load(&library).unwrap());
+    let filter = plugins.filter(&spec(&plugins, PluginKind::Filter, "reads-rows")).unwrap();
+    let texels = (0..6).map(|red| [red as f32, 0.0, 0.0, 1.0]).collect();
+    filter.prepare(&Image { width: 2, height: 3, texels }, [Wrap::Repeat; 2], None).unwrap();
 }

@@ -67,7 +67,7 @@ fn facts() -> Facts {
         WeightBatch { size capacity count sample pixel weight }
         RegionSamplerFunctions { size create destroy begin request deliver weights end }
         FilterInstance { size flags state }
-        Texture { size format width height row_stride texels wrap_u wrap_v host resample }
+        Texture { size format width height row_stride texels wrap_u wrap_v host resample read_rows }
         Resampling { size width height edges precision kernel row_stride texels }
         PreparedTexture { size state memory_bytes }
         LookupBatch { size count u v du_dx dv_dx du_dy dv_dy random_x random_y red green blue }
@@ -91,7 +91,7 @@ fn facts() -> Facts {
         FORMAT_RGBA_F32 WRAP_REPEAT WRAP_CLAMP WRAP_MIRROR EDGES_WRAP EDGES_DROP PRECISION_FLOAT
         PRECISION_TRUNCATED_BYTES FILTER_IGNORES_FOOTPRINT FILTER_WANTS_RANDOM STAGE_RADIANCE
         STAGE_DISPLAY PARAMETER_FILE SAMPLER_SHADES_PER_PRIMITIVE STANDS_IN_FOR_DEPTH_OF_FIELD
-        STANDS_IN_FOR_MOTION_BLUR COLOUR_LINEAR COLOUR_ENCODED
+        STANDS_IN_FOR_MOTION_BLUR COLOUR_LINEAR COLOUR_ENCODED FILTER_READS_ROWS
     });
     facts
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use aalab_loader::resample::{Options, Precision, level_sizes, resample};
+use aalab_loader::resample::{Options, Precision, level_sizes, resample_rows};
 use aalab_loader::{LevelCache, PluginKind, TextureCache, Wrap};
 use aalab_render::methods::{Lookups, PreparedTexture};
 use aalab_scene::Image;
@@ -22,7 +22,11 @@ fn grey(width: u32, values: &[f32]) -> Image {
 fn resized(image: &Image, kernel: &str, options: Options) -> Vec<f32> {
     let plugins = bundled(&["kernels"]);
     let kernel = plugins.kernel(&spec(&plugins, PluginKind::Kernel, kernel)).unwrap();
-    resample(image, &kernel, &options).unwrap().texels.iter().map(|texel| texel[0]).collect()
+    let mut rows = vec![Vec::new(); options.height as usize];
+    let keep = |y: usize, row: &[[f32; 4]]| rows[y].extend(row.iter().map(|texel| texel[0]));
+    resample_rows(&image.into(), &kernel, &options, keep).unwrap();
+    assert!(rows.iter().all(|row| row.len() == options.width as usize), "each row comes once");
+    rows.concat()
 }
 
 /// Resizes a row, and the same values as a column, and expects the same of both.

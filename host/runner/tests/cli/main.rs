@@ -15,6 +15,8 @@ mod isolation;
 mod kept_means;
 mod light_2d;
 mod limits;
+#[cfg(target_os = "linux")]
+mod memory;
 mod methods;
 mod models;
 #[cfg(target_os = "linux")]

@@ -206,3 +206,36 @@ fn errors() {
     let errors = files.map(|(name, bytes)| Image::load(&folder.write(name, bytes)).unwrap_err());
     insta::assert_snapshot!(folder.shown(lines(errors)));
 }
+
+#[test]
+fn bands_hold_the_texels_of_the_whole_image() {
+    let folder = Folder::new();
+    // Neither a JPEG's blocks nor the bands divide these sizes.
+    let noise = |x: u32, y: u32| image::Rgba((x + 45 * y).wrapping_mul(2_654_435_761).to_le_bytes());
+    let colours = DynamicImage::from(RgbaImage::from_fn(45, 71, noise));
+    let kinds: [(DynamicImage, _); 7] = [
+        (colours.to_rgb8().into(), ImageFormat::Jpeg),
+        (colours.to_luma8().into(), ImageFormat::Jpeg),
+        (colours.to_luma8().into(), ImageFormat::Png),
+        (colours.to_luma_alpha8().into(), ImageFormat::Png),
+        (colours.to_rgb8().into(), ImageFormat::Png),
+        (colours.to_rgba16().into(), ImageFormat::Png),
+        (colours, ImageFormat::Png),
+    ];
+    for (pixels, format) in kinds {
+        let (kind, bytes) = ((pixels.color(), format), encode(pixels, format));
+        let whole = image::load_from_memory(&bytes).unwrap().into_rgba16();
+        let texels = whole.pixels().map(|pixel| pixel.0.map(|level| f32::from(level) / 65535.0));
+        let mut expected = Image { width: 45, height: 71, texels: texels.collect() };
+        let path = folder.write("image", bytes);
+        for space in [ColourSpace::Stored, ColourSpace::Linear] {
+            if space == ColourSpace::Linear {
+                expected.decode_srgb();
+            }
+            let mut bands = Vec::new();
+            let stored = ImageFile::open(&path).unwrap().image;
+            stored.for_each_band(4, space, |band| bands.push(band.to_vec())).unwrap();
+            assert!(bands.iter().eq(expected.texels.chunks(4 * 45)), "{kind:?} {space:?}");
+        }
+    }
+}

@@ -209,7 +209,8 @@ impl<'a> Boards<'a> {
     ) -> Result<Vec<(Task<'t>, Outcome)>> {
         tasks.sort_by_cached_key(Task::place);
         self.progress.begin(title, tasks.len());
-        let outcomes = self.matrix.spec.pool.map(tasks, |worker, task| {
+        let scene_of = |task: &Task| task.scene;
+        let outcomes = self.matrix.map(tasks, scene_of, |worker, task| {
             let outcome = self.run(worker, &task)?;
             self.progress.advance(1);
             Ok((task, outcome))

@@ -62,7 +62,12 @@ impl Sequences<'_> {
         let motion = Motion { frames, warm_up: WARM_UP, scenes, sequences: Vec::new() };
         let mut played = Played { motion, ..Played::default() };
         let planned = &self.plan.sequences;
-        let outcomes = self.each("sequences", planned, |worker, own| self.measure(worker, own))?;
+        let outcomes = self.each(
+            "sequences",
+            planned,
+            |own| own.scene,
+            |worker, own| self.measure(worker, own),
+        )?;
         for (planned, outcome) in planned.iter().zip(outcomes) {
             let (key, command) = (planned.key.clone(), self.command(planned));
             let mut sequence = Sequence { key, command, ..Sequence::default() };
@@ -91,11 +96,13 @@ impl Sequences<'_> {
         &self,
         what: &'static str,
         items: &[Item],
+        scene_of: fn(&Item) -> usize,
         work: impl Fn(&mut Worker, &Item) -> Result<Output> + Sync,
     ) -> Result<Vec<Output>> {
         self.progress.begin(what, items.len());
         let is_abandoned = AtomicBool::new(false);
-        let outputs = self.matrix.spec.pool.map(items.iter().collect(), |worker, item| {
+        let scene_of = |item: &&Item| scene_of(item);
+        let outputs = self.matrix.map(items.iter().collect(), scene_of, |worker, item| {
             let output = (!is_abandoned.load(Relaxed)).then(|| work(worker, item))?;
             is_abandoned.fetch_or(output.is_err(), Relaxed);
             self.progress.advance(1);
@@ -109,9 +116,12 @@ impl Sequences<'_> {
         let scenes: BTreeSet<_> = self.plan.sequences.iter().map(|own| own.scene).collect();
         let frames_of = |scene| (0..self.plan.frames).map(move |frame| (scene, frame));
         let frames: Vec<_> = scenes.into_iter().flat_map(frames_of).collect();
-        let records = self.each("reference frames", &frames, |worker, &(scene, frame)| {
-            self.reference(worker, scene, frame)
-        })?;
+        let records = self.each(
+            "reference frames",
+            &frames,
+            |frame| frame.0,
+            |worker, &(scene, frame)| self.reference(worker, scene, frame),
+        )?;
         let mut scenes = BTreeMap::new();
         for ((index, frame), record) in frames.into_iter().zip(records) {
             let scene = &self.matrix.plan.scenes[index];
