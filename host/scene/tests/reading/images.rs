@@ -211,7 +211,8 @@ fn errors() {
 fn bands_hold_the_texels_of_the_whole_image() {
     let folder = Folder::new();
     // Neither a JPEG's blocks nor the bands divide these sizes.
-    let noise = |x: u32, y: u32| image::Rgba((x + 45 * y).wrapping_mul(2_654_435_761).to_le_bytes());
+    let noise =
+        |x: u32, y: u32| image::Rgba((x + 45 * y).wrapping_mul(2_654_435_761).to_le_bytes());
     let colours = DynamicImage::from(RgbaImage::from_fn(45, 71, noise));
     let kinds: [(DynamicImage, _); 7] = [
         (colours.to_rgb8().into(), ImageFormat::Jpeg),
