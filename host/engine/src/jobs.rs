@@ -13,6 +13,7 @@ pub fn serve(threads: usize) -> anyhow::Result<()> {
         handler::<crate::claim::RenderCase>(),
         handler::<crate::claim::RunTrials>(),
         handler::<crate::filter_bench::Measure>(),
+        handler::<crate::filter_bench::PrepareReferences>(),
         handler::<crate::loaded_scene::OpenScene>(),
         handler::<crate::matrix::Analyse>(),
         handler::<crate::matrix::CompareShadows>(),

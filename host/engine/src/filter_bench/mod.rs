@@ -11,11 +11,12 @@ use aalab_loader::PluginKind;
 use aalab_loader::Wrap;
 use aalab_render::cpu_time::thread_seconds;
 use aalab_render::methods::{Fault, Lookups, PreparedTexture};
-use aalab_scene::{ColourSpace, Image, Texture};
+use aalab_scene::{ColourSpace, Texture};
 use aalab_store::Digest;
 use aalab_worker::{Job, Pool};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+pub(crate) use truth::PrepareReferences;
 use truth::References;
 use workload::{HEIGHT, PIXELS, WIDTH};
 
@@ -67,8 +68,12 @@ pub fn run(
         failures.extend(catalogue.broken.iter().map(PluginFailure::from));
     }
     let filters = names.iter().map(|text| catalogue.resolve(PluginKind::Filter, text));
-    let (mut worker, mut rows) = (pool.worker(), Vec::new());
-    for filter in filters.collect::<Result<Vec<_>>>()? {
+    let filters = filters.collect::<Result<Vec<_>>>()?;
+    let job = PrepareReferences(texture.to_owned());
+    failure::without_plugins(&mut pool.worker(), &job, "the references")?;
+    // With one thread a worker can fork, and so keeps the workload for the next filter.
+    let (mut worker, mut rows) = (pool.worker_with(1), Vec::new());
+    for filter in filters {
         let (subject, job) = (filter.subject(), Measure { texture: texture.to_owned(), filter });
         match failure::attempt(&mut worker, &job, limits)?
             .map_err(|failure| failure.about(&subject))
@@ -83,9 +88,10 @@ pub fn run(
 
 /// What every filter's measurement shares.
 struct Workload {
-    image: Image,
+    texture: Texture,
     lookups: [Vec<f32>; 8],
     references: References,
+    mask: Mask,
 }
 
 impl Job for Measure {
@@ -101,14 +107,17 @@ impl Job for Measure {
 impl Measure {
     fn workload(&self) -> anyhow::Result<Workload> {
         let texture = Texture::load(&self.texture)?;
-        let image = texture.image(ColourSpace::Stored).into_owned();
-        let references = truth::cached(&texture, &image)?;
-        Ok(Workload { image, lookups: workload::lookups(), references })
+        let references = truth::cached(&texture)?;
+        let is_inner = |place: usize, side: usize| (BORDER..side - BORDER).contains(&place);
+        let inner = (0..PIXELS).map(|i| is_inner(i % WIDTH, WIDTH) && is_inner(i / WIDTH, HEIGHT));
+        let mask = Mask::new([WIDTH, HEIGHT], inner);
+        Ok(Workload { texture, lookups: workload::lookups(), references, mask })
     }
 
     fn measure(&self, workload: &Workload) -> Result<Figures, Fault> {
         let filter = self.filter.load()?.filter(&self.filter.spec)?;
-        let prepared = filter.prepare(&workload.image, [Wrap::Repeat; 2], None)?;
+        let level = workload.texture.rows(ColourSpace::Stored);
+        let prepared = filter.prepare(level, [Wrap::Repeat; 2], None)?;
         let [mut red, mut green, mut blue] = [(); 3].map(|()| vec![0.0; PIXELS]);
         let mut seconds = f64::INFINITY;
         for _ in 0..PASSES {
@@ -125,10 +134,7 @@ impl Measure {
             seconds = seconds.min(thread_seconds() - start);
         }
         let colours: Vec<_> = (0..PIXELS).map(|i| [red[i], green[i], blue[i]]).collect();
-        let is_inner = |place: usize, side: usize| (BORDER..side - BORDER).contains(&place);
-        let inner = (0..PIXELS).map(|i| is_inner(i % WIDTH, WIDTH) && is_inner(i / WIDTH, HEIGHT));
-        let mask = Mask::new([WIDTH, HEIGHT], inner);
-        let mut errors = Errors::new(&mask);
+        let mut errors = Errors::new(&workload.mask);
         errors.add(&colours, &workload.references.ideal);
         Ok(Figures {
             filter: self.filter.to_string(),

@@ -1,16 +1,20 @@
 //! The workload's two references, both made of jittered bilinear look-ups in level 0.
 
 use std::f64::consts::PI;
+use std::path::PathBuf;
 
 use aalab_aliasing::{Pixel, band_limit};
-use aalab_scene::{Image, Texture};
+use aalab_scene::{ColourSpace, Rows, Texture};
 use aalab_simd::dispatch;
 use aalab_store::{Cache, Digest};
+use aalab_worker::Job;
 use anyhow::Result;
+use fearless_simd::{f32x4, f32x8, prelude::*};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::workload::{HEIGHT, PIXELS, WIDTH, ground_plane, split_mix};
+use crate::failure::JobResult;
 
 /// A pixel has this many strata each way,
 const GRID: usize = 32;
@@ -19,10 +23,10 @@ const FINE: usize = 4;
 const STRATA_PER_FINE: usize = GRID / FINE;
 /// Stands in the cache key for the program's hash: the workload is fixed, so that figures from
 /// different builds and from other programs compare.
-const DEFINITION: &str = "ground plane 2";
+const DEFINITION: &str = "ground plane 3";
+const KIND: &str = "bench-truth";
 
 /// Row-major colours.
-#[derive(Serialize, Deserialize)]
 pub struct References {
     /// The mean over each pixel.
     pub truth: Vec<Pixel>,
@@ -30,25 +34,63 @@ pub struct References {
     pub ideal: Vec<Pixel>,
 }
 
-/// `image` is level 0 of `texture`.
-pub fn cached(texture: &Texture, image: &Image) -> Result<References> {
-    let key = Digest::of(&(DEFINITION, texture.content_hash()));
-    Cache::shared()?.get_or("bench-truth", key, || {
-        let mut truth = vec![[0.0; 3]; PIXELS];
-        let mut fine = vec![[0.0; 3]; FINE * FINE * PIXELS];
-        let rows = truth.par_chunks_mut(WIDTH).zip(fine.par_chunks_mut(FINE * FINE * WIDTH));
-        rows.enumerate().for_each(|(y, (truth, fine))| {
-            for (x, mean) in truth.iter_mut().enumerate() {
-                let means = dispatch!(_ => fine_means(image, y * WIDTH + x));
-                *mean = mean_of(&means);
-                for (row, means) in fine.chunks_exact_mut(FINE * WIDTH).zip(means) {
-                    row[FINE * x..][..FINE].copy_from_slice(&means);
-                }
+/// Puts the references of a texture file into the cache.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PrepareReferences(pub PathBuf);
+
+impl Job for PrepareReferences {
+    type Output = JobResult<()>;
+
+    fn run(self) -> Self::Output {
+        cached(&Texture::load(&self.0).map_err(anyhow::Error::from)?)?;
+        Ok(())
+    }
+}
+
+pub fn cached(texture: &Texture) -> Result<References> {
+    let (cache, key) = (Cache::shared()?, Digest::of(&(DEFINITION, texture.content_hash())));
+    if let Some(bytes) = cache.get_bytes(KIND, key) {
+        let (truth, ideal) = bytes.split_at(bytes.len() / 2);
+        let [truth, ideal] = [truth, ideal].map(bytemuck::pod_collect_to_vec);
+        return Ok(References { truth, ideal });
+    }
+    let references = make(&Bordered::new(&texture.rows(ColourSpace::Stored)));
+    let both = [&references.truth[..], &references.ideal[..]].concat();
+    cache.put_bytes(KIND, key, bytemuck::cast_slice(&both))?;
+    Ok(references)
+}
+
+fn make(level: &Bordered) -> References {
+    let mut truth = vec![[0.0; 3]; PIXELS];
+    let mut fine = vec![[0.0; 3]; FINE * FINE * PIXELS];
+    let rows = truth.par_chunks_mut(WIDTH).zip(fine.par_chunks_mut(FINE * FINE * WIDTH));
+    rows.enumerate().for_each(|(y, (truth, fine))| {
+        for (x, mean) in truth.iter_mut().enumerate() {
+            let means = dispatch!(simd => fine_means(simd, level, y * WIDTH + x));
+            *mean = mean_of(&means);
+            for (row, means) in fine.chunks_exact_mut(FINE * WIDTH).zip(means) {
+                row[FINE * x..][..FINE].copy_from_slice(&means);
             }
-        });
-        let ideal = band_limit(&fine, [FINE * WIDTH, FINE * HEIGHT], FINE, box_response);
-        Ok(References { truth, ideal })
-    })
+        }
+    });
+    let ideal = band_limit(&fine, [FINE * WIDTH, FINE * HEIGHT], FINE, box_response);
+    References { truth, ideal }
+}
+
+/// Level 0 with one more texel all round, so that no look-up need wrap.
+struct Bordered {
+    /// Without the border.
+    size: [usize; 2],
+    texels: Vec<[f32; 4]>,
+}
+
+impl Bordered {
+    fn new(rows: &Rows) -> Self {
+        let [width, height] = [rows.width, rows.height].map(|side| side as usize);
+        let wrapped = |side: usize| (side - 1..=2 * side).map(move |place| place % side);
+        let row = |y| wrapped(width).map(move |x| rows.texel(x, y));
+        Self { size: [width, height], texels: wrapped(height).flat_map(row).collect() }
+    }
 }
 
 fn box_response(frequency: f64) -> f64 {
@@ -62,56 +104,63 @@ fn mean_of(means: &[[Pixel; FINE]; FINE]) -> Pixel {
 
 /// The means of one pixel's fine pixels, row by row.
 #[inline(always)]
-fn fine_means(image: &Image, pixel: usize) -> [[Pixel; FINE]; FINE] {
-    let size = [image.width as usize, image.height as usize];
+fn fine_means<S: Simd>(simd: S, level: &Bordered, pixel: usize) -> [[Pixel; FINE]; FINE] {
+    let (size, stride) = (level.size.map(|side| side as f64), level.size[0] + 2);
     let (left, top) = ((pixel % WIDTH) as f64, (pixel / WIDTH) as f64);
-    let mut sums = [[[0.0; 4]; FINE]; FINE];
-    for row in 0..GRID {
-        // A row's positions come first, in a loop that vectorises.
-        let (mut after, mut shares) = ([[0.0; GRID]; 2], [[0.0; GRID]; 2]);
-        for column in 0..GRID {
-            let draw = 2 * (row * GRID + column) as u64;
-            let x = left + (column as f64 + split_mix(pixel as u64, draw)) / GRID as f64;
-            let y = top + (row as f64 + split_mix(pixel as u64, draw + 1)) / GRID as f64;
-            let (uv, _) = ground_plane(x, y);
-            for axis in 0..2 {
-                let position = (uv[axis] - uv[axis].floor()) * size[axis] as f64 + 0.5;
-                after[axis][column] = position.floor() as f32;
-                shares[axis][column] = (position - position.floor()) as f32;
-            }
-        }
-        for column in 0..GRID {
-            let xs = neighbours(after[0][column] as u32 as usize, size[0]);
-            let ys = neighbours(after[1][column] as u32 as usize, size[1]);
-            let along = |y: usize| {
-                let texel = |x: usize| image.texels[y * size[0] + x];
-                blend(texel(xs[0]), texel(xs[1]), shares[0][column])
-            };
-            let colour = blend(along(ys[0]), along(ys[1]), shares[1][column]);
-            let sum = &mut sums[row / STRATA_PER_FINE][column / STRATA_PER_FINE];
-            *sum = std::array::from_fn(|channel| sum[channel] + colour[channel]);
+    // Each step is a short loop over the whole pixel, so that it vectorises and no chain is long.
+    let mut jitters = [[0; GRID * GRID]; 2];
+    for (axis, jitters) in jitters.iter_mut().enumerate() {
+        for (stratum, jitter) in jitters.iter_mut().enumerate() {
+            *jitter = (split_mix(pixel as u64, (2 * stratum + axis) as u64) >> 33) as i32;
         }
     }
-    let count = (STRATA_PER_FINE * STRATA_PER_FINE) as f32;
-    sums.map(|row| row.map(|[red, green, blue, _]| [red / count, green / count, blue / count]))
-}
-
-/// The texel before `after` and `after` itself, wrapped. `after` is from 0 to `size`.
-#[inline(always)]
-fn neighbours(after: usize, size: usize) -> [usize; 2] {
-    if after == 0 || after == size { [size - 1, 0] } else { [after - 1, after] }
-}
-
-#[inline(always)]
-fn blend(from: [f32; 4], to: [f32; 4], share: f32) -> [f32; 4] {
-    std::array::from_fn(|channel| from[channel] + share * (to[channel] - from[channel]))
+    let (mut firsts, mut shares) = ([0; GRID * GRID], [[0.0; GRID * GRID]; 2]);
+    for stratum in 0..GRID * GRID {
+        let within = |place: usize, jitter: i32| {
+            (f64::from(place as i32) + f64::from(jitter) / f64::from(1_u32 << 31)) / GRID as f64
+        };
+        let x = left + within(stratum % GRID, jitters[0][stratum]);
+        let (uv, _) = ground_plane(x, top + within(stratum / GRID, jitters[1][stratum]));
+        let mut corner = [0.0; 2];
+        for axis in 0..2 {
+            let position = (uv[axis] - uv[axis].floor()) * size[axis] + 0.5;
+            corner[axis] = position.floor();
+            shares[axis][stratum] = (position - corner[axis]) as f32;
+        }
+        // Adding 2^52 leaves a whole number in the low bits, which is quicker than a cast.
+        let first = corner[1] * stride as f64 + corner[0] + (1_u64 << 52) as f64;
+        firsts[stratum] = first.to_bits() as u32;
+    }
+    let mut means = [[[0.0; 3]; FINE]; FINE];
+    for (fine, mean) in means.as_flattened_mut().iter_mut().enumerate() {
+        // Over both columns of texels, and the same times each look-up's share of the right one.
+        let [mut plain, mut weighted] = [f32x8::splat(simd, 0.0); 2];
+        for row in 0..STRATA_PER_FINE {
+            let start =
+                ((fine / FINE * STRATA_PER_FINE + row) * FINE + fine % FINE) * STRATA_PER_FINE;
+            for stratum in start..start + STRATA_PER_FINE {
+                let texels = &level.texels[firsts[stratum] as usize..][..stride + 2];
+                let upper = f32x8::from_slice(simd, texels[..2].as_flattened());
+                let lower = f32x8::from_slice(simd, texels[stride..].as_flattened());
+                let columns = (lower - upper).mul_add(shares[1][stratum], upper);
+                plain += columns;
+                weighted = columns.mul_add(shares[0][stratum], weighted);
+            }
+        }
+        let ((left, _), (weighted_left, weighted_right)) = (plain.split(), weighted.split());
+        let sum: f32x4<S> = left + (weighted_right - weighted_left);
+        *mean = [0, 1, 2].map(|channel| sum[channel] / STRATA_PER_FINE.pow(2) as f32);
+    }
+    means
 }
 
 #[test]
 fn the_mean_of_a_ramp_is_its_value_at_the_centre() {
     let ramp = |index: u32| [(index % 64) as f32, (index / 64) as f32, 7.0, 1.0];
-    let image = Image { width: 64, height: 32, texels: (0..64 * 32).map(ramp).collect() };
-    let means = fine_means(&image, 600 * WIDTH + 700);
+    let image =
+        aalab_scene::Image { width: 64, height: 32, texels: (0..64 * 32).map(ramp).collect() };
+    let level = Bordered::new(&(&image).into());
+    let means = dispatch!(simd => fine_means(simd, &level, 600 * WIDTH + 700));
     for (means, [x, y]) in [(mean_of(&means), [700.5, 600.5]), (means[0][3], [700.875, 600.125])] {
         let ([u, v], _) = ground_plane(x, y);
         let expected = [u.rem_euclid(1.0) * 64.0 - 0.5, v.rem_euclid(1.0) * 32.0 - 0.5, 7.0];

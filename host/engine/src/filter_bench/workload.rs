@@ -11,14 +11,14 @@ pub fn ground_plane(x: f64, y: f64) -> ([f64; 2], f64) {
     ([(0.8 * side - 614.4) * depth, (0.6 * side + 819.2) * depth], depth)
 }
 
-/// Number `index` of the SplitMix64 sequence with this seed, in [0, 1) (Steele, Lea and Flood,
+/// Number `index` of the SplitMix64 sequence with this seed (Steele, Lea and Flood,
 /// "Fast Splittable Pseudorandom Number Generators", 2014).
 #[inline(always)]
-pub fn split_mix(seed: u64, index: u64) -> f64 {
+pub fn split_mix(seed: u64, index: u64) -> u64 {
     let mut bits = seed.wrapping_add((index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    ((bits ^ (bits >> 31)) >> 11) as i64 as f64 / (1u64 << 53) as f64
+    bits ^ (bits >> 31)
 }
 
 /// The look-ups at the pixels' centres, in row-major order: u, v, du/dx, dv/dx, du/dy, dv/dy and two
@@ -30,7 +30,8 @@ pub fn lookups() -> [Vec<f32>; 8] {
         let ([u, v], depth) = ground_plane(x, y);
         // The truth's seeds end where these begin.
         let [first, second] = [0, 1].map(|index| {
-            split_mix((PIXELS + pixel) as u64, index).min(f64::from(1f32.next_down()))
+            let bits = split_mix((PIXELS + pixel) as u64, index) >> 11;
+            (bits as f64 / (1_u64 << 53) as f64).min(f64::from(1f32.next_down()))
         });
         let values = [u, v, 0.8 * depth, 0.6 * depth, -u * depth, -v * depth, first, second];
         for (field, value) in fields.iter_mut().zip(values) {
@@ -47,7 +48,7 @@ mod tests {
     #[test]
     fn split_mix_gives_the_published_sequence() {
         for (index, bits) in [0xe220_a839_7b1d_cdaf_u64, 0x6e78_9e6a_a1b9_65f4].iter().enumerate() {
-            assert_eq!(split_mix(0, index as u64), (bits >> 11) as f64 / 2f64.powi(53));
+            assert_eq!(split_mix(0, index as u64), *bits);
         }
     }
 
