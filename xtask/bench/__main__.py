@@ -32,7 +32,7 @@ PARTS: dict[str, tuple[Part, list[Need]]] = {
     "cell": (renderers.matrix_cell, [needs.POVRAY, needs.SCIKIT_IMAGE, needs.FLIP, *SCENE_READER]),
     "resize": (images.resize, [needs.PILLOW]),
     "texture": (images.texture_memory, []),
-    "grading": (grading.first_folder, []),
+    "grading": (grading.first_folder, [needs.PILLOW]),
     "agreement": (transport.agreement, MITSUBA),
     "path": (transport.equal_error, MITSUBA),
     "meshes": (meshes.mitsuba, [*MITSUBA, needs.LLVM]),

@@ -82,7 +82,9 @@ def orphans_seconds() -> float:
     return seconds
 
 
-def run(command: list[str], environment: dict[str, str], watch_memory: bool = False) -> Cost:
+def run(
+    command: list[str], environment: dict[str, str], watch_memory: bool = False, status: int = 0
+) -> Cost:
     adopt_orphans()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
@@ -101,7 +103,7 @@ def run(command: list[str], environment: dict[str, str], watch_memory: bool = Fa
         cpu = usage.ru_utime + usage.ru_stime + orphans_seconds()
         output.seek(0)
         log.seek(0)
-        if process.returncode != 0:
+        if os.waitstatus_to_exitcode(process.returncode) != status:
             sys.exit(f"{' '.join(command)} failed:\n{output.read()}{log.read()}")
         return Cost(cpu, wall, peak, output.read(), log.read())
 
@@ -113,23 +115,31 @@ class Bench:
     scratch: Path
     repeats: int
 
-    def aalab(self, *words: object, cache: str = "cache", watch_memory: bool = False) -> Cost:
+    def aalab(
+        self, *words: object, cache: str = "cache", watch_memory: bool = False, status: int = 0
+    ) -> Cost:
         command = [str(word) for word in (self.program, *words)]
         environment = {"AALAB_CACHE": str(self.scratch / cache), "AALAB_PYTHON": sys.executable}
-        return run(command, environment, watch_memory)
+        return run(command, environment, watch_memory, status)
 
     def best(self, *words: object, watch_memory: bool = False) -> Cost:
         """The quickest of several runs, after one that fills the cache."""
         costs = [self.aalab(*words, watch_memory=watch_memory) for _ in range(self.repeats + 1)]
         return min(costs[1:], key=lambda cost: cost.wall_s)
 
-    def cold(self, *words: object, knows_plugins: bool = False, watch_memory: bool = False) -> Cost:
+    def cold(
+        self,
+        *words: object,
+        knows_plugins: bool = False,
+        watch_memory: bool = False,
+        status: int = 0,
+    ) -> Cost:
         """The cheapest of several runs, each with a cache that holds at most the list of plugins."""
         costs = []
         for _ in range(self.repeats):
             if knows_plugins:
                 self.aalab("plugins", cache="cold")
-            costs.append(self.aalab(*words, cache="cold", watch_memory=watch_memory))
+            costs.append(self.aalab(*words, cache="cold", watch_memory=watch_memory, status=status))
             shutil.rmtree(self.scratch / "cold", ignore_errors=True)
         return min(costs, key=lambda cost: cost.cpu_s)
 

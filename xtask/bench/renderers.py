@@ -112,17 +112,20 @@ def matrix_cell(bench: Bench) -> Iterator[Line]:
     theirs = min(bench.peer(POVRAY, *work)[0]["trace_s"] for _ in range(bench.repeats))
     theirs += bench.peer("metrics_peer.py", *images)[0]["score_s"]
 
-    def run(samplers: str, filters: str, seed: int) -> float:
-        plugins = ("--sampler", samplers, "--filter", filters, "--seed", seed)
+    def run(samplers: str, filters: str, seed: int, *flags: str) -> float:
+        plugins = ("--sampler", samplers, "--filter", filters, "--seed", seed, *flags)
         out = ("--threads", 1, "--out", bench.scratch / f"cells-{seed}")
         return bench.aalab("run", *work, *plugins, *out, cache="cells").cpu_s
 
     run("grid", "nearest", 0)
     # Another seed makes every cell new, and leaves the truth as it is.
     first, *later = (run(CELL_SAMPLERS, CELL_FILTERS, 1 + n) / 18 for n in range(bench.repeats + 1))
-    for work_done, ours in [
-        (f"One more cell of `{case.scene.stem}`, as a run of 18 over 18", min(later)),
-        ("The same, when the plugins are first checked and analysed", first),
+    seeds = range(100, 100 + bench.repeats)
+    pairs = min(run(CELL_SAMPLERS, CELL_FILTERS, seed, "--boards", "pairs") / 18 for seed in seeds)
+    for work_done, ours, goal in [
+        (f"One more cell of `{case.scene.stem}`, as a run of 18 over 18", min(later), case.goal),
+        ("The same, when the plugins are first checked and analysed", first, case.goal),
+        ("One more cell with `--boards pairs`", pairs, None),
     ]:
         measured = f"{ours * 1e3:.0f} ms; POV-Ray, scikit-image and FLIP {theirs * 1e3:.0f} ms"
-        yield Line(work_done, measured, theirs / ours, at_least=case.goal)
+        yield Line(work_done, measured, theirs / ours, at_least=goal)
