@@ -20,5 +20,8 @@ pub struct Arguments {
 pub fn run(Arguments { arguments }: Arguments) -> Result<ExitCode> {
     let mut command = Command::new("python3");
     command.arg("-B").arg(checkout().join("xtask/bench"));
-    launch::hand_over(command.arg("--aalab").arg(build::everything()?).args(arguments))
+    if !arguments.iter().any(|word| word == "--help" || word == "-h") {
+        command.arg("--aalab").arg(build::everything()?);
+    }
+    launch::hand_over(command.args(arguments))
 }

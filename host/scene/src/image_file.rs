@@ -7,8 +7,7 @@ use image::{ColorType, DynamicImage};
 
 use crate::decode::{self, Decoded, Pixels};
 use crate::rows::ByteFormat;
-use crate::texels::{bits_of, floats_of};
-use crate::{ColourSpace, Image, SceneError};
+use crate::{ColourSpace, Image, Rows, SceneError, limits};
 
 /// An image and how its file stores it.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +31,13 @@ pub struct ImageFile<I = Image> {
 pub struct StoredImage {
     pixels: Pixels,
     path: PathBuf,
+}
+
+impl Image {
+    /// Reads an image file's own numbers, with its alpha. Whole numbers are scaled to 0..=1.
+    pub fn load(path: &Path) -> Result<Self, SceneError> {
+        ImageFile::load(path).map(|file| file.image)
+    }
 }
 
 impl<I> ImageFile<I> {
@@ -181,4 +187,34 @@ impl StoredImage {
         }
         Ok(())
     }
+}
+
+pub(crate) fn bits_of(colour: ColorType) -> u8 {
+    colour.bytes_per_pixel() / colour.channel_count() * 8
+}
+
+pub(crate) fn floats_of(decoded: DynamicImage, path: &Path) -> Result<Image, SceneError> {
+    let (width, height) = (decoded.width(), decoded.height());
+    let texels: Vec<[f32; 4]> = match bits_of(decoded.color()) {
+        8 => {
+            let rows = Rows::of_bytes((width, height), decoded.as_bytes(), ColourSpace::Stored);
+            return Ok(rows.into_image().into_owned());
+        }
+        16 => decoded.into_rgba16().pixels().map(|p| p.0.map(|c| f32::from(c) / 65535.0)).collect(),
+        _ => {
+            let pixels = decoded.into_rgba32f();
+            let is_usable = |value: &f32| f64::from(value.abs()) <= limits::NUMBER;
+            for (x, y, pixel) in pixels.enumerate_pixels() {
+                if let Some(value) = pixel.0.iter().find(|value| !is_usable(value)) {
+                    let cause = format!(
+                        "pixel ({x}, {y}) is {value:e}, not a number within {:e} of zero",
+                        limits::NUMBER
+                    );
+                    return Err(SceneError::new(path, None, cause));
+                }
+            }
+            pixels.pixels().map(|pixel| pixel.0).collect()
+        }
+    };
+    Ok(Image { width, height, texels })
 }

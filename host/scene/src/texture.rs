@@ -8,7 +8,7 @@ use image::{GrayImage, RgbImage};
 
 use crate::decode::{self, Decoded};
 use crate::digest::Digest;
-use crate::texels::{bits_of, floats_of};
+use crate::image_file::{bits_of, floats_of};
 use crate::{ColourSpace, Image, Pattern, Rows, SceneError};
 
 /// A texture that a scene uses. Clones share its texels.

@@ -4,8 +4,8 @@
 use aalab_texturing::prelude::*;
 
 /// The Gaussian is exp(-2 r²), lowered to reach zero at the ellipse's edge, where r is 1. That is
-/// proportional to exp(2 t) - 1 for t = 1 - r², and within 0.14% to t times this polynomial.
-const GAUSSIAN: [f32; 4] = [1.339_114_4, 1.409_766_2, 0.528_954_9, 1.0];
+/// proportional to exp(2 t) - 1 for t = 1 - r², and within 0.012% to t times this polynomial.
+const GAUSSIAN: [f32; 5] = [3.249_775_6, 3.227_578_4, 2.354_576, 0.547_140_24, 1.0];
 
 /// Taken off t, so that rounding gives no weight to a texel beyond the ellipse.
 const MARGIN: f32 = 1e-5;

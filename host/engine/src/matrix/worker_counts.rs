@@ -9,7 +9,7 @@ use super::plan::{Plan, PlannedScene};
 /// What a worker and its copies take at their peak, whatever the scene.
 const BASE_BYTES: u64 = 64 << 20;
 /// Under `ripmap`, the largest of the bundled filters. A plugin cannot be asked beforehand.
-const BYTES_PER_TEXEL: u64 = 56;
+const BYTES_PER_TEXEL: u64 = 64;
 const BYTES_PER_TRIANGLE: u64 = 200;
 /// For the picture, its references and the maps that score it.
 const BYTES_PER_PIXEL: u64 = 500;

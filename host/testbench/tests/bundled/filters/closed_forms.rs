@@ -260,7 +260,7 @@ fn ewa_is_a_gaussian_over_the_ellipse() {
     assert!(lookups.len() > 200);
     for_each_texture(|image, wrap, tolerance| {
         let filtered = Filtered::wrapping("ewa:max-anisotropy=128", image, wrap);
-        // The Gaussian's series is good to 0.2% of a weight.
+        // The filter's Gaussian is a polynomial.
         filtered.assert_is("ewa", &lookups, 20.0 * tolerance, |at| {
             let ([ax, ay], [bx, by]) = (at.across.map(f64::from), at.down.map(f64::from));
             let (xx, xy, yy) =
