@@ -50,17 +50,8 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    /// Packs `levels`, finest first, for a filter that reads up to `radius` texels from a position.
-    pub fn new(levels: &[Image], radius: u16) -> Result<Self> {
-        let sizes = levels.iter().map(|image| [image.width, image.height]);
-        let encoding = Encoding::choose(&Survey::of(levels));
-        let mut atlas = Self::reserve(encoding, levels[0].wrap, sizes, radius)?;
-        levels.iter().for_each(|image| atlas.push(image));
-        Ok(atlas)
-    }
-
-    /// As [`new`](Self::new), for level 0 of `texture` and the `coarser` levels. It only reads rows
-    /// of level 0, so it suits a filter that sets `READS_ROWS`.
+    /// Packs level 0 of `texture` and the `coarser` levels, for a filter that reads up to `radius`
+    /// texels from a position. It only reads rows of level 0, so the filter may set `READS_ROWS`.
     pub fn of(texture: &Texture, coarser: Vec<Image>, radius: u16) -> Result<Self> {
         let finest = &texture.image;
         let mut survey = Survey::of(&coarser);

@@ -1,6 +1,6 @@
 //! Parameters that several filters share.
 
-use aalab_plugin_api::{Arguments, Edges, Image, Parameter, Precision, Prefilter, Result, Texture};
+use aalab_plugin_api::{Arguments, Edges, Parameter, Precision, Prefilter, Result, Texture};
 
 use crate::Atlas;
 
@@ -63,10 +63,5 @@ impl MipSettings {
     /// Every mip level, packed by [`Atlas::of`].
     pub fn atlas(&self, texture: &Texture, radius: u16) -> Result<Atlas> {
         Atlas::of(texture, texture.coarser_levels(&self.prefilter())?, radius)
-    }
-
-    /// Every mip level as floats, down to 1x1.
-    pub fn pyramid(&self, texture: Texture) -> Result<Vec<Image>> {
-        texture.into_pyramid(&self.prefilter())
     }
 }
