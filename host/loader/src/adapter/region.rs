@@ -173,9 +173,16 @@ impl RegionState for Progress<'_> {
             .and(check_indices("sample", &sample[..count], self.rays))
             .and(check_indices("pixel", &pixel[..count], pixels))
             .map_err(|what| self.invalid("weights", what))?;
+        // A sum in memory would make each weight of a pixel wait for the one before.
+        let (mut open, mut sum) = (0, 0.0);
         for (&pixel, &weight) in pixel[..count].iter().zip(weight.iter()) {
-            self.weight_sums[pixel as usize] += weight;
+            if pixel != open {
+                self.weight_sums[open as usize] += sum;
+                (open, sum) = (pixel, 0.0);
+            }
+            sum += weight;
         }
+        self.weight_sums[open as usize] += sum;
         self.weights += count as u64;
         let most = MOST_WEIGHTS_PER_RAY * (self.rays + pixels);
         if self.weights > most {

@@ -159,8 +159,9 @@ fn trace_tile(
     let mut central_hits = reprojection.map(|_| CentralHits::new(region));
     match setup.methods.sampler {
         Sampler::Point(sampler) => {
-            sample_points(setup, tracer, region, sampler.spp(), |context, runs| {
-                sums.add_runs(context, runs);
+            let spp = sampler.spp();
+            sample_points(setup, tracer, region, spp, |context, runs| {
+                sums.add_runs(context, runs, spp);
                 central_hits.iter_mut().for_each(|hits| hits.add_runs(context, runs));
                 match (reconstruction, &mut splats) {
                     (Some(reconstruction), Some(splats)) => reconstruction.splat(context, splats),
@@ -178,7 +179,6 @@ fn trace_tile(
     let motions = central_hits.zip(reprojection).map(|(hits, way)| hits.reprojected(way));
     let (motions, shaded) = (motions.unwrap_or_default(), std::mem::take(&mut tracer.shaded));
     let timing = tracer.context.stopwatch.lap();
-    sums.finish();
     Ok(Tile { region, sums, splats, motions, lookups, shaded, timing })
 }
 

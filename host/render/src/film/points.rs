@@ -1,6 +1,7 @@
 //! Traces a tile with a point sampler.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::{PixelRuns, TILE, Tracer};
 use crate::lanes::{MAX_LANES, WAVE};
@@ -21,6 +22,15 @@ const MORTON: [[u8; 2]; (TILE * TILE) as usize] = {
     }
     order
 };
+
+/// The runs of a whole tile with one sample in each pixel.
+static SINGLE_RUNS: LazyLock<[(usize, Range<usize>); WAVE]> = LazyLock::new(|| {
+    const { assert!((TILE * TILE) as usize == WAVE) };
+    std::array::from_fn(|sample| {
+        let [column, row] = MORTON[sample].map(usize::from);
+        (row * TILE as usize + column, sample..sample + 1)
+    })
+});
 
 /// Traces `spp` samples in each pixel of a tile, and hands each finished wave to `gather`.
 pub fn sample_points(
@@ -44,35 +54,30 @@ pub fn sample_waves(
     spp: u32,
     mut trace: impl FnMut(&mut Tracer, &PixelRuns) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    let mut runs = Vec::with_capacity(WAVE);
-    let mut flush = |tracer: &mut Tracer, runs: &mut Vec<_>| {
+    let mut flush = |tracer: &mut Tracer, runs: &PixelRuns| {
         let context = &mut tracer.context;
         context.samples.draw(setup, Purpose::Film, &mut context.stopwatch, &mut context.film)?;
         trace(tracer, runs)?;
         tracer.context.samples.len = 0;
-        runs.clear();
         Ok(())
     };
     // A pixel that spans two waves would have its primitives shaded twice.
     let keeps_pixels_whole = setup.shading == Shading::PerPrimitive && spp as usize <= WAVE;
     let capacity = if keeps_pixels_whole { WAVE - WAVE % spp as usize } else { WAVE };
     tracer.context.samples.len = 0;
+    // The tile is then one wave. The general loop would take a fifth of a simple scene's time.
+    if spp == 1 && [region.width, region.height] == [TILE; 2] {
+        let Samples { pixel_x, pixel_y, index, len } = &mut tracer.context.samples;
+        for ((x, y), [column, row]) in pixel_x.iter_mut().zip(pixel_y).zip(&MORTON) {
+            (*x, *y) = (region.x + i32::from(*column), region.y + i32::from(*row));
+        }
+        index[..WAVE].fill(0);
+        *len = WAVE;
+        return flush(tracer, &*SINGLE_RUNS);
+    }
+    let mut runs = Vec::with_capacity(region.area().min(WAVE));
     let pixels = MORTON.iter().map(|pixel| pixel.map(u32::from));
     let pixels = pixels.filter(|&[column, row]| column < region.width && row < region.height);
-    // The tile is then one wave. The general loop would take a fifth of a simple scene's time.
-    if spp == 1 {
-        const { assert!((TILE * TILE) as usize <= WAVE) };
-        let Samples { pixel_x, pixel_y, index, len } = &mut tracer.context.samples;
-        let (pixel_x, pixel_y) = (&mut pixel_x[..WAVE], &mut pixel_y[..WAVE]);
-        runs.resize(region.area(), (0, 0..0));
-        for (sample, ([column, row], run)) in pixels.zip(&mut runs).enumerate() {
-            (pixel_x[sample], pixel_y[sample]) = (region.x + column as i32, region.y + row as i32);
-            *run = ((row * region.width + column) as usize, sample..sample + 1);
-        }
-        index[..runs.len()].fill(0);
-        *len = runs.len();
-        return flush(tracer, &mut runs);
-    }
     for [column, row] in pixels {
         let pixel = [region.x + column as i32, region.y + row as i32];
         let mut next = 0;
@@ -82,11 +87,12 @@ pub fn sample_waves(
             let full = rows.end == capacity;
             runs.push(((row * region.width + column) as usize, rows));
             if full {
-                flush(tracer, &mut runs)?;
+                flush(tracer, &runs)?;
+                runs.clear();
             }
         }
     }
-    if runs.is_empty() { Ok(()) } else { flush(tracer, &mut runs) }
+    if runs.is_empty() { Ok(()) } else { flush(tracer, &runs) }
 }
 
 /// Appends as many of a pixel's samples as fit in the wave, and returns their rows.

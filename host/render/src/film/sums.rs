@@ -12,6 +12,8 @@ use crate::trace::{Context, GuideRecord};
 
 #[derive(Clone, Copy, Default)]
 struct GuideSums {
+    /// As [`PixelSums::set`] takes it.
+    colour: DVec4,
     squared_colour: DVec3,
     squared_weight: f64,
     guide: GuideRecord,
@@ -28,12 +30,17 @@ impl GuideSums {
     }
 }
 
+/// The rays that a tile's pixels took.
+enum Rays {
+    Each(u32),
+    ByPixel(Vec<u32>),
+}
+
 pub struct PixelSums {
-    /// The weighted colour, then the weight.
-    colours: Vec<DVec4>,
-    /// Empty until [`Self::finish`].
     means: Vec<[f32; 3]>,
-    rays: Vec<u32>,
+    /// The sum so far of a pixel whose samples go on in the next wave.
+    open: DVec4,
+    rays: Rays,
     /// Empty unless guides are wanted.
     guides: Vec<GuideSums>,
 }
@@ -42,26 +49,35 @@ impl PixelSums {
     pub fn new(region: Region, guides: bool) -> Self {
         let count = region.area();
         let guides = vec![GuideSums::default(); if guides { count } else { 0 }];
-        Self { colours: vec![DVec4::ZERO; count], means: Vec::new(), rays: vec![0; count], guides }
+        Self { means: vec![[0.0; 3]; count], open: DVec4::ZERO, rays: Rays::Each(0), guides }
     }
 
-    pub fn add_runs(&mut self, context: &Context, runs: &PixelRuns) {
+    /// Finishes a pixel. `sum` is its weighted colour, then its weight.
+    #[inline(always)]
+    fn set(&mut self, pixel: usize, sum: DVec4) {
+        self.means[pixel] = mean(&sum).as_vec3().to_array();
+        if let Some(guides) = self.guides.get_mut(pixel) {
+            guides.colour = sum;
+        }
+    }
+
+    /// Each pixel gets `spp` samples, in runs that follow one another.
+    pub fn add_runs(&mut self, context: &Context, runs: &PixelRuns, spp: u32) {
+        self.rays = Rays::Each(spp);
         let [red, green, blue] = context.colours.slices(context.samples.len);
-        if self.guides.is_empty() && runs.len() == context.samples.len {
-            // Each pixel has one sample here, so there is nothing to sum.
-            for ((pixel, _), ((red, green), blue)) in
-                runs.iter().zip(red.iter().zip(green).zip(blue))
-            {
-                self.colours[*pixel] += glam::vec4(*red, *green, *blue, 1.0).as_dvec4();
-                self.rays[*pixel] += 1;
-            }
-            return;
+        match spp {
+            1 if self.guides.is_empty() => return self.add_whole::<1>([red, green, blue], runs),
+            4 if self.guides.is_empty() => return self.add_whole::<4>([red, green, blue], runs),
+            _ => {}
         }
         for (pixel, rows) in runs {
             let (red, green, blue) =
                 (sum(&red[rows.clone()]), sum(&green[rows.clone()]), sum(&blue[rows.clone()]));
-            self.colours[*pixel] += glam::vec4(red, green, blue, rows.len() as f32).as_dvec4();
-            self.rays[*pixel] += rows.len() as u32;
+            self.open += glam::vec4(red, green, blue, rows.len() as f32).as_dvec4();
+            if self.open.w == f64::from(spp) {
+                let sum = std::mem::take(&mut self.open);
+                self.set(*pixel, sum);
+            }
             if let Some(guides) = self.guides.get_mut(*pixel) {
                 for row in rows.clone() {
                     guides.add(context.colours.row(row), context.guides.row(row), 1.0);
@@ -70,14 +86,26 @@ impl PixelSums {
         }
     }
 
-    pub fn add_weighted(&mut self, region: Region, traced: &TracedRegion) {
-        // A sum in memory would make each weight of a pixel wait for the one before.
-        for run in traced.weights.chunk_by(|a, b| a.1 == b.1) {
-            let weighted = |&(sample, _, weight): &(u32, u32, f32)| {
-                (Vec3::from(traced.colours[sample as usize]).extend(1.0) * weight).as_dvec4()
-            };
-            self.colours[run[0].1 as usize] += run.iter().map(weighted).sum::<DVec4>();
+    /// For the usual counts. They are powers of two, so no pixel spans waves and the division is exact.
+    fn add_whole<const SPP: usize>(&mut self, colours: [&[f32]; 3], runs: &PixelRuns) {
+        let [red, green, blue] = colours.map(|channel| channel.as_chunks::<SPP>().0);
+        for ((pixel, _), ((red, green), blue)) in runs.iter().zip(red.iter().zip(green).zip(blue)) {
+            self.means[*pixel] = [sum(red), sum(green), sum(blue)].map(|sum| sum / SPP as f32);
         }
+    }
+
+    pub fn add_weighted(&mut self, region: Region, traced: &TracedRegion) {
+        let mut sums = vec![DVec4::ZERO; region.area()];
+        // A sum in memory would make each weight of a pixel wait for the one before.
+        let (mut open, mut sum) = (0, DVec4::ZERO);
+        for &(sample, pixel, weight) in &traced.weights {
+            if pixel != open {
+                sums[std::mem::replace(&mut open, pixel) as usize] += std::mem::take(&mut sum);
+            }
+            sum += (Vec3::from(traced.colours[sample as usize]).extend(1.0) * weight).as_dvec4();
+        }
+        sums[open as usize] += sum;
+        sums.into_iter().enumerate().for_each(|(pixel, sum)| self.set(pixel, sum));
         if !self.guides.is_empty() {
             for &(sample, pixel, weight) in &traced.weights {
                 let (colour, guide) =
@@ -86,24 +114,21 @@ impl PixelSums {
             }
         }
         // A ray on or past the region's edge counts for the nearest pixel inside.
+        let mut rays = vec![0; region.area()];
+        let last = [region.width, region.height].map(|side| side as i32 - 1);
         for &[x, y] in &traced.positions {
-            let (column, row) =
-                ((x as u32).min(region.width - 1), (y as u32).min(region.height - 1));
-            self.rays[(row * region.width + column) as usize] += 1;
+            let (column, row) = ((x as i32).clamp(0, last[0]), (y as i32).clamp(0, last[1]));
+            rays[(row * region.width as i32 + column) as usize] += 1;
         }
-    }
-
-    /// Takes the means while the sums are in this thread's cache. One thread develops all tiles.
-    pub fn finish(&mut self) {
-        self.means = self.colours.iter().map(|sum| mean(sum).as_vec3().to_array()).collect();
-        if self.guides.is_empty() {
-            self.colours = Vec::new();
-        }
+        self.rays = Rays::ByPixel(rays);
     }
 
     /// Writes the means into the frame. A tile may overhang it, for a wide pixel kernel.
     pub fn develop(&self, region: Region, frame: &mut Frame) {
-        frame.rays += self.rays.iter().map(|&rays| u64::from(rays)).sum::<u64>();
+        frame.rays += match &self.rays {
+            Rays::Each(rays) => u64::from(*rays) * region.area() as u64,
+            Rays::ByPixel(all) => all.iter().map(|&rays| u64::from(rays)).sum(),
+        };
         let image = Region { x: 0, y: 0, width: frame.picture.width, height: frame.picture.height };
         let left = region.x.max(0);
         let count = ((region.x + region.width as i32).min(image.width as i32) - left).max(0);
@@ -118,14 +143,20 @@ impl PixelSums {
     fn develop_run(&self, run: Range<usize>, first: usize, frame: &mut Frame) {
         frame.picture.pixels[first..][..run.len()].copy_from_slice(&self.means[run.clone()]);
         if let Some(counts) = &mut frame.ray_counts {
-            for (count, &rays) in counts[first..].iter_mut().zip(&self.rays[run.clone()]) {
-                *count = rays as f32;
+            let counts = &mut counts[first..][..run.len()];
+            match &self.rays {
+                Rays::Each(rays) => counts.fill(*rays as f32),
+                Rays::ByPixel(all) => {
+                    for (count, &rays) in counts.iter_mut().zip(&all[run.clone()]) {
+                        *count = rays as f32;
+                    }
+                }
             }
         }
         if let Some(guides) = &mut frame.guides {
             for (pixel, own) in (first..).zip(run) {
-                let (sums, total) = (&self.guides[own], self.colours[own].w);
-                let mean = mean(&self.colours[own]);
+                let sums = &self.guides[own];
+                let (mean, total) = (mean(&sums.colour), sums.colour.w);
                 let spread = (sums.squared_colour / total - mean * mean).max(DVec3::ZERO);
                 // Kish's effective number of samples, which is their count if the weights are equal.
                 let freedom = total * total / sums.squared_weight - 1.0;

@@ -113,6 +113,52 @@ pub fn gather<S: Simd, R: Record>(
     }
 }
 
+/// [`gather`] for a loop over packets, which keeps the last packet's record. A fetch is a long chain
+/// of loads, whereas the processor predicts that a packet meets what the last one did.
+pub struct Gatherer<S: Simd, R: Record> {
+    /// Those of `lanes`, if it holds one record.
+    keys: [u32; 2],
+    lanes: R::Lanes<S>,
+}
+
+impl<S: Simd, R: Record + Default> Gatherer<S, R> {
+    /// No active lane has these.
+    const MIXED: [u32; 2] = [u32::MAX; 2];
+
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self { keys: Self::MIXED, lanes: R::default().broadcast(simd) }
+    }
+
+    /// `record` must be the same function in each call.
+    #[inline(always)]
+    pub fn gather(
+        &mut self,
+        active: Mask<S>,
+        keys: [Int<S>; 2],
+        record: impl Fn(usize, usize) -> R,
+    ) -> &R::Lanes<S> {
+        if !all_have(active, keys, self.keys) {
+            let lane = active.first_lane();
+            let first = [keys[0].lane(lane), keys[1].lane(lane)];
+            self.keys = if all_have(active, keys, first) { first } else { Self::MIXED };
+            self.lanes = gather(active, keys, record);
+        }
+        &self.lanes
+    }
+
+    /// As [`gather_from`], with the same table in each call.
+    #[inline(always)]
+    pub fn gather_from(&mut self, table: &[R], index: Int<S>, active: Mask<S>) -> &R::Lanes<S> {
+        self.gather(active, [index, index], |index, _| table[index])
+    }
+}
+
+#[inline(always)]
+fn all_have<S: Simd>(active: Mask<S>, keys: [Int<S>; 2], [first, second]: [u32; 2]) -> bool {
+    !(active & !(keys[0].eq(first) & keys[1].eq(second))).any()
+}
+
 /// The entry of a table that each active lane names. There must be an active lane.
 #[inline(always)]
 pub fn gather_from<S: Simd, R: Record>(table: &[R], index: Int<S>, active: Mask<S>) -> R::Lanes<S> {

@@ -162,6 +162,7 @@ impl<'a> PathTracer<'a> {
     ) -> Result<(), Fault> {
         let (setup, count) = (self.setup, self.wave.rays.len);
         let textured = !setup.methods.textures.is_empty() && bounce <= setup.settings.depth;
+        let mut surfaces = Surfaces::new(simd, &setup.world.geometry);
         for row in packets::<S>(count) {
             let ray = self.wave.rays.load(simd, row);
             let hit = self.stages.hits.load(simd, row);
@@ -174,7 +175,7 @@ impl<'a> PathTracer<'a> {
             if !found.any() || !looks_up || setup.world.has_details {
                 continue;
             }
-            let surface = Surface::new(&setup.world.geometry, &ray, &hit, found);
+            let surface = surfaces.at(&ray, &hit, found);
             let mapping = &gather_from(&self.materials, surface.material, found).mapping;
             let mut steps = None;
             if setup.footprints {
@@ -270,7 +271,7 @@ impl<'a> PathTracer<'a> {
         let points = self.shader.as_ref().filter(|_| world.has_details).map(|it| it.points());
         let (mut surface, mut bsdf) = (None, None);
         if found.any() {
-            let met = Surface::new(&world.geometry, &ray, &hit, found);
+            let met = Surfaces::new(simd, &world.geometry).at(&ray, &hit, found);
             let (mut material, mut normal) =
                 (gather_from(&self.materials, met.material, found), met.normal);
             if let Some(points) = points {

@@ -227,6 +227,7 @@ impl Points {
         wanted: Wanted,
     ) {
         let geometry = &setup.world.geometry;
+        let mut surfaces = Surfaces::new(simd, geometry);
         for row in packets::<S>(rays.rays.len) {
             let mut hit = hits.load(simd, row);
             hit = hit.cut_short(!Mask::first(simd, rays.rays.len - row), hit.distance);
@@ -236,7 +237,7 @@ impl Points {
                 continue;
             }
             let ray = rays.rays.load(simd, row);
-            let surface = Surface::new(geometry, &ray, &hit, found);
+            let surface = surfaces.at(&ray, &hit, found);
             self.maps.materials.store(simd, row, (!found).select(NONE, surface.material));
             self.kinds.store(simd, row, surface.kind);
             let mut steps = [Vector::zero(simd); 2];

@@ -34,7 +34,7 @@ pub use setup::Setup;
 pub use shadow_map::ShadowMap;
 pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
 pub use stopwatch::Stopwatch;
-pub use surface::{Coordinates, KINDS, Surface};
+pub use surface::{Coordinates, KINDS, Surface, Surfaces};
 pub use textures::{
     LARGEST, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues,
     without_periods,

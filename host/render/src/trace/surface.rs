@@ -10,7 +10,7 @@ use super::vast::Spot;
 use super::vertices::xyz;
 use super::{Departure, Hit, Ray};
 use crate::ShapeKind;
-use crate::lanes::{Int, Mask, Matrix, Real, Simd, Vector, gather, record, vector};
+use crate::lanes::{Gatherer, Int, Mask, Matrix, Real, Simd, Vector, record, vector};
 use crate::world::{Form, Geometry};
 
 pub const KINDS: [ShapeKind; 5] =
@@ -90,19 +90,44 @@ impl Geometry {
     }
 }
 
-impl<S: Simd> Surface<S> {
+/// Finds the surfaces of one packet after another.
+pub struct Surfaces<'a, S: Simd> {
+    geometry: &'a Geometry,
+    shapes: Gatherer<S, ShapeRecord>,
+}
+
+impl<'a, S: Simd> Surfaces<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, geometry: &'a Geometry) -> Self {
+        Self { geometry, shapes: Gatherer::new(simd) }
+    }
+
     /// The surface in the lanes where `found` holds, of which there must be one.
     #[inline(always)]
-    pub fn new(geometry: &Geometry, ray: &Ray<S>, hit: &Hit<S>, found: Mask<S>) -> Self {
-        let simd = ray.time.simd();
+    pub fn at(&mut self, ray: &Ray<S>, hit: &Hit<S>, found: Mask<S>) -> Surface<S> {
+        let geometry = self.geometry;
         // Only within an instance does the part choose the shape.
         let part = if geometry.prototypes.is_empty() { hit.object } else { hit.part };
-        let Shape { to_local, origin, offset, motion, kind, material } = gather(
+        let shape = self.shapes.gather(
             found,
             [hit.object, part],
             #[inline(always)]
             |object, part| geometry.shape(object, part),
         );
+        Surface::new(geometry, shape, ray, hit, found)
+    }
+}
+
+impl<S: Simd> Surface<S> {
+    #[inline(always)]
+    fn new(
+        geometry: &Geometry,
+        &Shape { to_local, origin, offset, motion, kind, material }: &Shape<S>,
+        ray: &Ray<S>,
+        hit: &Hit<S>,
+        found: Mask<S>,
+    ) -> Self {
+        let simd = ray.time.simd();
         let distance = hit.distance.only(found);
         let position = ray.origin.along(ray.direction, distance);
         let relative = position - origin;

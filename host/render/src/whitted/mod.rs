@@ -11,7 +11,7 @@ mod shadows;
 mod wave;
 
 use glam::Vec3;
-use phong::{LightingRecord, Materials};
+use phong::{ColoursRecord, LightingRecord, Materials};
 use shadows::Casters;
 use wave::{Spawner, Wave};
 
@@ -111,6 +111,7 @@ impl<'a> Whitted<'a> {
         let (setup, geometry) = (self.setup, &self.setup.world.geometry);
         let (is_explained, guides) =
             (context.explained_hits.is_some(), setup.guides && bounce == 0);
+        let (mut surfaces, mut finishes) = (Surfaces::new(simd, geometry), Gatherer::new(simd));
         for row in packets::<S>(wave.rays.len) {
             let ray = wave.rays.load(simd, row);
             let hit = self.stages.hits.load(simd, row);
@@ -121,8 +122,8 @@ impl<'a> Whitted<'a> {
             if !found.any() {
                 continue;
             }
-            let surface = Surface::new(geometry, &ray, &hit, found);
-            let finish = gather_from(&self.materials.finishes, surface.material, found);
+            let surface = surfaces.at(&ray, &hit, found);
+            let finish = finishes.gather_from(&self.materials.finishes, surface.material, found);
             let shaded = finish.is_shaded(&hit) & Mask::splat(simd, !setup.settings.normals_only);
             let shadows = (&self.stages.casters, &mut *context, row);
             let lighting = finish.lighting(setup, shadows, &ray, &hit, &surface, shaded);
@@ -180,8 +181,9 @@ impl<'a> Whitted<'a> {
         bounce: u32,
         is_final: bool,
     ) {
+        let mut colours = Gatherer::new(simd);
         for row in packets::<S>(wave.rays.len) {
-            let colour = self.shade(simd, context, wave, row, bounce);
+            let colour = self.shade(simd, context, &mut colours, wave, row, bounce);
             wave.colours.store(simd, row, if is_final { colour.clamp(0.0, 1.0) } else { colour });
         }
     }
@@ -191,6 +193,7 @@ impl<'a> Whitted<'a> {
         &self,
         simd: S,
         context: &mut Context,
+        colours: &mut Gatherer<S, ColoursRecord>,
         wave: &Wave,
         row: usize,
         bounce: u32,
@@ -208,7 +211,7 @@ impl<'a> Whitted<'a> {
             return background;
         }
         let lighting = self.stages.lighting.load(simd, row);
-        let phong = gather_from(&self.materials.colours, lighting.material, found);
+        let phong = colours.gather_from(&self.materials.colours, lighting.material, found);
         let albedo = phong.diffuse.along(self.stages.texels.load(simd, row), phong.blend);
         if guides {
             let normal = self.stages.normals.load(simd, row).only(found);

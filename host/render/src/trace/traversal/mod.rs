@@ -81,6 +81,9 @@ impl Geometry {
         distance: Real<S>,
         active: Mask<S>,
     ) -> Mask<S> {
+        if roots.is_some_and(|roots| roots.are_clear_for(self, ray, active)) {
+            return active;
+        }
         let starts = roots.map_or(Starts::new(self), Roots::starts);
         active
             & !self.search::<S, true>(stacks, ray, ray.short_of(distance), active, starts).found()

@@ -8,8 +8,8 @@ use glam::{DAffine3, Vec3};
 
 use super::boxes::Beam;
 use crate::lanes::{Columns, Mask, Record, Simd, bits, packets};
-use crate::trace::{Range, RayRecord};
-use crate::world::{Bounds, Bvh, Child, Geometry, Node, Transform, WIDTH};
+use crate::trace::{Range, Ray, RayRecord};
+use crate::world::{Bounds, Bvh, Child, Form, Geometry, Node, Transform, WIDTH};
 
 /// The parts of a scene that some rays may meet.
 pub struct Roots {
@@ -50,6 +50,24 @@ impl Roots {
             *bounds = range.bounds();
         }
         Self::new(simd, geometry, ranges)
+    }
+
+    /// Whether the active rays have nothing to meet but a solid that they all leave, as over an
+    /// open floor.
+    #[inline(always)]
+    pub(super) fn are_clear_for<S: Simd>(
+        &self,
+        geometry: &Geometry,
+        ray: &Ray<S>,
+        active: Mask<S>,
+    ) -> bool {
+        match (&self.groups.node, &self.solids.node, self.solids.only) {
+            (None, None, _) => true,
+            (None, _, Some(only)) if matches!(geometry.top.objects[only].form, Form::Solid(_)) => {
+                !(active & !(ray.source.object.eq(only as u32) & ray.source.part.eq(0))).any()
+            }
+            _ => false,
+        }
     }
 
     #[inline(always)]
