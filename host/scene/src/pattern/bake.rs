@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::figure::{Figure, Spot};
-use super::{Pattern, along};
+use super::{Pattern, along, leaves};
 use crate::{ColourSpace, Image};
 
 /// Points on an edge's texel. They form a Fibonacci lattice, so no two share a row or a column.
@@ -62,8 +62,12 @@ impl Pattern {
                 return along(ramp, centre.shade);
             }
             let mut shades = [0.0; EDGE_POINTS];
-            for (index, shade) in shades.iter_mut().enumerate() {
-                *shade = at(u + across[index], v + down[index]).shade;
+            if self.figure == Figure::Leaves {
+                leaves::around([u, v], half_texel, self.count, [&across, &down], &mut shades);
+            } else {
+                for (index, shade) in shades.iter_mut().enumerate() {
+                    *shade = at(u + across[index], v + down[index]).shade;
+                }
             }
             mean(&shades, &[1.0 / EDGE_POINTS as f32; EDGE_POINTS])
         };

@@ -2,10 +2,7 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
-use super::lettering;
-
-/// The sizes of leaf, each half the last.
-const LEAF_OCTAVES: i32 = 5;
+use super::{leaves, lettering};
 
 /// The numbers are part of a scene's hash. A figure never changes, since stored ground truth
 /// depends on it: add a new one.
@@ -49,7 +46,7 @@ impl Figure {
     /// The most repeats that `size` texels can hold: the Nyquist limit.
     pub(crate) fn largest_count(self, size: u32) -> u32 {
         match self {
-            Self::Leaves => (size >> LEAF_OCTAVES).max(1),
+            Self::Leaves => (size >> leaves::OCTAVES).max(1),
             Self::ZonePlate | Self::Text => size / 8,
             Self::Bricks => size / 4,
             _ => size / 2,
@@ -114,7 +111,7 @@ impl Figure {
                 let bend = 0.7 * cosine_of_turns(2.0 * u) + 0.3 * cosine_of_turns(3.0 * u + v);
                 smooth(v * count + width * bend * count / 8.0 + count)
             }
-            Self::Leaves => leaves(u, v, count),
+            Self::Leaves => leaves::at(u, v, count),
             Self::Text => {
                 let dots = lettering::DOTS as f32;
                 let ((column, x), (row, y)) = (split(u * count * dots), split(v * count * dots));
@@ -127,49 +124,21 @@ impl Figure {
     }
 }
 
-/// Discs of random shades that hide one another. Each size covers about the same area, which gives
-/// the 1/f spectrum and the sharp outlines of a photograph: the "dead leaves" model of natural images.
-#[inline(always)]
-fn leaves(u: f32, v: f32, count: f32) -> Spot {
-    let mut clearance = f32::MAX;
-    // From the top layer down, with small and large leaves in turn.
-    for layer in 0..2 * LEAF_OCTAVES {
-        let scale = (1 << (LEAF_OCTAVES - 1 - 2 * layer % LEAF_OCTAVES)) as f32;
-        let cells = count * scale;
-        let cell = |at: f32, step: f32| {
-            let (index, within) = split(at * cells + split(step * layer as f32).1);
-            (if index == cells as i32 { 0 } else { index }, within - 0.5)
-        };
-        let ((column, x), (row, y)) = (cell(u, 0.755), cell(v, 0.57));
-        let random =
-            |which: i32| scramble(column + 4099 * layer, row + 8209 * which) as f32 / 255.0;
-        let radius = 0.2 + 0.2 * random(0);
-        let room = 1.0 - 2.0 * radius;
-        let depth = radius - length(x - room * (random(1) - 0.5), y - room * (random(2) - 0.5));
-        let to_next_cell = 0.5 - x.abs().max(y.abs());
-        clearance = clearance.min((depth.abs() * FRAC_1_SQRT_2).min(to_next_cell) / scale);
-        if depth > 0.0 {
-            return Spot { shade: random(3), clearance };
-        }
-    }
-    Spot { shade: 0.4, clearance }
-}
-
 /// The whole and fractional parts of a number that is not negative. A cast is several times cheaper
 /// than `floor` on baseline x86-64.
 #[inline(always)]
-fn split(value: f32) -> (i32, f32) {
+pub(super) fn split(value: f32) -> (i32, f32) {
     let whole = value as i32;
     (whole, value - whole as f32)
 }
 
 #[inline(always)]
-fn length(x: f32, y: f32) -> f32 {
+pub(super) fn length(x: f32, y: f32) -> f32 {
     (x * x + y * y).sqrt()
 }
 
 #[inline(always)]
-fn scramble(column: i32, row: i32) -> u32 {
+pub(super) fn scramble(column: i32, row: i32) -> u32 {
     let mixed = (column as u32).wrapping_mul(0x9e37_79b1) ^ (row as u32).wrapping_mul(0x85eb_ca6b);
     (mixed ^ mixed >> 15).wrapping_mul(0x2c1b_3c6d) >> 24
 }

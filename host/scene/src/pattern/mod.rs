@@ -5,6 +5,7 @@
 
 mod bake;
 mod figure;
+mod leaves;
 mod lettering;
 
 pub(crate) use figure::{FIGURES, Figure};
