@@ -8,6 +8,7 @@ use aalab_worker::Job;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::first_render::first_render;
 use super::publish::{CACHE_VANISHED, copy_image};
 use super::target::{Pixels, Target, TargetKey};
 use crate::failure::{JobError, JobResult};
@@ -80,8 +81,10 @@ impl Job for RenderCell {
         let mut render = |index: u32| {
             let settings =
                 Settings { seed: self.settings.seed.wrapping_add(index.into()), ..self.settings };
-            let extras = Extras { ray_counts: index == 0, ..Extras::default() };
-            let rendered = self.plugin_set.render(&loaded, &settings, extras)?;
+            let rendered = match index {
+                0 => first_render(&self.source, &loaded, &settings, &self.plugin_set)?,
+                _ => self.plugin_set.render(&loaded, &settings, Extras::default())?.into(),
+            };
             meter.add(&rendered.frame.picture.display());
             aalab_worker::progress();
             Ok::<_, JobError>(rendered)
@@ -90,7 +93,7 @@ impl Job for RenderCell {
         let mut record = aalab_worker::untimed(|| score(&first, &scoring_truth, &target))?;
         let (measured, seeds) = (&mut record.measured, f64::from(self.seeds));
         for rendered in std::iter::once(Ok(first)).chain((1..self.seeds).map(render)) {
-            let Rendered { frame, post_seconds, .. } = rendered?;
+            let Rendered { frame, post_seconds, .. } = &*rendered?;
             measured.rays_per_pixel += frame.rays as f64;
             measured.time.sampler_s += frame.timing.sampler / seeds;
             measured.time.tracing_s += frame.timing.tracing / seeds;

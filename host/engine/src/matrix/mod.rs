@@ -5,6 +5,7 @@ mod boards;
 mod cell;
 mod contracts;
 mod fault_isolator;
+mod first_render;
 mod inputs;
 mod merge;
 mod motion;
@@ -105,7 +106,8 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
         Matrix { spec, isolator: FaultIsolator::new(&catalogue), plan, output, worker_counts };
 
     let (scenes, shares) = matrix.prepare_references(progress)?;
-    let finished = matrix.render_all(progress)?;
+    let boards = Boards::new(&matrix, &shares, progress);
+    let finished = matrix.render_all(&boards, progress)?;
     let play = |plan| Sequences { matrix: &matrix, plan, progress }.play();
     let played = motion.as_ref().map(play).transpose()?;
     let mut results = Results {
@@ -134,7 +136,7 @@ pub fn run(spec: &RunSpec, progress: &dyn Progress) -> Result<FinishedRun> {
     results.scenes = scenes.into_values().collect();
     let cached_sequences = played.map_or(0, |played| played.add_to(&mut results));
     publish::settle(&mut results);
-    Boards::new(&matrix, &renders, &shares, progress).add_to(&mut results)?;
+    boards.add_to(&mut results, &renders)?;
     results.regressions =
         baseline.map(|baseline| baseline.regressions(&results)).unwrap_or_default();
 
@@ -246,7 +248,7 @@ impl Matrix<'_> {
         Ok((scenes, shares))
     }
 
-    fn render_all(&self, progress: &dyn Progress) -> Result<Vec<Finished>> {
+    fn render_all(&self, boards: &Boards, progress: &dyn Progress) -> Result<Vec<Finished>> {
         let renders = &self.plan.renders;
         let cells = renders.iter().map(|render| self.plan.filters_of(render).len()).sum();
         progress.begin("cells", cells);
@@ -259,7 +261,12 @@ impl Matrix<'_> {
             if !self.plan.scenes[render.scene].has_cells {
                 return Some(Ok(Finished::Skipped));
             }
-            let finished = self.render(worker, render);
+            let finished = self.render(worker, render).and_then(|finished| {
+                if let Finished::Scored { reading, was_cached: false, .. } = &finished {
+                    boards.follow_cell(worker, *render, reading)?;
+                }
+                Ok(finished)
+            });
             is_abandoned.fetch_or(finished.is_err(), Relaxed);
             progress.advance(self.plan.filters_of(render).len());
             Some(finished)

@@ -1,5 +1,7 @@
 //! The job that measures a sampler, a filter or a pair on one scene.
 
+use std::rc::Rc;
+
 use aalab_aliasing::{BiasMeter, Errors, Pixel, SHIFTS, SplitMeter};
 use aalab_render::{Extras, Picture, Settings, Shift};
 use aalab_results::{KeptMean, RAY_SLACK, RankBy, Reading, Split, images};
@@ -13,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::filter_detail;
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
+use crate::matrix::first_render::first_render;
 use crate::matrix::target::{Pixels, Target, TargetKey};
 use crate::picture_file;
 use crate::plugin_set::{PluginSet, Rendered};
@@ -78,7 +81,7 @@ impl Readings {
 
 /// One render.
 struct Shot {
-    picture: Picture,
+    rendered: Rc<Rendered>,
     spp: u32,
     rays_per_pixel: f64,
     spent: f64,
@@ -131,13 +134,15 @@ impl Job for MeasureMethod {
         let footprints = footprints.transpose()?;
         let session = Session { job: &self, loaded: &loaded, target: &target };
         let spp = self.plugin_set.spp;
-        let first = session.shoot(spp, 0, SHIFTS[0])?;
+        let first = first_render(&self.source, &loaded, &self.settings, &self.plugin_set)?;
+        aalab_worker::progress();
+        let first = Shot::of(first, spp);
         let (first, beyond) = match self.purpose {
             Purpose::Yardstick => return session.time(first),
             Purpose::Lowered(budget) => {
                 let (shot, _) = session.lower(first, budget)?;
                 let (readings, rgb) =
-                    (vec![session.score(&shot)], picture_file::to_rgb(&shot.picture));
+                    (vec![session.score(&shot)], picture_file::to_rgb(shot.picture()));
                 return Ok(aalab_worker::untimed(|| {
                     Readings::shown(readings, &self.pixels, &rgb, &target)
                 })?);
@@ -146,14 +151,14 @@ impl Job for MeasureMethod {
             Purpose::EqualRays if is_within(&first, spp) => session.raise(first, spp)?,
             Purpose::EqualRays => session.lower(first, spp)?,
         };
-        let rgb = picture_file::to_rgb(&first.picture);
+        let rgb = picture_file::to_rgb(first.picture());
         let mut readings = match &ideals {
             Some(ideals) => session.split_by_shifts(&first, &rgb, ideals)?,
             None if self.is_split => vec![session.split_by_seeds(&first, &rgb)?],
             None => self.pixels.iter().map(|pixels| session.score_on(*pixels, &first)).collect(),
         };
         if let Some((index, footprints)) = minified.zip(footprints) {
-            let (display, on_scene) = (first.picture.display(), &mut readings[index].on_scene);
+            let (display, on_scene) = (first.picture().display(), &mut readings[index].on_scene);
             let render = |mip_bias| session.with_mip_bias(mip_bias);
             on_scene.filter_detail = Some(filter_detail::measure(
                 &display,
@@ -186,21 +191,10 @@ impl Session<'_> {
         let MeasureMethod { settings, plugin_set, .. } = self.job;
         let settings =
             Settings { seed: settings.seed.wrapping_add(seed), shift: Shift(shift), ..*settings };
-        let Rendered { frame, facts, post_seconds, .. } = PluginSet { spp, ..plugin_set.clone() }
-            .render(
-            self.loaded,
-            &settings,
-            Extras::default(),
-        )?;
+        let plugin_set = PluginSet { spp, ..plugin_set.clone() };
+        let rendered = plugin_set.render(self.loaded, &settings, Extras::default())?;
         aalab_worker::progress();
-        let rays_per_pixel = frame.rays as f64 / frame.picture.pixels.len() as f64;
-        Ok(Shot {
-            spp,
-            rays_per_pixel,
-            spent: Reading::spending(facts.own_weights, facts.real_spp, rays_per_pixel),
-            seconds: frame.timing.total() + post_seconds,
-            picture: frame.picture,
-        })
+        Ok(Shot::of(rendered.into(), spp))
     }
 
     /// The unshifted picture, in display values, with this added to the run's mip bias.
@@ -242,8 +236,8 @@ impl Session<'_> {
     }
 
     fn score_on(&self, pixels: Pixels, shot: &Shot) -> Reading {
-        let rgb = picture_file::to_rgb(&shot.picture);
-        let score = || self.target.score(pixels, &shot.picture.display(), &rgb);
+        let rgb = picture_file::to_rgb(shot.picture());
+        let score = || self.target.score(pixels, &shot.picture().display(), &rgb);
         shot.describe(aalab_worker::untimed(score), shot.seconds)
     }
 
@@ -262,20 +256,20 @@ impl Session<'_> {
         rgb: &RgbImage,
         ideals: &ShiftedIdeals,
     ) -> JobResult<Vec<Reading>> {
-        let (target, display) = (self.target, first.picture.display());
+        let (target, display) = (self.target, first.picture().display());
         let meter = |pixels: &Pixels| SplitMeter::new(target.mask(*pixels), &target.transform);
         let mut meters: Vec<_> = self.job.pixels.iter().map(meter).collect();
         let twin = self.shoot(first.spp, SHIFTS.len() as u64, SHIFTS[0])?;
         let (is_fixed, mut seconds) =
-            (twin.picture == first.picture, first.seconds.min(twin.seconds));
-        let twin = twin.picture.display();
+            (twin.picture() == first.picture(), first.seconds.min(twin.seconds));
+        let twin = twin.picture().display();
         for meter in &mut meters {
             meter.add_twins(&display, &twin);
             meter.add(&display, &ideals.0[0], SHIFTS[0]);
         }
         for (index, (shift, ideal)) in SHIFTS.into_iter().zip(&ideals.0).enumerate().skip(1) {
             let shot = self.shoot(first.spp, index as u64, shift)?;
-            let display = shot.picture.display();
+            let display = shot.picture().display();
             aalab_worker::untimed(|| {
                 meters.iter_mut().for_each(|meter| meter.add(&display, ideal, shift))
             });
@@ -297,17 +291,19 @@ impl Session<'_> {
             let mut errors = Errors::new(target.mask(pixels));
             [first, &twin]
                 .iter()
-                .for_each(|shot| errors.add(&shot.picture.display(), &target.values));
+                .for_each(|shot| errors.add(&shot.picture().display(), &target.values));
             let meter = BiasMeter {
                 width: target.size[0],
                 truth: &target.picture.pixels,
                 slopes: &target.picture.display_slopes(),
                 truth_noise: target.noise,
             };
-            let (is_fixed, total) = (twin.picture == first.picture, errors.plain().total());
+            let (is_fixed, total) = (twin.picture() == first.picture(), errors.plain().total());
             let bias = match is_fixed {
                 true => total,
-                false => meter.squared([&first.picture.pixels, &twin.picture.pixels]).min(total),
+                false => {
+                    meter.squared([&first.picture().pixels, &twin.picture().pixels]).min(total)
+                }
             };
             let reading = target.reading(pixels, &errors, Some([bias, 0.0, total - bias]), rgb);
             first.describe(Reading { is_fixed, ..reading }, first.seconds.min(twin.seconds))
@@ -316,6 +312,22 @@ impl Session<'_> {
 }
 
 impl Shot {
+    fn of(rendered: Rc<Rendered>, spp: u32) -> Self {
+        let Rendered { frame, facts, post_seconds, .. } = &*rendered;
+        let rays_per_pixel = frame.rays as f64 / frame.picture.pixels.len() as f64;
+        Self {
+            spp,
+            rays_per_pixel,
+            spent: Reading::spending(facts.own_weights, facts.real_spp, rays_per_pixel),
+            seconds: frame.timing.total() + post_seconds,
+            rendered,
+        }
+    }
+
+    fn picture(&self) -> &Picture {
+        &self.rendered.frame.picture
+    }
+
     fn describe(&self, mut reading: Reading, seconds: f64) -> Reading {
         let on_scene = &mut reading.on_scene;
         (on_scene.spp, on_scene.rays_per_pixel, on_scene.render_s) =

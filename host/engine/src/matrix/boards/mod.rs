@@ -7,7 +7,7 @@ mod kernel;
 mod method;
 mod tasks;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
 use aalab_render::Settings;
@@ -54,36 +54,56 @@ pub(super) struct RenderedCells<'a> {
 
 pub(super) struct Boards<'a> {
     matrix: &'a Matrix<'a>,
-    renders: &'a [RenderedCells<'a>],
     coverage: Coverage,
     progress: &'a dyn Progress,
     /// Plugins that are not to be run again, each with what it did.
     barred: Mutex<BTreeMap<String, String>>,
+    /// By the key of their job, so that none runs twice.
+    outcomes: Mutex<HashMap<Digest, Outcome>>,
 }
 
 impl<'a> Boards<'a> {
     pub fn new(
         matrix: &'a Matrix<'a>,
-        renders: &'a [RenderedCells<'a>],
         shares: &BTreeMap<usize, Shares>,
         progress: &'a dyn Progress,
     ) -> Self {
-        let cells = renders.iter().flat_map(|render| &render.cells);
-        let blamed =
-            cells.filter_map(|cell| Some((cell.blamed.clone()?, cell.status.as_str().to_owned())));
         let coverage = Coverage::new(&matrix.plan, shares, matrix.spec.split_scenes);
-        Self { matrix, renders, coverage, progress, barred: Mutex::new(blamed.collect()) }
+        Self { matrix, coverage, progress, barred: Mutex::default(), outcomes: Mutex::default() }
+    }
+
+    /// Runs the tasks that have the plugins of a cell which this worker has just rendered. They find
+    /// its picture and its prepared textures still there. [`Self::add_to`] takes their outcomes.
+    pub fn follow_cell(
+        &self,
+        worker: &mut Worker,
+        render: Render,
+        reading: &Reading,
+    ) -> Result<()> {
+        let (planner, plan) = (self.planner(render), &self.matrix.plan);
+        // Another shard may have the sampler's task.
+        let sampler = planner.sampler_from_cell().filter(|_| self.matrix.spec.shard.is_none());
+        let method = plan.key(&render, &plan.filters_of(&render)[0]).method();
+        let tasks = sampler.into_iter().chain(planner.lowered_pair(method, reading));
+        for task in tasks.filter_map(|task| self.wanted(task)) {
+            let _ = self.run(worker, &task)?;
+        }
+        Ok(())
     }
 
     /// Gives the results their boards or, in a shard, its part of the measurements.
-    pub fn add_to(&self, results: &mut Results) -> Result<()> {
-        let mut measurements = self.measure(&mut results.kept_means)?;
+    pub fn add_to(&self, results: &mut Results, renders: &[RenderedCells]) -> Result<()> {
+        let cells = renders.iter().flat_map(|render| &render.cells);
+        let blamed =
+            cells.filter_map(|cell| Some((cell.blamed.clone()?, cell.status.as_str().to_owned())));
+        self.barred.lock().expect("nothing panics under this lock").extend(blamed);
+        let mut measurements = self.measure(renders, &mut results.kept_means)?;
         if results.run.shard.is_some() {
             results.measurements = Some(measurements);
             return Ok(());
         }
         results.boards = aalab_report::ranking::boards(results, &measurements);
-        self.split_best_pairs(results, &mut measurements.entrants)?;
+        self.split_best_pairs(results, renders, &mut measurements.entrants)?;
         results.boards = aalab_report::ranking::boards(results, &measurements);
         Ok(())
     }
@@ -92,33 +112,43 @@ impl<'a> Boards<'a> {
         Planner { plan: &self.matrix.plan, render, coverage: &self.coverage }
     }
 
-    fn measure(&self, kept_means: &mut Vec<KeptMeans>) -> Result<Measurements> {
+    fn is_wanted(&self, id: BoardId) -> bool {
+        let wanted = &self.matrix.spec.boards;
+        id == BoardId::Pairs || wanted.is_empty() || wanted.contains(&id)
+    }
+
+    /// The task with only the boards that were asked for, if it serves any.
+    fn wanted<'t>(&self, mut task: Task<'t>) -> Option<Task<'t>> {
+        task.boards.retain(|(id, _)| self.is_wanted(*id));
+        let serves = match task.work {
+            Work::KeptMeans(_) => self.is_wanted(BoardId::Filters),
+            _ => !task.boards.is_empty(),
+        };
+        serves.then_some(task)
+    }
+
+    fn measure(
+        &self,
+        renders: &[RenderedCells],
+        kept_means: &mut Vec<KeptMeans>,
+    ) -> Result<Measurements> {
         let (mut all, mut tasks) = (Measurements::default(), Vec::new());
-        for RenderedCells { render, cells, reading } in self.renders {
+        for RenderedCells { render, cells, reading } in renders {
             let planner = self.planner(*render);
             tasks.extend(planner.tasks());
             if self.coverage.counts(BoardId::Pairs, render.scene) {
                 all.entrants.extend(cells.iter().map(|cell| as_pair(cell, *reading)));
-                let excess =
-                    reading.filter(|reading| !reading.is_within(render.spp) && render.spp > 1);
                 let finished = cells.iter().filter(|cell| cell.measured.is_some());
-                tasks.extend(finished.filter_map(|cell| {
-                    Some(planner.lowered_pair(cell.key.method(), excess?.spent))
-                }));
+                tasks.extend(
+                    finished
+                        .filter_map(|cell| planner.lowered_pair(cell.key.method(), (*reading)?)),
+                );
             }
         }
-        let wanted = &self.matrix.spec.boards;
-        let is_wanted = |id| id == BoardId::Pairs || wanted.is_empty() || wanted.contains(&id);
-        if is_wanted(BoardId::Filters) {
+        if self.is_wanted(BoardId::Filters) {
             self.coverage.explain_missing_filters(&self.matrix.plan);
         }
-        tasks.retain_mut(|task| {
-            task.boards.retain(|(id, _)| is_wanted(*id));
-            match task.work {
-                Work::KeptMeans(_) => is_wanted(BoardId::Filters),
-                _ => !task.boards.is_empty(),
-            }
-        });
+        let tasks = tasks.into_iter().filter_map(|task| self.wanted(task)).collect();
         for (task, outcome) in self.run_all("board renders", tasks)? {
             let scene = &self.matrix.plan.scenes[task.scene].name;
             if let (Ok(Readings { coverage, highlight, .. }), Some(filter)) =
@@ -160,7 +190,12 @@ impl<'a> Boards<'a> {
     }
 
     /// A pair keeps the error of its cell, by which it was ranked, and takes the parts' proportions.
-    fn split_best_pairs(&self, results: &Results, entrants: &mut [Measurement]) -> Result<()> {
+    fn split_best_pairs(
+        &self,
+        results: &Results,
+        renders: &[RenderedCells],
+        entrants: &mut [Measurement],
+    ) -> Result<()> {
         let mut tasks = Vec::new();
         for board in results.boards.iter().filter(|board| board.id == BoardId::Pairs) {
             let in_time = board.equal_time.iter().flat_map(|board| board.entries.first());
@@ -171,7 +206,7 @@ impl<'a> Boards<'a> {
                         cell.key.scene == *scene
                             && cell.key.method() == Method { filter, ..entry.method.clone() }
                     };
-                    let found = self.renders.iter().find_map(|render| {
+                    let found = renders.iter().find_map(|render| {
                         let finished = render.cells.iter().filter(|cell| cell.measured.is_some());
                         finished.clone().find(is_own).map(|cell| (render.render, cell.key.method()))
                     });
@@ -325,16 +360,22 @@ impl<'a> Boards<'a> {
         let is_whole = |found: &Readings| {
             found.image.is_none_or(|image| cache.get_file(IMAGES, "png", image).is_some())
         };
+        let outcomes = || self.outcomes.lock().expect("nothing panics under this lock");
+        if let Some(outcome) = outcomes().get(&key) {
+            return Ok(outcome.clone());
+        }
         if let Some(found) = cache.get(READINGS, key).filter(|found| !spec.fresh && is_whole(found))
         {
             return Ok(Ok(found));
         }
         let scene = &plan.scenes[task.scene];
         let limits = spec.pool.limits(MEMORY_FACTOR * scene.facts.pixels(&scene.settings));
-        match failure::attempt_twice(worker, job, limits)? {
-            Ok(found) => cache.put(READINGS, key, &found).map(|()| Ok(found)),
-            Err(failure) => Ok(Err(self.note(task, &scene.name, &failure))),
-        }
+        let outcome = match failure::attempt_twice(worker, job, limits)? {
+            Ok(found) => cache.put(READINGS, key, &found).map(|()| Ok(found))?,
+            Err(failure) => Err(self.note(task, &scene.name, &failure)),
+        };
+        outcomes().insert(key, outcome.clone());
+        Ok(outcome)
     }
 
     /// Tells of a failure, and gives the word for it.

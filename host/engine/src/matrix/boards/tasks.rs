@@ -1,6 +1,6 @@
 //! The renders that boards need beyond the cells.
 
-use aalab_results::{BoardId, Method};
+use aalab_results::{BoardId, Method, Reading};
 
 use super::coverage::Coverage;
 use super::method::{Purpose, lowered};
@@ -41,13 +41,17 @@ impl Task<'_> {
 
     /// Orders tasks so that neighbours share their set-up.
     pub fn place(&self) -> impl Ord + use<> {
-        let filter = match &self.work {
+        (self.scene, self.filter().map(Option::<&String>::cloned))
+    }
+
+    /// The name of its filter, unless it renders with no plugins.
+    fn filter(&self) -> Option<Option<&String>> {
+        match &self.work {
             Work::Render { plugins, .. } | Work::KeptMeans(plugins) => {
-                Some(plugins.filter.map(|filter| filter.name.clone()))
+                Some(plugins.filter.map(|filter| &filter.name))
             }
             Work::Kernel(_) => None,
-        };
-        (self.scene, filter)
+        }
     }
 }
 
@@ -60,16 +64,25 @@ pub struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn tasks(&self) -> impl Iterator<Item = Task<'a>> + use<'a> {
-        [self.filter(), self.kept_means(), self.sampler(), self.yardstick()]
+        let Render { sampler, filter, .. } = self.render;
+        let sampler = self.sampler().filter(|_| self.plan.stands_for_sampler(sampler, filter));
+        [self.filter(), self.kept_means(), sampler, self.yardstick()]
             .into_iter()
             .flatten()
             .chain(self.kernels())
     }
 
-    /// The render's pair again, at a lower count than one that spent too many rays.
-    pub fn lowered_pair(&self, method: Method, spent: f64) -> Task<'a> {
+    /// The sampler's task, if its first render is this one. It may belong to another render.
+    pub fn sampler_from_cell(&self) -> Option<Task<'a>> {
+        let own = self.render.filter.map(|filter| &self.plan.filters[filter].name);
+        self.sampler().filter(|task| task.filter().flatten() == own)
+    }
+
+    /// The render's pair again at a lower count, if its `reading` spent too many rays.
+    pub fn lowered_pair(&self, method: Method, reading: &Reading) -> Option<Task<'a>> {
         let spp = self.render.spp;
-        self.pair(method, lowered(spp, spent, spp), Purpose::Lowered(spp))
+        (!reading.is_within(spp) && spp > 1)
+            .then(|| self.pair(method, lowered(spp, reading.spent, spp), Purpose::Lowered(spp)))
     }
 
     pub fn pair(&self, method: Method, spp: u32, purpose: Purpose) -> Task<'a> {
@@ -121,8 +134,7 @@ impl<'a> Planner<'a> {
             ..Method::default()
         };
         let work = Work::Render { plugins, spp: render.spp, purpose: Purpose::EqualRays };
-        plan.stands_for_sampler(render.sampler, render.filter)
-            .then(|| self.task(boards, method, work))
+        Some(self.task(boards, method, work))
     }
 
     fn yardstick(&self) -> Option<Task<'a>> {
