@@ -42,5 +42,5 @@ mod watchdog;
 
 pub use failure::{FailureKind, PluginFailure};
 pub use jobs::serve;
-pub use overrides::Overrides;
+pub use overrides::{Overrides, ShadowMapOverrides};
 pub use progress::Progress;

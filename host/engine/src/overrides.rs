@@ -8,6 +8,17 @@ use anyhow::{Result, ensure};
 
 use crate::loaded_scene::{SceneFacts, SceneSource};
 
+/// The default resolution in a scene with cut-outs, whose shadows have many times the outline.
+const CUT_OUT_SHADOW_RESOLUTION: u32 = 2048;
+
+/// The fields of a [`ShadowMapping`] that were given.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ShadowMapOverrides {
+    pub resolution: Option<u32>,
+    pub bias: Option<f32>,
+    pub jitter: Option<f32>,
+}
+
 /// The default changes nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
@@ -15,7 +26,7 @@ pub struct Overrides {
     pub integrator: Option<Integrator>,
     pub depth: Option<u32>,
     pub no_shadows: bool,
-    pub shadow_maps: Option<ShadowMapping>,
+    pub shadow_maps: Option<ShadowMapOverrides>,
     pub no_textures: bool,
     pub lights: Option<Lights>,
     pub footprints: Option<Footprints>,
@@ -63,7 +74,7 @@ impl Overrides {
         facts: &SceneFacts,
         path: &Path,
     ) -> Result<Option<ShadowMapping>> {
-        let Some(ShadowMapping { resolution, .. }) = self.shadow_maps else { return Ok(None) };
+        let Some(given) = self.shadow_maps else { return Ok(None) };
         let (scene, lamps) = (path.display(), facts.lamps as u64);
         let causes = [
             (settings.is_light_2d(), "light-2d follows the light itself"),
@@ -74,14 +85,20 @@ impl Overrides {
             log::warn!("{scene} gets no shadow map, as {cause}");
             return Ok(None);
         }
+        let (usual, most) =
+            (ShadowMapping::default(), (limits::SHADOW_TEXELS / lamps).isqrt() as u32);
+        let suited =
+            if facts.has_alpha_maps { CUT_OUT_SHADOW_RESOLUTION } else { usual.resolution };
+        let resolution = given.resolution.unwrap_or(suited.min(most).max(usual.resolution));
         ensure!(
-            lamps * u64::from(resolution).pow(2) <= limits::SHADOW_TEXELS,
+            resolution <= most,
             "{scene}: shadow maps for {lamps} lamps are past the limit of {} texels; give \
-             --shadow-resolution {} or less",
+             --shadow-resolution {most} or less",
             limits::SHADOW_TEXELS,
-            (limits::SHADOW_TEXELS / lamps).isqrt()
         );
-        Ok(self.shadow_maps)
+        let (bias, jitter) =
+            (given.bias.unwrap_or(usual.bias), given.jitter.unwrap_or(usual.jitter));
+        Ok(Some(ShadowMapping { resolution, bias, jitter }))
     }
 
     /// The kernel to load. The film is a box already, so that one needs no plugin.

@@ -84,6 +84,11 @@ impl Cascade {
         let x = (index & 3) | (index.shifted_right(2) & 28) | (tile % across * TILE);
         let y =
             (index.shifted_right(2) & 3) | (index.shifted_right(5) & 28) | (tile / across * TILE);
+        self.centre(x, y)
+    }
+
+    #[inline(always)]
+    fn centre<S: Simd>(&self, x: Int<S>, y: Int<S>) -> [Real<S>; 2] {
         let first = self.corner + self.texel / 2.0;
         [x.to_real().mul_add(self.texel, first.x), y.to_real().mul_add(self.texel, first.y)]
     }
@@ -94,9 +99,9 @@ impl Cascade {
         x.ge(least.x) & x.le(most.x) & y.ge(least.y) & y.le(most.y)
     }
 
-    /// The distance in the texel at a place, or in the nearest one that there is.
+    /// The centre of the texel at a place, or of the nearest one that there is, and its distance.
     #[inline(always)]
-    pub fn nearest<S: Simd>(&self, [x, y]: [Real<S>; 2]) -> Real<S> {
+    pub fn nearest<S: Simd>(&self, [x, y]: [Real<S>; 2]) -> ([Real<S>; 2], Real<S>) {
         let [across, up] = self.tiles;
         let x = whole(((x - self.corner.x) / self.texel).clamp(0.0, (across * TILE - 1) as f32));
         let y = whole(((y - self.corner.y) / self.texel).clamp(0.0, (up * TILE - 1) as f32));
@@ -108,7 +113,7 @@ impl Cascade {
         for lane in 0..lane_count::<S>() {
             distances[lane] = self.distances[indices[lane] as usize];
         }
-        Real::load(index.simd(), &distances)
+        (self.centre(x, y), Real::load(index.simd(), &distances))
     }
 }
 

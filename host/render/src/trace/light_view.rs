@@ -2,11 +2,11 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use glam::{DAffine3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
-use super::{Differentials, Ray, Source};
+use super::{Differentials, Hull, Ray, Source};
 use crate::lanes::{Matrix, Real, Simd, Vector, vector};
-use crate::world::{Bounds, Form, Lamp, Object, World};
+use crate::world::{Bounds, Lamp, World};
 
 /// Orthographic for the sun, and by longitude and latitude for a lamp with a position.
 #[derive(Clone, Copy)]
@@ -20,14 +20,16 @@ pub struct LightView {
     pub window: [Vec2; 2],
     /// Rays start this far out, so that a surface on which the lamp lies casts no shadow.
     pub near: f32,
+    /// From 0 to 1 over the shutter.
+    pub time: f32,
 }
 
 impl LightView {
-    /// At mid-shutter. `casters` are those of [`casters`].
-    pub fn new(lamp: &Lamp, casters: Bounds, world: &World) -> Self {
-        let (axis, angle) = lamp.cone();
-        let Some(origin) = lamp.position_at(0.5) else {
-            return Self::of_sun(axis, casters, world.geometry.bounds());
+    /// `hull` is that at `time`.
+    pub fn new(lamp: &Lamp, hull: &Hull, world: &World, time: f32) -> Self {
+        let ((axis, angle), casters) = (lamp.cone(), hull.bounds);
+        let Some(origin) = lamp.position_at(time) else {
+            return Self::of_sun(axis, hull, world.geometry.bounds(), time);
         };
         let near = 1e-5 * (origin.abs().max_element() + casters.size());
         let view = |forward, window| Self {
@@ -36,13 +38,15 @@ impl LightView {
             frame: frame_of(forward),
             window,
             near,
+            time,
         };
         let forward = ((casters.min + casters.max) / 2.0 - origin).normalize_or(Vec3::Z);
-        let seen = corners(casters).map(|corner| frame_of(forward).transpose() * (corner - origin));
+        let to_view = frame_of(forward).transpose();
+        let seen = hull.points.iter().map(|point| to_view * (point - origin));
         let mut window = [-Vec2::new(PI, FRAC_PI_2), Vec2::new(PI, FRAC_PI_2)];
-        if seen.iter().all(|corner| corner.z > 0.0) {
+        if seen.clone().all(|point| point.z > 0.0) {
             // The second angle has the latitude's sign, and is at least as large.
-            window = span(seen.map(|at| Vec2::new(at.x.atan2(at.z), at.y.atan2(at.z))));
+            window = span(seen.map(|at| at.truncate() / at.z)).map(|slopes| slopes.map(f32::atan));
         }
         let fitted = view(forward, window);
         if 2.0 * angle < fitted.extent() {
@@ -51,9 +55,10 @@ impl LightView {
         fitted
     }
 
-    fn of_sun(forward: Vec3, casters: Bounds, scene: Bounds) -> Self {
+    fn of_sun(forward: Vec3, hull: &Hull, scene: Bounds, time: f32) -> Self {
+        let casters = hull.bounds;
         let (frame, centre) = (frame_of(forward), (casters.min + casters.max) / 2.0);
-        let seen = corners(casters).map(|corner| frame.transpose() * (corner - centre));
+        let seen = hull.points.iter().map(|point| frame.transpose() * (point - centre));
         // Nothing shadows the casters from further off than where their box would leave the scene.
         // Starting as far off as a vast floor reaches would cost the distances their precision.
         let room = Vec3::select(
@@ -62,7 +67,7 @@ impl LightView {
             casters.max - scene.min,
         );
         let exit = (room / forward.abs().max(Vec3::splat(1e-9))).min_element();
-        let back = seen.iter().fold(0.0, |back, corner| corner.z.max(back)) + exit;
+        let back = seen.clone().fold(0.0, |back, point| point.z.abs().max(back)) + exit;
         let origin = centre - forward * 1.01 * back;
         Self {
             is_orthographic: true,
@@ -70,6 +75,7 @@ impl LightView {
             frame,
             window: span(seen.map(Vec3::truncate)),
             near: 0.0,
+            time,
         }
     }
 
@@ -94,7 +100,7 @@ impl LightView {
             direction = frame.apply(vector(across * level, up, ahead * level)).normalised();
             origin = origin.along(direction, Real::splat(simd, self.near));
         }
-        Ray { origin, direction, time: Real::splat(simd, 0.5), source: Source::lamp(simd) }
+        Ray { origin, direction, time: Real::splat(simd, self.time), source: Source::lamp(simd) }
     }
 
     /// Those of a ray from [`LightView::ray`], for a step of one texel.
@@ -135,47 +141,13 @@ impl LightView {
     }
 }
 
-/// A box at mid-shutter that every shadow is cast from or falls on, if there can be any.
-///
-/// It leaves out the largest shape if that cannot shadow itself, as a floor cannot. Every shadow then
-/// involves one of the others, and no texel is spent on bare ground.
-pub fn casters(world: &World, eye: Vec3) -> Option<Bounds> {
-    let geometry = &world.geometry;
-    let placed = |object: &Object| {
-        let drift = DAffine3::from_translation(object.transform.motion.as_dvec3() / 2.0);
-        geometry.bounds_of(object.form).transformed(&(drift * object.transform.placement()))
-    };
-    let cannot_shadow_itself = |object: &Object| {
-        let Bounds { min, max } = geometry.bounds_of(object.form);
-        let eye = object.transform.linear * (eye - object.transform.origin);
-        match object.form {
-            Form::Solid(_) => !object.has_cut_outs && eye.clamp(min, max) != eye,
-            Form::Mesh(_) => (max - min).min_element() <= 1e-6 * (max - min).max_element(),
-            Form::Instance(_) => false,
-        }
-    };
-    let mut all: Vec<Bounds> = geometry.top.objects.iter().map(placed).collect();
-    let largest = (0..all.len()).max_by(|&a, &b| all[a].size().total_cmp(&all[b].size()))?;
-    // In fog, a shadow needs no second shape to fall on.
-    if world.fog.is_none() && cannot_shadow_itself(&geometry.top.objects[largest]) {
-        all.swap_remove(largest);
-    }
-    all.into_iter().reduce(Bounds::union).filter(|casters| casters.size() > 0.0)
-}
-
 /// Across is level, so that a map of things on the ground is no larger than it need be.
 fn frame_of(forward: Vec3) -> glam::Mat3 {
     let across = Vec3::Y.cross(forward).normalize_or(Vec3::X);
     glam::Mat3::from_cols(across, forward.cross(across), forward)
 }
 
-fn corners(Bounds { min, max }: Bounds) -> [Vec3; 8] {
-    std::array::from_fn(|bits| {
-        Vec3::select(glam::BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), max, min)
-    })
-}
-
 /// The least window that holds these places and the axis.
-fn span(places: [Vec2; 8]) -> [Vec2; 2] {
-    [Vec2::min, Vec2::max].map(|bound| places.into_iter().fold(Vec2::ZERO, bound))
+fn span(places: impl Iterator<Item = Vec2>) -> [Vec2; 2] {
+    places.fold([Vec2::ZERO; 2], |[least, most], place| [least.min(place), most.max(place)])
 }

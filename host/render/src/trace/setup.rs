@@ -21,8 +21,9 @@ pub struct Setup<'a> {
     pub shading: Shading,
     /// Whether [`Context::first_hits`](super::Context::first_hits) is filled.
     pub first_hits: bool,
-    /// By lamp, with `None` for one that casts no shadow. Empty where shadows are traced by rays.
-    pub shadow_maps: Vec<Option<ShadowMap>>,
+    /// By lamp, and then by equal parts of the shutter. A lamp that casts no shadow has none. Empty
+    /// where shadows are traced by rays.
+    pub shadow_maps: Vec<Vec<ShadowMap>>,
 }
 
 impl<'a> Setup<'a> {
@@ -72,10 +73,10 @@ impl<'a> Setup<'a> {
     /// Whether any read of a shadow map needs a point from the sampler.
     pub fn jitters_shadows(&self) -> bool {
         let has_jitter = self.settings.shadow_maps.is_some_and(|mapping| mapping.jitter > 0.0);
-        has_jitter && self.shadow_maps.iter().any(Option::is_some)
+        has_jitter && self.shadow_maps.iter().any(|maps| !maps.is_empty())
     }
 
-    /// [`ShadowMap::lit`] for the map of the `lamp`th lamp.
+    /// [`ShadowMap::lit`] for the maps of the `lamp`th lamp.
     #[inline(always)]
     pub fn lit_by_map<S: Simd>(
         &self,
@@ -85,11 +86,15 @@ impl<'a> Setup<'a> {
         square: [Real<S>; 2],
         active: Mask<S>,
     ) -> Mask<S> {
-        match &self.shadow_maps[lamp] {
-            Some(map) if active.any() => {
-                outlined!(normal.simd(), map.lit(self.world, ray, normal, square, active))
+        let (maps, mut lit) = (&self.shadow_maps[lamp], active);
+        let part = (ray.time * maps.len() as f32).floor().min(maps.len() as f32 - 1.0);
+        for (index, map) in maps.iter().enumerate() {
+            let own = active & part.eq(index as f32);
+            if own.any() {
+                let shows = outlined!(normal.simd(), map.lit(self.world, ray, normal, square, own));
+                lit = lit & (shows | !own);
             }
-            _ => active,
         }
+        lit
     }
 }

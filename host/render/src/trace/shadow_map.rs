@@ -9,6 +9,9 @@ use super::{Cascade, LightView, Ray};
 use crate::lanes::*;
 use crate::{ShadowMapping, World};
 
+/// Light grazes a surface if the cosine of its angle is below this.
+const GRAZING: f32 = 0.2;
+
 pub struct ShadowMap {
     pub view: LightView,
     mapping: ShadowMapping,
@@ -47,51 +50,60 @@ impl ShadowMap {
         let mut point = ray.origin;
         let on_surface = active & !ray.source.object.eq(NOTHING);
         if world.moves && on_surface.any() {
-            // The map holds mid-shutter. Anywhere else, a moving shape would lie in its own shadow.
+            // The map holds one moment. At any other, a moving shape would lie in its own shadow.
             let shape = [ray.source.object, ray.source.part & !INWARDS];
             let motion =
                 gather(on_surface, shape, |object, part| world.shutter_motion(object, part));
-            point = point.along(motion.only(on_surface), 0.5 - ray.time);
+            point = point.along(motion.only(on_surface), self.view.time - ray.time);
         }
         let (mut left, mut shadowed) = (active, Mask::splat(normal.simd(), false));
         let place = self.view.place(point);
         for cascade in &self.cascades {
             let own = left & cascade.covers(place);
             if own.any() {
-                let (place, distance) = self.read_of(point, ray, normal, square, cascade.texel);
-                shadowed = shadowed | (own & distance.gt(cascade.nearest(place)));
+                shadowed = shadowed | (own & self.is_hidden(cascade, point, ray, normal, square));
                 left = left & !own;
             }
         }
         active & !shadowed
     }
 
-    /// Where a point reads a map with texels of this side, and the distance that it compares.
+    /// Whether the texel that a point reads holds something nearer to the lamp.
     #[inline(always)]
-    fn read_of<S: Simd>(
+    fn is_hidden<S: Simd>(
         &self,
-        mut point: Vector<S>,
+        cascade: &Cascade,
+        point: Vector<S>,
         ray: &Ray<S>,
         normal: Vector<S>,
         square: [Real<S>; 2],
-        texel: f32,
-    ) -> ([Real<S>; 2], Real<S>) {
+    ) -> Mask<S> {
         let (distance, scale) = self.view.distance(point);
-        let (width, ShadowMapping { bias, jitter, .. }) = (scale * texel, self.mapping);
+        let (width, ShadowMapping { bias, jitter, .. }) = (scale * cascade.texel, self.mapping);
         let rounding = (distance.abs() + self.view.reach()) * (2.0 * ROUNDING);
 
-        // A slanted plane is nearer to the lamp at the texel's centre by up to the reach times the
-        // tangent. A step along the normal of that times the cosine makes up for it, and stays
-        // bounded where light grazes. A further texel towards the lamp serves for creases.
-        let sine = normal.cross(ray.direction).length();
-        point = point.along(normal, width.mul_add(reach(self.mapping), rounding) * sine * bias);
-        let distance = self.view.distance(point).0 - (width + rounding) * bias;
-
+        // Where light grazes, the point's plane runs far off within one texel. A step along the
+        // normal clears the plane by a bounded length, but moves the shadow, so it is taken only there.
+        let (cosine, sine) = (normal.dot(ray.direction), normal.cross(ray.direction).length());
+        let grazing = cosine.mul_add(-2.0 / GRAZING, 2.0).clamp(0.0, 1.0);
+        let step = (width * grazing).mul_add(reach(self.mapping), rounding) * sine;
+        let mut read = point.along(normal, step * bias);
+        let distance = self.view.distance(read).0;
         if jitter > 0.0 {
             let ([x, y], [across, up]) = (Real::square_to_disc(square), ray.direction.tangents());
-            point = point.along(across, x * width * jitter).along(up, y * width * jitter);
+            read = read.along(across, x * width * jitter).along(up, y * width * jitter);
         }
-        (self.view.place(point), distance)
+        let (centre, nearest) = cascade.nearest(self.view.place(read));
+
+        // The texel's own ray meets that plane this much sooner, if it meets it at all
+        // (Isidoro, "Shadow Mapping: GPU-based Tips and Techniques", 2006).
+        let texel_ray = self.view.ray(centre);
+        let (height, slope) =
+            (normal.dot(texel_ray.origin - point), -normal.dot(texel_ray.direction));
+        let sooner = distance - self.view.near - (height - rounding) / slope;
+        let sooner = sooner.max(0.0).only(slope.gt(0.0) & height.gt(0.0) & grazing.lt(1.0));
+        // A further texel serves for creases.
+        (distance - (sooner + width + rounding) * bias).gt(nearest)
     }
 }
 

@@ -44,6 +44,11 @@ impl Lamp {
         lights == Lights::All || self.position.is_none()
     }
 
+    /// While the shutter is open.
+    pub fn moves(&self) -> bool {
+        self.position.is_some() && self.motion != Vec3::ZERO
+    }
+
     /// At a time from 0 to 1 over the shutter.
     pub fn position_at(&self, time: f32) -> Option<Vec3> {
         self.position.map(|start| start + self.motion * time)

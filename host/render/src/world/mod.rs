@@ -61,7 +61,7 @@ pub struct World {
     /// The box that fog fills. It holds the geometry, the lamps and the scene's own camera, and stays
     /// the same whichever camera a render is given.
     pub(crate) bounds: Bounds,
-    /// Whether any shape moves while the shutter is open.
+    /// Whether any shape or lamp moves while the shutter is open.
     pub(crate) moves: bool,
 }
 
@@ -79,7 +79,7 @@ impl World {
         }
         let bounds = (lamps.iter().filter_map(|lamp| lamp.position))
             .fold(seen.including(scene.camera.motion.as_vec3()), Bounds::including);
-        let moves = geometry.moves();
+        let moves = moves(&geometry, &lamps);
         Ok(Self {
             origin,
             emitters: Emitters::new(&geometry, &scene.materials)?,
@@ -125,4 +125,8 @@ fn check_precision(size: f64, place: DVec3) -> Result<(), RenderError> {
     } else {
         Ok(())
     }
+}
+
+fn moves(geometry: &Geometry, lamps: &[Lamp]) -> bool {
+    geometry.moves() || lamps.iter().any(Lamp::moves)
 }

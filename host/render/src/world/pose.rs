@@ -21,10 +21,11 @@ impl World {
         let from_scene = DAffine3::from_translation(-self.origin);
         let meshes = self.geometry.meshes.clone();
         let geometry = instancing::build(scene, from_scene, meshes, Some(seconds))?;
+        let lamps = lamps::place(scene, from_scene, Some(seconds));
         Ok(Self {
             emitters: Emitters::new(&geometry, &scene.materials)?,
-            lamps: lamps::place(scene, from_scene, Some(seconds)),
-            moves: geometry.moves(),
+            moves: super::moves(&geometry, &lamps),
+            lamps,
             geometry,
             materials: self.materials.clone(),
             textures: self.textures.clone(),

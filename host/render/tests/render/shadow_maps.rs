@@ -139,6 +139,41 @@ fn a_moving_shape_does_not_lie_in_its_own_shadow() {
     assert_near(maps, rays.into(), 1e-6);
 }
 
+/// The ball goes three times its width, so a map of one moment would be worse than no shadow.
+#[test]
+fn a_moving_shape_or_lamp_blurs_its_shadow() {
+    let (mut ball, mut lamp) = (solid("sphere", [-0.6, 0.0, 0.5], 0.4), bulb([-3.0, 1.0, 2.0]));
+    let (still_ball, still_lamp) = (ball.clone(), lamp.clone());
+    (ball["motion"], lamp["motion"]) = (json!([1.2, 0, 0]), json!([4, 0, 0]));
+    for (ball, lamp) in [(ball, still_lamp), (still_ball, lamp)] {
+        let mut setup = Setup::new(&scene(json!([white_wall(), ball, lamp])), [32, 32]);
+        let rays = with_maps(&mut setup, None, 16);
+        let [none, maps] = [0, 128].map(|side| rms(&with_maps(&mut setup, at(side), 16), &rays));
+        assert!(maps < 0.3 * none, "{ball} and {lamp}: {maps} against {none}");
+    }
+}
+
+#[test]
+fn a_lamp_that_alone_moves_lights_from_all_along_its_way() {
+    let mut lamp = bulb([-2.0, 0.0, 1.0]);
+    lamp["motion"] = json!([4, 0, 0]);
+    let mut setup = Setup::new(&scene(json!([white_wall(), lamp])), [3, 3]);
+    // Under the middle of its way, the mean of the cosine 1 / sqrt(1 + x^2) is asinh(2) / 2.
+    assert_near(with_maps(&mut setup, None, 1024)[4][0], 2_f64.asinh() / 2.0, 0.01);
+}
+
+/// Two balls in line with the sun need no more of a map than one, however large the box around both.
+#[test]
+fn a_map_is_fitted_to_each_shape() {
+    let error = |beads: &[f64]| {
+        let mut groups = vec![white_wall(), sun([-1.0, -1.0, -1.0])];
+        groups.extend(beads.iter().map(|&along| solid("sphere", [along; 3], 0.5)));
+        let mut setup = Setup::new(&scene(groups.into()), [48, 48]);
+        rms(&with_maps(&mut setup, at(32), 16), &with_maps(&mut setup, None, 16))
+    };
+    assert!(error(&[0.4, 3.0]) < 1.2 * error(&[0.4]));
+}
+
 /// The floor takes no texels, and its size takes no precision.
 #[test]
 fn a_vast_floor_leaves_the_map_as_sharp() {

@@ -1,6 +1,6 @@
 //! The flags that choose how the lamps' shadows are found.
 
-use aalab_render::ShadowMapping;
+use aalab_engine::ShadowMapOverrides;
 use aalab_scene::limits;
 use anyhow::{Result, bail};
 
@@ -12,7 +12,7 @@ pub struct ShadowFlags {
     /// How the lamps' shadows are found. References always trace rays [default: rays]
     #[arg(long, value_enum, ignore_case = true, conflicts_with = "no_shadows")]
     shadows: Option<Method>,
-    /// Texels across a shadow map [default: 1024]
+    /// Texels across a shadow map [default: 1024, or 2048 in a scene with cut-outs]
     #[arg(long, value_name = "N", value_parser = parse_resolution)]
     shadow_resolution: Option<u32>,
     /// Against acne: 1 keeps a plane from shadowing itself, and more loosens shadows [default: 1]
@@ -43,18 +43,17 @@ fn parse_spread(text: &str) -> Result<f32, String> {
 }
 
 impl ShadowFlags {
-    pub fn mapping(&self) -> Result<Option<ShadowMapping>> {
+    pub fn mapping(&self) -> Result<Option<ShadowMapOverrides>> {
         if self.shadows != Some(Method::Map) {
             if let Some((flag, _)) = self.values()[1..].iter().find(|(_, value)| value.is_some()) {
                 bail!("{flag} needs --shadows map");
             }
             return Ok(None);
         }
-        let usual = ShadowMapping::default();
-        Ok(Some(ShadowMapping {
-            resolution: self.shadow_resolution.unwrap_or(usual.resolution),
-            bias: self.shadow_bias.unwrap_or(usual.bias),
-            jitter: self.shadow_jitter.unwrap_or(usual.jitter),
+        Ok(Some(ShadowMapOverrides {
+            resolution: self.shadow_resolution,
+            bias: self.shadow_bias,
+            jitter: self.shadow_jitter,
         }))
     }
 
