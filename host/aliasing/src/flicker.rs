@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 use aalab_simd::dispatch;
 
 use crate::fit::{Block, Fit, add_to_batch, approach};
-use crate::{Batches, Mask, Pixel, Size, visible};
+use crate::{Batches, Mask, Pixel, Size, channels};
 
 /// The time constants, in seconds, of two fading means. The slow one is the eye's sustained channel,
 /// and their difference is its transient channel, which peaks near 5 Hz. Only the sustained one is
@@ -26,7 +26,7 @@ const RUN: usize = 16;
 const PLAIN_SIDE: usize = 8;
 const SEEN_SIDE: usize = 16;
 
-/// The RMS errors of one frame, taken as a still picture.
+/// The RMS errors of one frame: as it is, and under the sustained channel's filter in space.
 #[derive(Clone, Copy, Debug)]
 pub struct FrameErrors {
     pub plain: f64,
@@ -87,7 +87,7 @@ impl Channels {
     /// The first picture is taken to have been there for ever, so its arrival is no change.
     fn add(&mut self, values: &[f32], size: Size) {
         self.seen.clear();
-        visible::for_low_pass_rows(values, size, |row| self.seen.extend_from_slice(row));
+        channels::for_low_pass_rows(values, size, |row| self.seen.extend_from_slice(row));
         if self.fast.is_empty() {
             (self.fast, self.slow) = (self.seen.clone(), self.seen.clone());
         }
@@ -180,7 +180,7 @@ impl SequenceMeter {
         self.errors
             .extend(frame.as_flattened().iter().zip(ideal).map(|(own, wanted)| own - wanted));
         self.still.clear();
-        visible::for_band_pass_rows(&self.errors, self.size, |_, row| self.still.extend(row));
+        channels::for_band_pass_rows(&self.errors, self.size, |_, row| self.still.extend(row));
         if self.faded.is_empty() {
             self.faded.clone_from(&self.still);
         }
@@ -192,16 +192,16 @@ impl SequenceMeter {
         if let Some(fit) = &mut self.ghost_fit {
             fit.add(&self.of_error.seen, &self.of_ideal.seen);
         }
-        let sensitivity = visible::squared_sensitivity(ideal.as_chunks().0, self.size);
+        let sensitivity = channels::squared_sensitivity(ideal.as_chunks().0, self.size);
         let pixels =
             self.of_error.transient.as_chunks().0.iter().zip(sensitivity.iter().step_by(3));
         for (sum, ([red, green, blue], weight)) in self.changes.iter_mut().zip(pixels) {
             *sum += weight * (red * red + green * green + blue * blue);
         }
 
-        let channels = [&self.still, &self.faded, &self.of_error.transient];
+        let responses = [&self.still, &self.faded, &self.of_error.transient];
         let plain = self.products(&self.errors, &self.errors);
-        let [seen, sustained, transient] = channels.map(|values| {
+        let [seen, sustained, transient] = responses.map(|values| {
             let weighted = values.iter().zip(&sensitivity).map(|(value, weight)| value * weight);
             self.products(values, &weighted.collect::<Vec<_>>())
         });

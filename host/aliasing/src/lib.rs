@@ -7,6 +7,7 @@
 
 mod band_limit;
 mod bias;
+mod channels;
 mod fit;
 mod flicker;
 mod meter;

@@ -25,8 +25,6 @@ pub struct Mask {
     /// 1 or 0, for each channel of each pixel.
     weights: Vec<f32>,
     count: usize,
-    /// From [`visible::squared_sensitivity`]. Without it, all pixels are seen as on mid-grey.
-    sensitivity: Option<Vec<f32>>,
 }
 
 impl Mask {
@@ -34,12 +32,7 @@ impl Mask {
         let weights: Vec<f32> = pixels.flat_map(|is_in| [f32::from(is_in); 3]).collect();
         assert_eq!(weights.len(), 3 * size[0] * size[1], "one flag a pixel");
         let count = weights.iter().filter(|weight| **weight > 0.0).count() / 3;
-        Self { size, weights, count, sensitivity: None }
-    }
-
-    /// The same pixels, with errors more visible where `reference` is dark.
-    pub fn against(self, reference: &[Pixel]) -> Self {
-        Self { sensitivity: Some(visible::squared_sensitivity(reference, self.size)), ..self }
+        Self { size, weights, count }
     }
 
     pub fn pixels(&self) -> impl Iterator<Item = bool> {
@@ -149,15 +142,7 @@ impl<'a> Errors<'a> {
         for (y, row) in errors.chunks_exact(3 * size[0]).enumerate() {
             self.plain.add_products(y, row, row);
         }
-        let mut weighted = Vec::new();
-        visible::for_band_pass_rows(errors, size, |y, row| match &self.mask.sensitivity {
-            Some(weights) => {
-                weighted.clear();
-                weighted.extend(row.iter().zip(&weights[y * row.len()..]).map(|(a, b)| a * b));
-                self.visible.add_products(y, row, &weighted);
-            }
-            None => self.visible.add_products(y, row, row),
-        });
+        visible::add_squares(&self.last, reference, size, &mut self.visible);
         self.pictures += 1;
     }
 
@@ -166,7 +151,7 @@ impl<'a> Errors<'a> {
     }
 
     pub fn visible(&self) -> Batches {
-        self.visible.over(3 * self.mask.count * self.pictures)
+        self.visible.over(self.mask.count * self.pictures)
     }
 }
 

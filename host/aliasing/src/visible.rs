@@ -1,124 +1,173 @@
-//! An error as the eye sees it.
+//! The error of a still picture, as the eye sees it.
 //!
-//! Contrast sensitivity is band-pass. It is modelled as a narrow Gaussian, the centre, less a wide
-//! one, the surround (Enroth-Cugell and Robson 1966). `docs/ranking.md` says how the constants
-//! were chosen.
+//! The error in luma is cut into octaves by a Laplacian pyramid (Burt and Adelson 1983). Each is
+//! weighed by the eye's contrast sensitivity, and is masked by the contrast that the picture and its
+//! reference both have there (Daly 1993). `docs/ranking.md` says how the constants were chosen.
 
 use aalab_simd::dispatch;
 
+use crate::meter::BLOCK;
 use crate::supersampled::add_scaled;
-use crate::{Pixel, Size};
+use crate::{Batches, Pixel, Size};
 
-/// Standard deviations in pixels, at 38 pixels a degree.
-const CENTRE: f32 = 0.7;
-const SURROUND: f32 = 4.0;
+/// Of each octave from the finest, at 38 pixels a degree.
+const SENSITIVITIES: [f32; 5] = [0.25, 1.0, 2.0, 4.0, 1.0];
 
-/// The eye resolves less of what changes. This is FLIP's achromatic filter (Andersson et al. 2020).
-const TRANSIENT: f32 = 1.03;
+/// The weighed RMS contrast at which masking sets in.
+const MASKING_CONTRAST: f32 = 0.04;
 
-/// The surround is so smooth that it is taken on rows this far apart, and interpolated.
-const SURROUND_STEP: usize = 4;
-
-/// How much of an even error the surround takes away.
-const INHIBITION: f32 = 0.95;
+/// The weights of the squares of a block's mean error: in luma, red less luma, and blue less luma.
+/// The eye resolves little of colour, and the octaves leave out an even change.
+const MEAN_WEIGHTS: [f32; 3] = [0.02, 0.2, 0.1];
 
 /// What is added to the brightness in Weber's law, which fails in the dark. In display values.
 const DARK_LIGHT: f32 = 0.3;
 
-/// Rec. 709's weights of red, green and blue.
-const LUMA: Pixel = [0.2126, 0.7152, 0.0722];
-
-/// The square of each channel's weight, by Weber's law: the eye judges an error against the
-/// brightness around it. Mid-grey weighs 1. `reference` is in display values.
-pub(crate) fn squared_sensitivity(reference: &[Pixel], size: Size) -> Vec<f32> {
-    // The second channel shows how much of the blur fell outside the picture.
-    let with_one = |pixel: &Pixel| [(0..3).map(|at| LUMA[at] * pixel[at]).sum(), 1.0, 0.0];
-    let lumas: Vec<Pixel> = reference.iter().map(with_one).collect();
-    let weight =
-        |&[luma, inside, _]: &Pixel| (0.5 + DARK_LIGHT) / ((luma / inside).max(0.0) + DARK_LIGHT);
-    let mut squares = Vec::with_capacity(lumas.len());
-    for_centre_rows(lumas.as_flattened(), size, |_, row| {
-        squares.extend(row.as_chunks().0.iter().map(|pixel| [weight(pixel).powi(2); 3]));
-    });
-    squares.into_flattened()
-}
-
-/// Hands each row of the centre's response to `take`. `values` holds interleaved RGB.
-fn for_centre_rows(values: &[f32], size: Size, mut take: impl FnMut(usize, &mut [f32])) {
-    let mut centre = Gaussian::<3>::new(CENTRE, size);
-    (0..size[1]).for_each(|y| take(y, centre.row(values, y)));
-}
-
-/// The same, less the surround's.
-pub(crate) fn for_band_pass_rows(values: &[f32], size: Size, mut take: impl FnMut(usize, &[f32])) {
-    let mut surround = Gaussian::<10>::new(SURROUND, size);
-    let mut below = surround.row(values, 0).to_vec();
-    let mut above = below.clone();
-    for_centre_rows(values, size, |y, row| {
-        if y % SURROUND_STEP == 0 {
-            std::mem::swap(&mut above, &mut below);
-            below.copy_from_slice(surround.row(values, y + SURROUND_STEP));
-        }
-        let of_below = INHIBITION * (y % SURROUND_STEP) as f32 / SURROUND_STEP as f32;
-        dispatch!(_ => {
-            add_scaled(row, &above, of_below - INHIBITION);
-            add_scaled(row, &below, -of_below);
-        });
-        take(y, row);
-    });
-}
-
-/// The same for the transient channel, which has no surround.
-pub(crate) fn for_low_pass_rows(values: &[f32], size: Size, mut take: impl FnMut(&[f32])) {
-    let mut blur = Gaussian::<4>::new(TRANSIENT, size);
-    (0..size[1]).for_each(|y| take(blur.row(values, y)));
-}
-
-/// A blur that reads `TAPS - 1` pixels on each side. Beyond the picture it reads zero.
-struct Gaussian<const TAPS: usize> {
-    /// From the middle outwards.
-    weights: [f32; TAPS],
-    height: usize,
-    blank: Vec<f32>,
-    /// A row after the blur down the columns, between margins of zeros.
-    padded: Vec<f32>,
-    blurred: Vec<f32>,
-}
-
-impl<const TAPS: usize> Gaussian<TAPS> {
-    fn new(sigma: f32, [width, height]: Size) -> Self {
-        let bell: [f32; TAPS] =
-            std::array::from_fn(|tap| (-0.5 * (tap as f32 / sigma).powi(2)).exp());
-        let total = 2.0 * bell.iter().sum::<f32>() - bell[0];
-        let [blank, padded, blurred] = [0, 2 * TAPS, 0].map(|more| vec![0.0; 3 * (width + more)]);
-        Self { weights: bell.map(|weight| weight / total), height, blank, padded, blurred }
-    }
-
-    fn row(&mut self, values: &[f32], y: usize) -> &mut [f32] {
-        let Self { weights, height, blank, padded, blurred } = self;
-        let (length, margin) = (blank.len(), 3 * TAPS);
-        let row = |y: usize| if y < *height { &values[y * length..][..length] } else { &blank[..] };
-        let down = std::array::from_fn(|tap| [row(y.wrapping_sub(tap)), row(y + tap)]);
-        dispatch!(_ => mix(down, *weights, &mut padded[margin..][..length]));
-        let across =
-            std::array::from_fn(|tap| [&padded[margin - 3 * tap..], &padded[margin + 3 * tap..]]);
-        dispatch!(_ => mix(across, *weights, blurred));
-        blurred
-    }
-}
-
-/// `rows` holds the two rows at each distance from the middle.
+/// By Rec. 709.
 #[inline(always)]
-fn mix<const TAPS: usize>(mut rows: [[&[f32]; 2]; TAPS], weights: [f32; TAPS], mixed: &mut [f32]) {
-    // Rows of one length need no bounds checks.
-    for row in rows.as_flattened_mut() {
-        *row = &row[..mixed.len()];
-    }
-    for x in 0..mixed.len() {
-        let mut sum = weights[0] * rows[0][0][x];
-        for tap in 1..TAPS {
-            sum += weights[tap] * (rows[tap][0][x] + rows[tap][1][x]);
+pub(crate) fn luma(&[red, green, blue]: &Pixel) -> f32 {
+    0.2126 * red + 0.7152 * green + 0.0722 * blue
+}
+
+/// The square of an error's weight by Weber's law: the eye judges it against the brightness around
+/// it. Mid-grey weighs 1.
+pub(crate) fn squared_weight(luma: f32) -> f32 {
+    ((0.5 + DARK_LIGHT) / (luma.max(0.0) + DARK_LIGHT)).powi(2)
+}
+
+/// Adds the squares of the visible error, summed over the pixels. Both are in display values.
+pub(crate) fn add_squares(errors: &[Pixel], reference: &[Pixel], size: Size, sums: &mut Batches) {
+    let mut planes = [errors, reference].map(|pixels| Plane::of_luma(pixels, size));
+    for (level, sensitivity) in SENSITIVITIES.into_iter().enumerate() {
+        let (blocks, coarser) = dispatch!(_ => octave(&planes));
+        let (columns, area) = (planes[0].size[0].div_ceil(BLOCK), (1 << (2 * level)) as f32);
+        let of_means = (level == 0).then(|| squares_of_means(errors, size));
+        for (index, block) in blocks.iter().enumerate() {
+            let weight = squared_weight(block.brightness / block.pixels);
+            let gain = weight * sensitivity * sensitivity;
+            let contrast = gain * block.reference.min(block.picture) / block.pixels;
+            let masking = 1.0 + contrast / (MASKING_CONTRAST * MASKING_CONTRAST);
+            let of_mean = of_means.as_ref().map_or(0.0, |all| weight * all[index] / block.pixels);
+            let square = area * gain * block.error / (masking * masking.sqrt()) + of_mean;
+            sums.add_block(index % columns, index / columns * BLOCK, square);
         }
-        mixed[x] = sum;
+        planes = coarser;
+    }
+}
+
+/// For each block, the weighed squares of its summed errors.
+fn squares_of_means(errors: &[Pixel], [width, _]: Size) -> Vec<f32> {
+    let (mut squares, mut columns) = (Vec::new(), vec![[0.0; 3]; width]);
+    for rows in errors.chunks(BLOCK * width) {
+        columns.fill([0.0; 3]);
+        dispatch!(_ => for row in rows.chunks(width) {
+            add_scaled(columns.as_flattened_mut(), row.as_flattened(), 1.0);
+        });
+        squares.extend(columns.chunks(BLOCK).map(|block| {
+            let sum: Pixel = std::array::from_fn(|at| block.iter().map(|pixel| pixel[at]).sum());
+            let parts = [luma(&sum), sum[0] - luma(&sum), sum[2] - luma(&sum)];
+            parts.iter().zip(MEAN_WEIGHTS).map(|(part, weight)| weight * part * part).sum::<f32>()
+        }));
+    }
+    squares
+}
+
+/// Sums over a square of one level's pixels.
+struct Block {
+    pixels: f32,
+    /// Of the reference's luma.
+    brightness: f32,
+    /// Of the squares of the octave in each.
+    error: f32,
+    reference: f32,
+    picture: f32,
+}
+
+/// The finest octave of an error and its reference, block by block, and what is left of the two.
+#[inline(always)]
+fn octave(planes: &[Plane; 2]) -> (Vec<Block>, [Plane; 2]) {
+    let [width, height] = planes[0].size;
+    let size = [width.div_ceil(2), height.div_ceil(2)];
+    let mut coarser =
+        [(); 2].map(|()| Plane { size, values: Vec::with_capacity(size[0] * size[1]) });
+    let (mut blocks, mut padded) = (Vec::new(), vec![0.0; width + 4]);
+    let [mut smooth_error, mut smooth_reference] = [(); 2].map(|()| vec![0.0; width]);
+    for top in (0..height).step_by(BLOCK) {
+        let [mut brightness, mut error, mut reference, mut picture] =
+            [(); 4].map(|()| vec![0.0; width]);
+        let rows = top..height.min(top + BLOCK);
+        for y in rows.clone() {
+            planes[0].blur_row(y, &mut padded, &mut smooth_error);
+            planes[1].blur_row(y, &mut padded, &mut smooth_reference);
+            let (errors, references) = (planes[0].row(y), planes[1].row(y));
+            add_scaled(&mut brightness, &smooth_reference, 1.0);
+            let sums = error.iter_mut().zip(&mut reference).zip(&mut picture);
+            let values =
+                errors.iter().zip(&smooth_error).zip(references.iter().zip(&smooth_reference));
+            for (((error, reference), picture), (of_error, of_reference)) in sums.zip(values) {
+                let (off, wanted) = (of_error.0 - of_error.1, of_reference.0 - of_reference.1);
+                *error += off * off;
+                *reference += wanted * wanted;
+                *picture += (wanted + off) * (wanted + off);
+            }
+            if y % 2 == 0 {
+                coarser[0].values.extend(smooth_error.iter().step_by(2));
+                coarser[1].values.extend(smooth_reference.iter().step_by(2));
+            }
+        }
+        for left in (0..width).step_by(BLOCK) {
+            let columns = left..width.min(left + BLOCK);
+            let sum = |values: &[f32]| values[columns.clone()].iter().sum();
+            blocks.push(Block {
+                pixels: (rows.len() * columns.len()) as f32,
+                brightness: sum(&brightness),
+                error: sum(&error),
+                reference: sum(&reference),
+                picture: sum(&picture),
+            });
+        }
+    }
+    (blocks, coarser)
+}
+
+struct Plane {
+    size: Size,
+    values: Vec<f32>,
+}
+
+impl Plane {
+    fn of_luma(pixels: &[Pixel], size: Size) -> Self {
+        let mut values = vec![0.0; pixels.len()];
+        dispatch!(_ => for (value, pixel) in values.iter_mut().zip(pixels) {
+            *value = luma(pixel);
+        });
+        Self { size, values }
+    }
+
+    #[inline(always)]
+    fn row(&self, y: usize) -> &[f32] {
+        &self.values[y.min(self.size[1] - 1) * self.size[0]..][..self.size[0]]
+    }
+
+    /// One row under a 5x5 binomial filter. Edges repeat their pixel, so they add no contrast.
+    #[inline(always)]
+    fn blur_row(&self, y: usize, padded: &mut [f32], blurred: &mut [f32]) {
+        let width = blurred.len();
+        let rows = [0, 1, 2, 3, 4].map(|tap| self.row((y + tap).saturating_sub(2)));
+        binomial(rows, &mut padded[2..][..width]);
+        let (first, last) = (padded[2], padded[width + 1]);
+        padded[..2].fill(first);
+        padded[width + 2..].fill(last);
+        binomial([0, 1, 2, 3, 4].map(|tap| &padded[tap..]), blurred);
+    }
+}
+
+#[inline(always)]
+fn binomial([a, b, c, d, e]: [&[f32]; 5], mixed: &mut [f32]) {
+    // Rows of one length need no bounds checks.
+    let width = mixed.len();
+    let (a, b, c, d, e) = (&a[..width], &b[..width], &c[..width], &d[..width], &e[..width]);
+    for x in 0..width {
+        mixed[x] = (a[x] + e[x] + 4.0 * (b[x] + d[x]) + 6.0 * c[x]) / 16.0;
     }
 }

@@ -144,29 +144,39 @@ fn only_the_masked_pixels_count() {
     assert_near([errors.plain().total().sqrt()], [0.1], 1e-6);
 }
 
-/// The share of a wave that is visible. It fades out, so that the picture's border adds no edge.
+/// The visible error of `reference` plus `error`.
+fn visible(reference: &[Pixel], error: &[Pixel]) -> f64 {
+    let side = reference.len().isqrt();
+    let mask = Mask::new([side; 2], std::iter::repeat_n(true, side * side));
+    let sum = |(a, b): (&Pixel, &Pixel)| [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+    let mut errors = Errors::new(&mask);
+    errors.add(&reference.iter().zip(error).map(sum).collect::<Vec<_>>(), reference);
+    errors.visible().total().sqrt()
+}
+
+/// The share of a wave on mid-grey that is visible. It fades out, so that the border adds no edge.
 fn visible_share([across, down]: [f64; 2]) -> f64 {
     let side = 4 * SIDE;
     let fade = |place: f64| (PI * place / side as f64).sin().powi(2);
     let error = picture(side, |x, y| fade(x) * fade(y) * (TAU * (across * x + down * y)).cos());
-    let mask = Mask::new([side; 2], std::iter::repeat_n(true, side * side));
-    let mut errors = Errors::new(&mask);
-    errors.add(&error, &picture(side, |_, _| 0.0));
-    (errors.visible().total() / errors.plain().total()).sqrt()
+    let square = error.iter().map(|pixel| f64::from(pixel[0]).powi(2)).sum::<f64>();
+    visible(&picture(side, |_, _| 0.5), &error) / (square / error.len() as f64).sqrt()
 }
 
 #[test]
-fn a_wave_is_as_visible_as_the_centres_response_less_the_surrounds() {
-    // The transform of a Gaussian's values at whole pixels, out to `reach`.
-    let response = |frequency: [f64; 2], sigma: f64, reach: i32| {
-        let term = |x: f64, f: f64| (-0.5 * (x / sigma).powi(2)).exp() * (TAU * f * x).cos();
-        let sum = |f: f64| (-reach..=reach).map(|x| term(x.into(), f)).sum::<f64>();
-        sum(frequency[0]) * sum(frequency[1]) / sum(0.0).powi(2)
-    };
-    let along = [0.0, 0.02, 0.05, 0.1, 0.25, 0.45].map(|frequency| [frequency, 0.0]);
-    for frequency in along.into_iter().chain([[0.0, 0.1], [0.0, 0.25], [0.1, 0.3], [0.4, 0.4]]) {
-        let expected = response(frequency, 0.7, 2) - 0.95 * response(frequency, 4.0, 9);
-        assert_near([visible_share(frequency)], [expected], 0.015);
+fn a_wave_is_as_visible_as_the_octaves_that_pass_it() {
+    let along = [0.0, 0.02, 0.05, 0.1, 0.2, 0.45].map(|frequency| [frequency, 0.0]);
+    for frequency in along.into_iter().chain([[0.0, 0.1], [0.1, 0.3], [0.4, 0.4]]) {
+        let block_mean: f64 = frequency.map(|f| sinc(8.0 * f) / sinc(f)).iter().product();
+        let (mut square, mut left) = (0.02 * block_mean * block_mean, 1.0);
+        for (level, sensitivity) in (0..).zip([0.25, 1.0, 2.0, 4.0, 1.0]) {
+            // The transform of a binomial filter of five taps, on pixels twice as large each time.
+            let along = |f: f64| (PI * f * 2_f64.powi(level)).cos().powi(4);
+            let kept = along(frequency[0]) * along(frequency[1]);
+            square += (sensitivity * left * (1.0 - kept)).powi(2);
+            left *= kept;
+        }
+        assert_near([visible_share(frequency)], [square.sqrt()], 0.015);
     }
 }
 
@@ -174,22 +184,34 @@ fn a_wave_is_as_visible_as_the_centres_response_less_the_surrounds() {
 fn moire_is_more_visible_than_fine_grain_and_than_a_smooth_change_in_any_direction() {
     for [across, down] in [[1.0, 0.0], [0.0, 1.0], [0.6, 0.8]] {
         let [smooth, moire, grain] =
-            [0.01, 0.12, 0.45].map(|cycles| visible_share([across * cycles, down * cycles]));
+            [0.005, 0.08, 0.45].map(|cycles| visible_share([across * cycles, down * cycles]));
         assert!(moire > 4.0 * smooth.max(grain), "{smooth}, {moire}, {grain}");
     }
 }
 
 #[test]
 fn an_error_is_as_visible_as_its_ratio_to_the_brightness_around_it() {
-    for (level, weight) in [(0.5, 1.0), (0.1, 2.0), (1.3, 0.5)] {
-        let [flat, brighter] = [0.0, 0.01].map(|step| picture(SIDE, |_, _| level + step));
-        let [plain, weighted] = [everywhere(), everywhere().against(&flat)].map(|mask| {
-            let mut errors = Errors::new(&mask);
-            errors.add(&brighter, &flat);
-            errors.visible().total().sqrt()
-        });
-        assert_near([weighted / plain], [weight], 1e-4);
-    }
+    let error = picture(SIDE, |x, _| 0.01 * (x / 2.0).cos());
+    let [grey, dark, bright] =
+        [0.5, 0.1, 1.3].map(|level| visible(&picture(SIDE, |_, _| level), &error));
+    assert_near([dark / grey, bright / grey], [2.0, 0.5], 1e-4);
+}
+
+/// Stripes of one pixel are all in the finest octave, where a contrast of 0.16 weighs 0.04.
+#[test]
+fn contrast_masks_an_error_only_where_both_pictures_have_it() {
+    let stripes = |mean: f64, size: f64| picture(4 * SIDE, |x, _| mean + size * (PI * x).sin());
+    let share = |contrast, error: f64| {
+        visible(&stripes(0.5, contrast), &stripes(0.0, error)) / (0.25 * error.abs())
+    };
+    let shares = [share(0.0, 0.01), share(0.16, 0.01), share(0.16, -0.16)];
+    assert_near(shares, [1.0, 2_f64.powf(-0.75), 1.0], 0.03);
+}
+
+#[test]
+fn a_wrong_hue_of_the_right_brightness_is_visible() {
+    let redder = vec![[0.07152, -0.02126, 0.0]; SIDE * SIDE];
+    assert_near([visible(&picture(SIDE, |_, _| 0.5), &redder)], [0.07152 * 0.2_f64.sqrt()], 1e-5);
 }
 
 #[test]

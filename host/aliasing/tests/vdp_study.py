@@ -4,8 +4,8 @@
 Each method renders a short pan, which ColorVideoVDP scores against the same pan of the ideal picture
 on a 24-inch full-HD screen. It sees whole frames, under other shifts than the boards use. The script
 prints Spearman's rank correlation with each of aalab's measures, as a Markdown table. Two more columns are
-about the visible error: its correlation when methods that the model finds level count once, and the most
-by which a method's loss exceeds that of one that the board puts behind it.
+about the visible error: its correlation when filters that share a rank count once, and the most by which
+a method's loss exceeds that of one that the board puts behind it.
 
 It needs `pip install cvvdp scipy pillow`. Videos and scores are kept in --work, so a second call is quick.
 """
@@ -23,12 +23,10 @@ import torch
 from PIL import Image
 from scipy.stats import spearmanr
 
-FRAMES = 6
+FRAMES = 12
 STEP = (0.23, 0.142)
 MEASURES = ("visible", "rmse", "ssim", "flip")
-COLUMNS = (*MEASURES, "Level once", "Worst swap")
-# Losses that are within this ratio are level.
-LEVEL = 1.01
+COLUMNS = (*MEASURES, "Ties once", "Worst swap")
 # The boards of each kind of plugin, and the flags that spare the run its other cells.
 RUNS = {
     "filters,magnification": ["--sampler", "grid", "--spp", "1"],
@@ -106,7 +104,7 @@ class Study:
                 if board["id"] != "pairs":
                     losses = [self.loss(entry, ideal, folder) for entry in entries]
                     cells = [f"{correlation(entries, measure, losses):.2f}" for measure in MEASURES]
-                    cells += [f"{level_once(entries, losses):.2f}", f"{worst_swap(losses):.0%}"]
+                    cells += [f"{ties_once(entries, losses):.2f}", f"{worst_swap(losses):.0%}"]
                     print(
                         f"| `{folder.name}` | `{board['id']}` | {len(entries)} | {' | '.join(cells)} |",
                         flush=True,
@@ -119,11 +117,13 @@ def correlation(entries: list[dict[str, Any]], measure: str, losses: list[float]
     return float(spearmanr(values, losses).statistic)
 
 
-def level_once(entries: list[dict[str, Any]], losses: list[float]) -> float:
-    kept: list[int] = []
-    for index in np.argsort(losses):
-        if not kept or losses[index] > LEVEL * losses[kept[-1]]:
-            kept.append(index)
+def ties_once(entries: list[dict[str, Any]], losses: list[float]) -> float:
+    """Most filters magnify alike. Their pictures are all but the same, so their order is chance."""
+    first_of: dict[int | str, int] = {}
+    for at, entry in enumerate(entries):
+        is_filter = entry.get("sampler") is None
+        first_of.setdefault(entry["places"]["visible"]["rank"] if is_filter else entry["name"], at)
+    kept = first_of.values()
     return correlation([entries[at] for at in kept], "visible", [losses[at] for at in kept])
 
 
@@ -139,7 +139,7 @@ def main() -> None:
     parser.add_argument("scenes", nargs="+", help="scene files, or names of bundled scenes")
     parser.add_argument("--aalab", default="target/release/aalab")
     parser.add_argument("--work", type=Path, default=Path("target/vdp-study"))
-    parser.add_argument("--size", default="400x300")
+    parser.add_argument("--size", default="320x240")
     parser.add_argument("--plugins", help="passed on to aalab")
     arguments = parser.parse_args()
     flags = [

@@ -82,7 +82,7 @@ impl Target {
                 Pixels::Magnified => class == PixelClass::MagnifiedPattern,
                 Pixels::Unmagnified => is_close_up || !class.is_magnified(),
             };
-            (pixels, Mask::new(size, classes.iter().map(counts)).against(&values))
+            (pixels, Mask::new(size, classes.iter().map(counts)))
         };
         Ok(Self {
             size,
