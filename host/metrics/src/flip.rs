@@ -88,9 +88,9 @@ static MODEL: LazyLock<Model> = LazyLock::new(|| {
     }
 });
 
-/// What the observer perceives of the reference.
+/// What the observer perceives of the reference: for each of its rows, one of each percept.
 #[derive(Default)]
-pub struct Prepared([Plane; PERCEPTS]);
+pub struct Prepared(Plane);
 
 impl Prepared {
     pub fn new(image: &RgbImage) -> Self {
@@ -102,10 +102,10 @@ impl Prepared {
 
     /// Takes a new reference, as the planes that [`opponent_row`] gives.
     pub fn fill(&mut self, opponents: &[Plane; 3]) {
-        self.0.iter_mut().for_each(|plane| plane.resize(opponents[0].width, opponents[0].height));
+        self.0.resize(opponents[0].width, PERCEPTS * opponents[0].height);
         perceive(opponents, |y, rows| {
-            for (plane, row) in self.0.iter_mut().zip(rows.rows()) {
-                plane.row_mut(y).copy_from_slice(row);
+            for (percept, row) in rows.rows().enumerate() {
+                self.0.row_mut(PERCEPTS * y + percept).copy_from_slice(row);
             }
         });
     }
@@ -119,7 +119,7 @@ pub fn fill_maps(references: &[&Prepared], opponents: &[Plane; 3], maps: &mut [P
     perceive(opponents, |y, rows| {
         let test = std::array::from_fn(|percept| rows.row(percept));
         for (reference, map) in references.iter().zip(&mut *maps) {
-            let reference = reference.0.each_ref().map(|plane| plane.row(y));
+            let reference = std::array::from_fn(|percept| reference.0.row(PERCEPTS * y + percept));
             dispatch!(level, _ => error_row(reference, test, largest_distance, map.row_mut(y)));
         }
     });

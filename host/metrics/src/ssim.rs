@@ -25,17 +25,23 @@ pub fn radius(size: usize) -> usize {
     RADIUS.min((size - 1) / 2)
 }
 
-/// The reference's local mean (less `CENTRE`) and variance, per channel.
-pub struct Prepared([[Plane; 2]; 3]);
+/// The reference's local mean (less `CENTRE`) and variance. Its rows are in the order of their use,
+/// which lets the processor fetch them ahead.
+pub struct Prepared(Plane);
 
 impl Prepared {
+    /// That of the mean. The variance's is the next.
+    fn row_of(y: usize, channel: usize) -> usize {
+        2 * (3 * y + channel)
+    }
+
     pub fn new(image: &RgbImage) -> Self {
-        let (width, height) = (image.width() as usize, image.height() as usize);
-        let mut moments = [(); 3].map(|()| [(); 2].map(|()| Plane::new(width, height)));
+        let mut moments =
+            Plane::new(image.width() as usize, Self::row_of(image.height() as usize, 0));
         for_local_means(image, &[], |y, channel, local| {
-            let ([mean, variance], means) = (&mut moments[channel], local.row(0));
-            mean.row_mut(y).copy_from_slice(means);
-            let outputs = variance.row_mut(y).iter_mut();
+            let (row, means) = (Self::row_of(y, channel), local.row(0));
+            moments.row_mut(row).copy_from_slice(means);
+            let outputs = moments.row_mut(row + 1).iter_mut();
             for ((variance, mean), square) in outputs.zip(means).zip(local.row(1)) {
                 *variance = square - mean * mean;
             }
@@ -50,12 +56,13 @@ pub fn fill_maps(references: &[(&RgbImage, &Prepared)], test: &RgbImage, maps: &
     let images: Vec<&RgbImage> = references.iter().map(|reference| reference.0).collect();
     for_local_means(test, &images, |y, channel, local| {
         for (index, ((_, prepared), map)) in references.iter().zip(&mut *maps).enumerate() {
-            let ([mean, variance], output) = (&prepared.0[channel], map.row_mut(y));
+            let (Prepared(moments), output) = (prepared, map.row_mut(y));
+            let row = Prepared::row_of(y, channel);
             if channel == 0 {
                 output.fill(0.0);
             }
             let test = [local.row(0), local.row(1), local.row(2 + index)];
-            dispatch!(_ => add_dissimilarity(mean.row(y), variance.row(y), test, output));
+            dispatch!(_ => add_dissimilarity(moments.row(row), moments.row(row + 1), test, output));
         }
     });
 }

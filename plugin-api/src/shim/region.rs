@@ -85,6 +85,7 @@ unsafe extern "C" fn request<P: RegionSampler>(
             if progress.unsent.len() == 0 {
                 let mut positions = Vec::new();
                 progress.sampler.plan(&mut progress.state, &progress.colours, &mut positions);
+                progress.colours.reserve(positions.len());
                 progress.unsent = positions.into_iter();
             }
             let count = progress.unsent.len().min(room.capacity as usize);
@@ -129,9 +130,10 @@ unsafe extern "C" fn weights<P: RegionSampler>(
             let count = unsent.len().min(room.capacity as usize);
             let (sample, pixel) = (output(room.sample, count), output(room.pixel, count));
             let weight = output(room.weight, count);
-            for (i, triple) in unsent.take(count).enumerate() {
+            for (i, triple) in unsent.as_slice()[..count].iter().enumerate() {
                 (sample[i], pixel[i], weight[i]) = (triple.sample, triple.pixel, triple.weight);
             }
+            unsent.take(count).for_each(drop);
             abi::update(batch, |batch| batch.count = count as u32);
             Ok(())
         })

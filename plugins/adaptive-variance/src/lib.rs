@@ -186,7 +186,7 @@ impl RegionSampler for AdaptiveVariance {
 impl AdaptiveVariance {
     /// Doubles the pixels that are not done. If the budget is short, those with most to gain go first.
     fn choose_batches(&self, progress: &mut Progress) {
-        let mut wanting = Vec::new();
+        let mut wanting = Vec::with_capacity(progress.pixels.len());
         for place in 0..progress.pixels.len() {
             if progress.pixels[place].is_open {
                 let (gain, pixel) =
@@ -210,16 +210,15 @@ impl AdaptiveVariance {
     fn place_samples(&self, progress: &Progress, positions: &mut Vec<[f32; 2]>) {
         let (region, batches) = (progress.region, &progress.batches[progress.counted.0..]);
         let total = batches.iter().map(|&(_, size)| size as usize).sum();
-        let (mut keys, mut indices) = (Vec::with_capacity(total), Vec::with_capacity(total));
-        positions.reserve(total);
+        let (mut keys, mut indices) = (vec![self.key; total], vec![0; total]);
+        positions.resize(total, [0.0; 2]);
+        let mut slots = positions.iter_mut().zip(&mut keys).zip(&mut indices);
         for &(place, size) in batches {
             let ((column, row), first) =
                 (progress.column_and_row(place), progress.pixels[place].count);
             let key = self.key.at(region.x + column as i32, region.y + row as i32);
-            for index in first..first + size {
-                positions.push([column as f32, row as f32]);
-                keys.push(key);
-                indices.push(index);
+            for (index, ((position, own_key), own_index)) in (first..first + size).zip(&mut slots) {
+                (*position, *own_key, *own_index) = ([column as f32, row as f32], key, index);
             }
         }
         vectorised!(

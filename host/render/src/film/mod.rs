@@ -34,6 +34,7 @@ use sums::PixelSums;
 pub(crate) use tracer::Tracer;
 pub use visibility::subject_distance;
 
+use crate::lanes::dispatch;
 use crate::methods::{Fault, Methods, Region, Sampler};
 use crate::trace::Setup;
 use crate::{
@@ -171,7 +172,7 @@ fn trace_tile(
         }
         Sampler::Region(sampler) => {
             let traced = sample_region(setup, tracer, sampler, region)?;
-            sums.add_weighted(region, &traced);
+            dispatch!(_ => sums.add_weighted(region, &traced));
             central_hits.iter_mut().for_each(|hits| hits.add_weighted(region, &traced));
         }
     }

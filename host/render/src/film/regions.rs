@@ -9,6 +9,9 @@ use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, Region, RegionSampler};
 use crate::trace::{FirstHitRecord, GuideRecord, Samples, Setup, mix};
 
+/// Floats within 2^22 of this are whole.
+const ROUNDER: f32 = (3 << 22) as f32;
+
 /// The side of a region in pixels. The host and the sampler both hold all of a region's samples
 /// until it ends, so regions shrink as the count grows.
 pub fn side(spp: u32) -> u32 {
@@ -28,6 +31,8 @@ pub struct TracedRegion {
     pub first_hits: Vec<FirstHitRecord>,
     /// Each hit with its sample, if the tracer is asked to explain them.
     pub explained_hits: Vec<(usize, ExplainedHit)>,
+    /// By pixel. A ray on or past the region's edge counts for the nearest pixel inside.
+    pub rays: Vec<u32>,
     /// Sample, pixel and weight.
     pub weights: Vec<(u32, u32, f32)>,
 }
@@ -39,7 +44,14 @@ pub fn sample_region(
     region: Region,
 ) -> Result<TracedRegion, Fault> {
     let mut state = tracer.context.stopwatch.sampler(|| sampler.begin(region))?;
-    let mut traced = TracedRegion::default();
+    // Most samplers spend a few times their count. Growing would copy all that came before.
+    let usual = 3 * region.area() * sampler.spp() as usize;
+    let mut traced = TracedRegion {
+        positions: Vec::with_capacity(usual),
+        colours: Vec::with_capacity(usual),
+        rays: vec![0; region.area()],
+        ..TracedRegion::default()
+    };
     let mut shown = Columns::<Vec3>::default();
     loop {
         let context = &mut tracer.context;
@@ -51,6 +63,7 @@ pub fn sample_region(
         let first = traced.positions.len();
         traced.positions.extend(x.iter().zip(&*y).take(count).map(|(&x, &y)| [x, y]));
         dispatch!(_ => identify(region, &mut x[..count], &mut y[..count], &mut context.samples));
+        dispatch!(_ => count_rays(region, &context.samples, &mut traced.rays));
         tracer.trace()?;
 
         let context = &mut tracer.context;
@@ -74,6 +87,7 @@ pub fn sample_region(
         }
         context.stopwatch.sampler(|| state.deliver(shown.slices(count)))?;
     }
+    traced.weights.reserve(3 * traced.colours.len());
     let (mut sample, mut pixel, mut weight) = ([0; WAVE], [0; WAVE], [0.0; WAVE]);
     loop {
         let stopwatch = &mut tracer.context.stopwatch;
@@ -95,11 +109,24 @@ fn identify(region: Region, x: &mut [f32], y: &mut [f32], samples: &mut Samples)
     for (positions, pixels, corner) in axes {
         for (position, pixel) in positions.iter_mut().zip(pixels) {
             let whole = position.floor();
-            (*position, *pixel) = (*position - whole, corner + whole as i32);
+            // The low bits of the sum are the integer. A cast's checks would keep it from vectors.
+            let steps = (whole + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32;
+            (*position, *pixel) = (*position - whole, corner + steps);
         }
     }
     // Later dimensions hang on the position alone, so two tiles agree on a shared corner.
     for (index, (x, y)) in samples.index.iter_mut().zip(x.iter().zip(&*y)) {
         *index = mix(x.to_bits()) ^ y.to_bits();
     }
+}
+
+#[inline(always)]
+fn count_rays(region: Region, samples: &Samples, rays: &mut [u32]) {
+    let (mut pixels, width, height) = ([0; WAVE], region.width as i32, region.height as i32);
+    let pixels = &mut pixels[..samples.len];
+    for (pixel, (x, y)) in pixels.iter_mut().zip(samples.pixel_x.iter().zip(&samples.pixel_y)) {
+        *pixel =
+            (y - region.y).min(height - 1).max(0) * width + (x - region.x).min(width - 1).max(0);
+    }
+    pixels.iter().for_each(|pixel| rays[*pixel as usize] += 1);
 }

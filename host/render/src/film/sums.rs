@@ -94,6 +94,7 @@ impl PixelSums {
         }
     }
 
+    #[inline(always)]
     pub fn add_weighted(&mut self, region: Region, traced: &TracedRegion) {
         let mut sums = vec![DVec4::ZERO; region.area()];
         // A sum in memory would make each weight of a pixel wait for the one before.
@@ -113,14 +114,7 @@ impl PixelSums {
                 self.guides[pixel as usize].add(colour.into(), guide, weight);
             }
         }
-        // A ray on or past the region's edge counts for the nearest pixel inside.
-        let mut rays = vec![0; region.area()];
-        let last = [region.width, region.height].map(|side| side as i32 - 1);
-        for &[x, y] in &traced.positions {
-            let (column, row) = ((x as i32).clamp(0, last[0]), (y as i32).clamp(0, last[1]));
-            rays[(row * region.width as i32 + column) as usize] += 1;
-        }
-        self.rays = Rays::ByPixel(rays);
+        self.rays = Rays::ByPixel(traced.rays.clone());
     }
 
     /// Writes the means into the frame. A tile may overhang it, for a wide pixel kernel.

@@ -90,16 +90,40 @@ impl Geometry {
     }
 }
 
+/// The last packet's squared length of a normal, and its reciprocal root. On a flat face the next
+/// packet has the same, and need not wait for a root and a division.
+struct LastNormal<S: Simd> {
+    square: Real<S>,
+    shrink: Real<S>,
+}
+
+impl<S: Simd> LastNormal<S> {
+    #[inline(always)]
+    fn shrink(&mut self, normal: Vector<S>, found: Mask<S>) -> Real<S> {
+        let square = normal.dot(normal);
+        if (found & !square.eq(self.square)).any() {
+            *self = Self { square, shrink: square.sqrt().safe_recip() };
+        }
+        self.shrink
+    }
+}
+
 /// Finds the surfaces of one packet after another.
 pub struct Surfaces<'a, S: Simd> {
     geometry: &'a Geometry,
     shapes: Gatherer<S, ShapeRecord>,
+    last_normal: LastNormal<S>,
 }
 
 impl<'a, S: Simd> Surfaces<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, geometry: &'a Geometry) -> Self {
-        Self { geometry, shapes: Gatherer::new(simd) }
+        let one = Real::splat(simd, 1.0);
+        Self {
+            geometry,
+            shapes: Gatherer::new(simd),
+            last_normal: LastNormal { square: one, shrink: one },
+        }
     }
 
     /// The surface in the lanes where `found` holds, of which there must be one.
@@ -114,7 +138,7 @@ impl<'a, S: Simd> Surfaces<'a, S> {
             #[inline(always)]
             |object, part| geometry.shape(object, part),
         );
-        Surface::new(geometry, shape, ray, hit, found)
+        Surface::new(geometry, shape, &mut self.last_normal, ray, hit, found)
     }
 }
 
@@ -123,6 +147,7 @@ impl<S: Simd> Surface<S> {
     fn new(
         geometry: &Geometry,
         &Shape { to_local, origin, offset, motion, kind, material }: &Shape<S>,
+        last_normal: &mut LastNormal<S>,
         ray: &Ray<S>,
         hit: &Hit<S>,
         found: Mask<S>,
@@ -182,7 +207,8 @@ impl<S: Simd> Surface<S> {
         }
 
         let long_normal = to_local.apply_transposed(local_normal);
-        let scale = long_normal.length().safe_recip().copysign(-long_normal.dot(ray.direction));
+        let scale =
+            last_normal.shrink(long_normal, found).copysign(-long_normal.dot(ray.direction));
         let bend = (vector(one, bend_y, one) * scale).only(curved);
         let normal = long_normal * scale;
         // A solid has no neighbouring triangles to clear, and the ray's source keeps it from meeting

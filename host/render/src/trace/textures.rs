@@ -143,12 +143,18 @@ impl TextureQueues {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn queue(&mut self, texture: usize) -> &mut Columns<QueuedRecord> {
-        if self.queues.len() <= texture {
-            self.queues.resize_with(texture + 1, || None);
+        if !matches!(self.queues.get(texture), Some(Some(_))) {
+            self.make_queue(texture);
         }
-        self.queues[texture].get_or_insert_default()
+        self.queues[texture].as_mut().expect("it has been made")
+    }
+
+    #[cold]
+    fn make_queue(&mut self, texture: usize) {
+        self.queues.resize_with(self.queues.len().max(texture + 1), || None);
+        self.queues[texture] = Some(Columns::default());
     }
 
     /// Empties the queues through the filter. `all_samples` are those of the wave, and `purpose`
