@@ -1,6 +1,7 @@
 //! The error of a method's pictures on chosen pixels, and its split.
 
 use aalab_results::BATCHES;
+use aalab_simd::dispatch;
 
 use crate::spectrum::ShiftedSum;
 use crate::{Pixel, Size, Transform, visible};
@@ -23,20 +24,20 @@ const LEAST_SIGNIFICANCE: f64 = 2.0;
 pub struct Mask {
     size: Size,
     /// 1 or 0, for each channel of each pixel.
-    weights: Vec<f32>,
+    weights: Vec<u8>,
     count: usize,
 }
 
 impl Mask {
     pub fn new(size: Size, pixels: impl Iterator<Item = bool>) -> Self {
-        let weights: Vec<f32> = pixels.flat_map(|is_in| [f32::from(is_in); 3]).collect();
+        let weights: Vec<u8> = pixels.flat_map(|is_in| [u8::from(is_in); 3]).collect();
         assert_eq!(weights.len(), 3 * size[0] * size[1], "one flag a pixel");
-        let count = weights.iter().filter(|weight| **weight > 0.0).count() / 3;
+        let count = weights.iter().filter(|weight| **weight > 0).count() / 3;
         Self { size, weights, count }
     }
 
     pub fn pixels(&self) -> impl Iterator<Item = bool> {
-        self.weights.iter().step_by(3).map(|weight| *weight > 0.0)
+        self.weights.iter().step_by(3).map(|weight| *weight > 0)
     }
 
     /// The mean of one value a pixel, such as a map of FLIP.
@@ -50,7 +51,7 @@ impl Mask {
                 let kept = block
                     .iter()
                     .zip(weights.iter().step_by(3))
-                    .map(|(value, weight)| value * weight);
+                    .map(|(value, weight)| value * f32::from(*weight));
                 batches.add_block(x, y, kept.sum());
             }
         }
@@ -61,11 +62,10 @@ impl Mask {
         assert_eq!(picture.len(), reference.len(), "a picture has the size of its reference");
         errors.resize(picture.len(), [0.0; 3]);
         let pairs = picture.as_flattened().iter().zip(reference.as_flattened());
-        for ((error, (own, wanted)), weight) in
-            errors.as_flattened_mut().iter_mut().zip(pairs).zip(&self.weights)
-        {
-            *error = weight * (own - wanted);
-        }
+        let errors = errors.as_flattened_mut().iter_mut();
+        dispatch!(_ => for ((error, (own, wanted)), weight) in errors.zip(pairs).zip(&self.weights) {
+            *error = f32::from(*weight) * (own - wanted);
+        });
     }
 }
 

@@ -50,6 +50,13 @@ impl Plane {
         std::array::from_fn(|_| &mut rows.next().expect("enough rows")[..self.width])
     }
 
+    /// Starts to load a row, which need not exist. A reference is too large to stay in the cache.
+    #[inline(always)]
+    pub fn prefetch_row(&self, y: usize) {
+        let first = self.values.as_ptr().wrapping_add(self.start + y * self.stride);
+        (0..self.width).step_by(LANES).for_each(|x| aalab_simd::prefetch(first.wrapping_add(x)));
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
         (0..self.height).map(|y| self.row(y))
     }

@@ -119,6 +119,8 @@ pub fn fill_maps(references: &[&Prepared], opponents: &[Plane; 3], maps: &mut [P
     perceive(opponents, |y, rows| {
         let test = std::array::from_fn(|percept| rows.row(percept));
         for (reference, map) in references.iter().zip(&mut *maps) {
+            (0..PERCEPTS)
+                .for_each(|percept| reference.0.prefetch_row(PERCEPTS * (y + 1) + percept));
             let reference = std::array::from_fn(|percept| reference.0.row(PERCEPTS * y + percept));
             dispatch!(level, _ => error_row(reference, test, largest_distance, map.row_mut(y)));
         }
@@ -247,14 +249,17 @@ fn error_row(
             [reference[0][x], reference[1][x], reference[2][x]],
             [test[0][x], test[1][x], test[2][x]],
         );
-        let colour = if distance < knee {
+        output[x] = if distance < knee {
             distance * slope_below
         } else {
             KNEE.1 + (distance - knee) * slope_above
         };
+    }
+    // In one loop, the second power would wait for the first.
+    for x in 0..width {
         let feature =
             (reference[3][x] - test[3][x]).abs().max((reference[4][x] - test[4][x]).abs());
-        output[x] = power(colour, 1.0 - (feature * std::f32::consts::FRAC_1_SQRT_2).sqrt());
+        output[x] = power(output[x], 1.0 - (feature * std::f32::consts::FRAC_1_SQRT_2).sqrt());
     }
 }
 

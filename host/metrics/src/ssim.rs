@@ -63,6 +63,7 @@ pub fn fill_maps(references: &[(&RgbImage, &Prepared)], test: &RgbImage, maps: &
             }
             let test = [local.row(0), local.row(1), local.row(2 + index)];
             dispatch!(_ => add_dissimilarity(moments.row(row), moments.row(row + 1), test, output));
+            (row + 2..row + 4).for_each(|next| moments.prefetch_row(next));
         }
     });
 }

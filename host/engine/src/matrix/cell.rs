@@ -85,15 +85,17 @@ impl Job for RenderCell {
                 0 => first_render(&self.source, &loaded, &settings, &self.plugin_set)?,
                 _ => self.plugin_set.render(&loaded, &settings, Extras::default())?.into(),
             };
-            meter.add(&rendered.frame.picture.display());
+            let display = rendered.frame.picture.display();
+            meter.add(&display);
             aalab_worker::progress();
-            Ok::<_, JobError>(rendered)
+            Ok::<_, JobError>((rendered, display))
         };
         let first = render(0)?;
-        let mut record = aalab_worker::untimed(|| score(&first, &scoring_truth, &target))?;
+        let mut record =
+            aalab_worker::untimed(|| score(&first.0, &first.1, &scoring_truth, &target))?;
         let (measured, seeds) = (&mut record.measured, f64::from(self.seeds));
         for rendered in std::iter::once(Ok(first)).chain((1..self.seeds).map(render)) {
-            let Rendered { frame, post_seconds, .. } = &*rendered?;
+            let Rendered { frame, post_seconds, .. } = &*rendered?.0;
             measured.rays_per_pixel += frame.rays as f64;
             measured.time.sampler_s += frame.timing.sampler / seeds;
             measured.time.tracing_s += frame.timing.tracing / seeds;
@@ -119,14 +121,14 @@ impl Job for RenderCell {
 /// The images and the 8-bit metrics, which are those of the first seed.
 fn score(
     Rendered { frame, facts, .. }: &Rendered,
+    display: &[[f32; 3]],
     scoring_truth: &ScoringTruth,
     target: &Target,
 ) -> Result<CellRecord> {
     let (rgb, truth) = (picture_file::to_rgb(&frame.picture), scoring_truth.reference.image());
     let (width, height) = rgb.dimensions();
-    let display = frame.picture.display();
     let (scores, reading) =
-        target.score_with_truth(Pixels::Unmagnified, &display, &rgb, &scoring_truth.reference)?;
+        target.score_with_truth(Pixels::Unmagnified, display, &rgb, &scoring_truth.reference)?;
     let cache = Cache::shared()?;
     let ray_map = frame.ray_counts.as_ref().filter(|_| facts.own_weights).map(|counts| {
         let (png, max) = images::ray_map_png(width, height, counts);

@@ -11,7 +11,7 @@ mod record;
 mod vec3;
 mod wide;
 
-pub(crate) use aalab_simd::{dispatch, outlined};
+pub(crate) use aalab_simd::{dispatch, outlined, prefetch};
 pub use columns::*;
 pub use fearless_simd::Simd;
 pub use functions::{BELOW_ONE, split};
