@@ -11,7 +11,7 @@ use crate::methods::Fault;
 use crate::shading::{Blending, RayQueue, Shader, Step};
 use crate::trace::*;
 use crate::world::{Lamp, Object};
-use crate::{Pass, Settings, Shift, Timing};
+use crate::{Pass, Settings, ShadowMapping, Shift, Timing};
 
 /// The longer side of the small picture that cascades are fitted to.
 const PROBE_SIDE: f32 = 48.0;
@@ -29,7 +29,9 @@ pub fn trace_shadow_maps(setup: &mut Setup, camera: &Camera) -> Result<Timing, F
         return Ok(Timing::default());
     };
     let start = thread_seconds();
-    let moments = moments(setup, mapping.resolution);
+    let (lamps, moments) = (world.lamps.len().max(1) as u64, moments(setup));
+    let finest = (limits::SHADOW_TEXELS / (lamps * moments)).isqrt() as u32;
+    let mapping = ShadowMapping { resolution: mapping.resolution.min(finest), ..mapping };
     let times = (0..moments).map(|part| (part as f32 + 0.5) / moments as f32);
     let hull_at = |time| Some((time, Hull::at(world, setup.camera.position, time)?));
     let hulls: Vec<_> = times.filter(|_| mapping.resolution > 0).filter_map(hull_at).collect();
@@ -62,7 +64,7 @@ pub fn trace_shadow_maps(setup: &mut Setup, camera: &Camera) -> Result<Timing, F
 }
 
 /// How many maps a lamp gets. Each serves the rays of one part of the shutter.
-fn moments(Setup { world, settings, .. }: &Setup, resolution: u32) -> u64 {
+fn moments(Setup { world, settings, .. }: &Setup) -> u64 {
     if !world.moves || settings.instantaneous {
         return 1;
     }
@@ -75,7 +77,8 @@ fn moments(Setup { world, settings, .. }: &Setup, resolution: u32) -> u64 {
         true => u64::MAX,
         false => world.geometry.top.objects.iter().map(strides).max().unwrap_or(0),
     };
-    let texels = world.lamps.len() as u64 * u64::from(resolution).pow(2);
+    // They are as many at any resolution, so that a finer map is never a worse one.
+    let texels = world.lamps.len() as u64 * u64::from(ShadowMapping::default().resolution).pow(2);
     wanted.clamp(MOMENTS[0], MOMENTS[1]).min(limits::SHADOW_TEXELS / texels.max(1)).max(1)
 }
 
