@@ -200,12 +200,20 @@ fn an_error_is_as_visible_as_its_ratio_to_the_brightness_around_it() {
 /// Stripes of one pixel are all in the finest octave, where a contrast of 0.16 weighs 0.04.
 #[test]
 fn contrast_masks_an_error_only_where_both_pictures_have_it() {
-    let stripes = |mean: f64, size: f64| picture(4 * SIDE, |x, _| mean + size * (PI * x).sin());
-    let share = |contrast, error: f64| {
-        visible(&stripes(0.5, contrast), &stripes(0.0, error)) / (0.25 * error.abs())
+    let side = 4 * SIDE;
+    let stripes = |mean: f64, size: f64| picture(side, |x, _| mean + size * (PI * x).sin());
+    // These fade towards the border, where the pyramid repeats a pixel. Their RMS is `size`.
+    let fade = |x: f64| (PI * x / side as f64).sin() * 2_f64.sqrt();
+    let faded = |mean: f64, size: f64| picture(side, |x, _| mean + size * fade(x) * (PI * x).sin());
+    let share = |reference: Vec<Pixel>, error: f64| {
+        visible(&reference, &faded(0.0, error)) / (0.25 * error.abs())
     };
-    let shares = [share(0.0, 0.01), share(0.16, 0.01), share(0.16, -0.16)];
-    assert_near(shares, [1.0, 2_f64.powf(-0.75), 1.0], 0.03);
+    let [flat, masked, lost] = [
+        share(stripes(0.5, 0.0), 0.01),
+        share(stripes(0.5, 0.16), 0.01),
+        share(faded(0.5, 0.16), -0.16),
+    ];
+    assert_near([flat, masked, lost], [1.0, 2_f64.powf(-0.75), 1.0], 0.005);
 }
 
 #[test]

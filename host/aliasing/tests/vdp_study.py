@@ -2,10 +2,12 @@
 """Compares the order of aalab's boards with that of ColorVideoVDP, a model of human vision.
 
 Each method renders a short pan, which ColorVideoVDP scores against the same pan of the ideal picture
-on a 24-inch full-HD screen. It sees whole frames, under other shifts than the boards use. The script
-prints Spearman's rank correlation with each of aalab's measures, as a Markdown table. Two more columns are
-about the visible error: its correlation when filters that share a rank count once, and the most by which
-a method's loss exceeds that of one that the board puts behind it.
+on a 24-inch full-HD screen. It sees whole frames, under other shifts than the boards use. A path-traced
+scene has no ideal picture, so it stands still, with new noise in each frame, beside its truth.
+
+The script prints Spearman's rank correlation with each of aalab's measures, as a Markdown table. Two more
+columns are about the visible error: its correlation when filters that share a rank count once, and the most
+by which a method's loss exceeds that of one that the board puts behind it.
 
 It needs `pip install cvvdp scipy pillow`. Videos and scores are kept in --work, so a second call is quick.
 """
@@ -30,7 +32,7 @@ COLUMNS = (*MEASURES, "Ties once", "Worst swap")
 # The boards of each kind of plugin, and the flags that spare the run its other cells.
 RUNS = {
     "filters,magnification": ["--sampler", "grid", "--spp", "1"],
-    "edge-samplers,texture-samplers": ["--filter", "bilinear"],
+    "edge-samplers,texture-samplers,path-samplers": ["--filter", "bilinear"],
 }
 
 
@@ -55,34 +57,35 @@ class Study:
         if done.returncode != 0:
             raise SystemExit(f"aalab {shlex.join(words)}\n{done.stderr}")
 
-    def video(self, render: list[str], path: Path) -> np.ndarray:
+    def video(self, render: list[str], path: Path, pans: bool) -> np.ndarray:
         if not path.exists():
             frames, picture = [], path.with_suffix(".png")
             for index in range(FRAMES):
-                shift = f"{index * STEP[0]},{index * STEP[1]}"
+                shift = f"{index * STEP[0]},{index * STEP[1]}" if pans else "0,0"
                 self.call([*render, "--shift", shift, "--seed", str(index), "--out", str(picture)])
                 frames.append(np.asarray(Image.open(picture).convert("RGB")))
             np.save(path, np.stack(frames))
         video: np.ndarray = np.load(path)
         return video
 
-    def loss(self, entry: dict[str, Any], ideal: np.ndarray, folder: Path) -> float:
+    def loss(self, entry: dict[str, Any], reference: np.ndarray, folder: Path, pans: bool) -> float:
         """10 less the score, so that 0 is no visible difference."""
         name = entry["name"].replace(":", "_")
         path = folder / f"{name}.json"
         if not path.exists():
             video = self.video(
-                shlex.split(entry["scenes"][0]["command"])[1:], folder / f"{name}.npy"
+                shlex.split(entry["scenes"][0]["command"])[1:], folder / f"{name}.npy", pans
             )
             with torch.no_grad():
-                score, _ = self.metric.predict(video, ideal, dim_order="FHWC", frames_per_second=30)
+                score, _ = self.metric.predict(
+                    video, reference, dim_order="FHWC", frames_per_second=30
+                )
             path.write_text(json.dumps(10 - float(score)))
         return float(json.loads(path.read_text()))
 
     def rows(self, scene: str) -> None:
         folder = self.work / Path(scene).stem
         folder.mkdir(parents=True, exist_ok=True)
-        ideal = self.video(["render", scene, "--view", "ideal", *self.flags], folder / "ideal.npy")
         for ids, flags in RUNS.items():
             out = folder / ids.split(",")[0]
             self.call(
@@ -98,11 +101,19 @@ class Study:
                     str(out),
                 ]
             )
-            for board in json.loads((out / "results.json").read_text())["boards"]:
+            results = json.loads((out / "results.json").read_text())
+            pans = results["scenes"][0].get("ideal") is not None
+            if pans:
+                render = ["render", scene, "--view", "ideal", *self.flags]
+                reference = self.video(render, folder / "ideal.npy", pans)
+            else:
+                truth = Image.open(out / results["scenes"][0]["truth"]["image"]).convert("RGB")
+                reference = np.stack([np.asarray(truth)] * FRAMES)
+            for board in results["boards"]:
                 # No render shows what an interpolated entry would look like.
                 entries = [entry for entry in board["entries"] if not entry["interpolated"]]
                 if board["id"] != "pairs":
-                    losses = [self.loss(entry, ideal, folder) for entry in entries]
+                    losses = [self.loss(entry, reference, folder, pans) for entry in entries]
                     cells = [f"{correlation(entries, measure, losses):.2f}" for measure in MEASURES]
                     cells += [f"{ties_once(entries, losses):.2f}", f"{worst_swap(losses):.0%}"]
                     print(

@@ -186,13 +186,13 @@ impl<'a> Direct<'a> {
             if (found & faces).any() {
                 let reflected = bsdf.evaluate(incidence.direction).0.times(weight_here);
                 let light = lamp.irradiance(&incidence).times(reflected).clamp(0.0, BRIGHTEST);
-                let light = light.only(found & faces);
+                let mut light = light.only(found & faces);
                 if setup.has_shadow_maps() {
                     let read = (point.geometric_normal, context.shadow_jitter.load(simd, row));
-                    through_maps += receiver.through_map(setup, index, &shadow_ray, read, light);
-                } else {
-                    self.shadows.push(setup, &receiver, shadow_ray, light, None);
+                    let (through, left) = shadow_ray.through_map(setup, index, read, light);
+                    (through_maps, light) = (through_maps + through, left);
                 }
+                self.shadows.push(setup, &receiver, shadow_ray, light, None);
             }
         }
         let mut light = point.emission.only(Mask::splat(simd, pass == Pass::Light));

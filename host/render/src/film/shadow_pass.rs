@@ -1,6 +1,6 @@
 //! Traces the lamps' shadow maps, before a picture's first camera ray.
 
-use aalab_scene::{Camera, limits};
+use aalab_scene::Camera;
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -10,16 +10,11 @@ use crate::lanes::*;
 use crate::methods::Fault;
 use crate::shading::{Blending, RayQueue, Shader, Step};
 use crate::trace::*;
-use crate::world::{Lamp, Object};
-use crate::{Pass, Settings, ShadowMapping, Shift, Timing};
+use crate::world::Lamp;
+use crate::{Pass, Settings, Shift, Timing};
 
 /// The longer side of the small picture that cascades are fitted to.
 const PROBE_SIDE: f32 = 48.0;
-
-/// The least and most maps of each lamp, in a scene that moves while the shutter is open.
-const MOMENTS: [u64; 2] = [4, 32];
-/// From one of them to the next, a shape travels at most this share of its size.
-const STRIDE: f32 = 1.0 / 8.0;
 
 /// Gives the setup the shadow maps that its settings ask for, and says how long they took.
 pub fn trace_shadow_maps(setup: &mut Setup, camera: &Camera) -> Result<Timing, Fault> {
@@ -29,22 +24,26 @@ pub fn trace_shadow_maps(setup: &mut Setup, camera: &Camera) -> Result<Timing, F
         return Ok(Timing::default());
     };
     let start = thread_seconds();
-    let (lamps, moments) = (world.lamps.len().max(1) as u64, moments(setup));
-    let finest = (limits::SHADOW_TEXELS / (lamps * moments)).isqrt() as u32;
-    let mapping = ShadowMapping { resolution: mapping.resolution.min(finest), ..mapping };
-    let times = (0..moments).map(|part| (part as f32 + 0.5) / moments as f32);
-    let hull_at = |time| Some((time, Hull::at(world, setup.camera.position, time)?));
-    let hulls: Vec<_> = times.filter(|_| mapping.resolution > 0).filter_map(hull_at).collect();
-    let seen = if hulls.is_empty() { Vec::new() } else { seen_points(setup, camera) };
-    let fit = |lamp: &Lamp| {
-        let own = hulls.iter().filter(|_| lamp.shines(settings.lights));
-        let views = own.map(|(time, hull)| LightView::new(lamp, hull, world, *time));
-        views.map(|view| ShadowMap::new(view, mapping, &seen)).collect()
+    let hull = Hull::of(world, setup.camera.position).filter(|_| mapping.resolution > 0);
+    let seen = hull.as_ref().map(|_| seen_points(setup, camera)).unwrap_or_default();
+    let fit = |lamp: &Lamp| match hull.as_ref().filter(|_| lamp.shines(settings.lights)) {
+        None => LampShadows::None,
+        Some(_) if lamp.moves() && !settings.instantaneous => LampShadows::Rays,
+        Some(hull) => {
+            LampShadows::Map(ShadowMap::new(LightView::new(lamp, hull, world), mapping, &seen))
+        }
     };
-    let mut maps: Vec<Vec<_>> = world.lamps.iter().map(fit).collect();
+    let mut maps: Vec<_> = world.lamps.iter().map(fit).collect();
+    if !settings.instantaneous {
+        setup.swept = Swept::of(&world.geometry);
+    }
     let mut timing = Timing { tracing: thread_seconds() - start, ..Timing::default() };
 
-    let grids = maps.iter_mut().flatten().flat_map(|ShadowMap { view, cascades, .. }| {
+    let mapped = maps.iter_mut().filter_map(|lamp| match lamp {
+        LampShadows::Map(map) => Some(map),
+        _ => None,
+    });
+    let grids = mapped.flat_map(|ShadowMap { view, cascades, .. }| {
         cascades.iter_mut().map(|cascade| (&*view, cascade))
     });
     for (number, (view, cascade)) in grids.enumerate() {
@@ -61,25 +60,6 @@ pub fn trace_shadow_maps(setup: &mut Setup, camera: &Camera) -> Result<Timing, F
     }
     setup.shadow_maps = maps;
     Ok(timing)
-}
-
-/// How many maps a lamp gets. Each serves the rays of one part of the shutter.
-fn moments(Setup { world, settings, .. }: &Setup) -> u64 {
-    if !world.moves || settings.instantaneous {
-        return 1;
-    }
-    let strides = |object: &Object| {
-        let bounds = world.geometry.bounds_of(object.form);
-        let size = bounds.transformed(&object.transform.placement()).size();
-        (object.transform.motion.length() / (STRIDE * size)).ceil() as u64
-    };
-    let wanted = match world.lamps.iter().any(Lamp::moves) {
-        true => u64::MAX,
-        false => world.geometry.top.objects.iter().map(strides).max().unwrap_or(0),
-    };
-    // They are as many at any resolution, so that a finer map is never a worse one.
-    let texels = world.lamps.len() as u64 * u64::from(ShadowMapping::default().resolution).pow(2);
-    wanted.clamp(MOMENTS[0], MOMENTS[1]).min(limits::SHADOW_TEXELS / texels.max(1)).max(1)
 }
 
 /// As [`ShadowMap::new`] takes them. They are the same under any shift and seed, and so are the maps.

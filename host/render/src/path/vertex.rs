@@ -92,15 +92,15 @@ impl<S: Simd> Vertex<'_, S> {
                     faces = active & (is_above | self.in_fog);
                 }
                 let light = lamp.irradiance(&incidence).times(self.evaluate(incidence.direction).0);
+                let mut light = light.only(faces);
                 if setup.has_shadow_maps() {
-                    let (light, read) =
-                        (self.dimmed(light.only(faces), &way), (self.normal(), square));
-                    total += self.receiver.through_map(setup, index, &way, read, light);
-                    continue;
+                    let (through, left) =
+                        way.through_map(setup, index, (self.normal(), square), light);
+                    (total, light) = (total + self.dimmed(through, &way), left);
                 }
                 let nowhere = HitRecord::default().broadcast(simd);
                 let nowhere = nowhere.cut_short(Mask::splat(simd, true), way.distance);
-                total += self.arriving(setup, stacks, &mut queue, light.only(faces), way, nowhere);
+                total += self.arriving(setup, stacks, &mut queue, light, way, nowhere);
             }
         }
         if !world.emitters.is_empty() && setup.settings.lights == Lights::All {

@@ -55,24 +55,24 @@ impl<S: Simd> Receiver<S> {
         let ray = Ray { origin: self.origin, direction, time: self.time, source: self.source };
         LightRay { ray, distance }
     }
+}
 
-    /// What the `lamp`th lamp's shadow map leaves of its `light`, in place of tracing `way`.
+impl<S: Simd> LightRay<S> {
+    /// What the `lamp`th lamp's shadow map lets through of its `light`, and the light for which this
+    /// ray must still be traced.
     #[inline(always)]
     pub fn through_map(
         &self,
         setup: &Setup,
         lamp: usize,
-        way: &LightRay<S>,
         (normal, square): (Vector<S>, [Real<S>; 2]),
         light: Vector<S>,
-    ) -> Vector<S> {
-        let (ray, active) =
-            (Ray { source: self.source, ..way.ray }, light.abs().max_element().gt(0.0));
-        light.only(setup.lit_by_map(lamp, &ray, normal, square, active))
+    ) -> (Vector<S>, Vector<S>) {
+        let (way, active) = ((&self.ray, self.distance), light.abs().max_element().gt(0.0));
+        let [lit, traced] = setup.read_shadow_map(lamp, way, normal, square, active);
+        (light.only(lit), light.only(traced))
     }
-}
 
-impl<S: Simd> LightRay<S> {
     /// The ray to a lamp as if the mesh were as round as its normals say, and the lanes in which
     /// that surface faces the lamp. From the flat triangles, shadows would end in steps.
     #[inline(always)]

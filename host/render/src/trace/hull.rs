@@ -14,14 +14,14 @@ pub struct Hull {
 }
 
 impl Hull {
-    /// At a time from 0 to 1 over the shutter, or `None` if there can be no shadow.
+    /// At mid-shutter, or `None` if there can be no shadow.
     ///
     /// It leaves out the largest shape if that cannot shadow itself, as a floor cannot. Every shadow
     /// then involves one of the others, and no texel is spent on bare ground.
-    pub fn at(world: &World, eye: Vec3, time: f32) -> Option<Self> {
+    pub fn of(world: &World, eye: Vec3) -> Option<Self> {
         let geometry = &world.geometry;
         let placement = |object: &Object| {
-            let drift = object.transform.motion.as_dvec3() * f64::from(time);
+            let drift = object.transform.motion.as_dvec3() / 2.0;
             DAffine3::from_translation(drift) * object.transform.placement()
         };
         let size = |object: &Object| {

@@ -20,16 +20,14 @@ pub struct LightView {
     pub window: [Vec2; 2],
     /// Rays start this far out, so that a surface on which the lamp lies casts no shadow.
     pub near: f32,
-    /// From 0 to 1 over the shutter.
-    pub time: f32,
 }
 
 impl LightView {
-    /// `hull` is that at `time`.
-    pub fn new(lamp: &Lamp, hull: &Hull, world: &World, time: f32) -> Self {
+    /// At mid-shutter.
+    pub fn new(lamp: &Lamp, hull: &Hull, world: &World) -> Self {
         let ((axis, angle), casters) = (lamp.cone(), hull.bounds);
-        let Some(origin) = lamp.position_at(time) else {
-            return Self::of_sun(axis, hull, world.geometry.bounds(), time);
+        let Some(origin) = lamp.position_at(0.5) else {
+            return Self::of_sun(axis, hull, world.geometry.bounds());
         };
         let near = 1e-5 * (origin.abs().max_element() + casters.size());
         let view = |forward, window| Self {
@@ -38,7 +36,6 @@ impl LightView {
             frame: frame_of(forward),
             window,
             near,
-            time,
         };
         let forward = ((casters.min + casters.max) / 2.0 - origin).normalize_or(Vec3::Z);
         let to_view = frame_of(forward).transpose();
@@ -55,7 +52,7 @@ impl LightView {
         fitted
     }
 
-    fn of_sun(forward: Vec3, hull: &Hull, scene: Bounds, time: f32) -> Self {
+    fn of_sun(forward: Vec3, hull: &Hull, scene: Bounds) -> Self {
         let casters = hull.bounds;
         let (frame, centre) = (frame_of(forward), (casters.min + casters.max) / 2.0);
         let seen = hull.points.iter().map(|point| frame.transpose() * (point - centre));
@@ -75,7 +72,6 @@ impl LightView {
             frame,
             window: span(seen.map(Vec3::truncate)),
             near: 0.0,
-            time,
         }
     }
 
@@ -100,7 +96,7 @@ impl LightView {
             direction = frame.apply(vector(across * level, up, ahead * level)).normalised();
             origin = origin.along(direction, Real::splat(simd, self.near));
         }
-        Ray { origin, direction, time: Real::splat(simd, self.time), source: Source::lamp(simd) }
+        Ray { origin, direction, time: Real::splat(simd, 0.5), source: Source::lamp(simd) }
     }
 
     /// Those of a ray from [`LightView::ray`], for a step of one texel.

@@ -16,6 +16,7 @@ mod shadow_map;
 mod solids;
 mod stopwatch;
 mod surface;
+mod swept;
 mod textures;
 mod traversal;
 mod vast;
@@ -33,10 +34,11 @@ pub use optics::{Crossing, refractive_index};
 pub use range::Range;
 pub use ray::{Hit, HitRecord, Ray, RayRecord, Source};
 pub use setup::Setup;
-pub use shadow_map::ShadowMap;
+pub use shadow_map::{LampShadows, ShadowMap};
 pub use solids::{FACE_EXIT, FACE_X_OR_SIDE, FACE_Y, FACE_Z};
 pub use stopwatch::Stopwatch;
 pub use surface::{Coordinates, KINDS, Surface, Surfaces};
+pub use swept::Swept;
 pub use textures::{
     LARGEST, Lookup, LookupRecord, TextureMapping, TextureMappingRecord, TextureQueues,
     without_periods,

@@ -2,7 +2,7 @@
 
 use aalab_scene::Camera;
 
-use super::{CameraRays, Ray, ShadowMap};
+use super::{CameraRays, LampShadows, Ray, Swept};
 use crate::lanes::{Mask, Real, Simd, Vector, outlined};
 use crate::methods::{Methods, Sampler, Shading};
 use crate::{Settings, World};
@@ -21,9 +21,9 @@ pub struct Setup<'a> {
     pub shading: Shading,
     /// Whether [`Context::first_hits`](super::Context::first_hits) is filled.
     pub first_hits: bool,
-    /// By lamp, and then by equal parts of the shutter. A lamp that casts no shadow has none. Empty
-    /// where shadows are traced by rays.
-    pub shadow_maps: Vec<Vec<ShadowMap>>,
+    /// By lamp. Empty where all shadows are traced by rays.
+    pub shadow_maps: Vec<LampShadows>,
+    pub swept: Swept,
 }
 
 impl<'a> Setup<'a> {
@@ -62,6 +62,7 @@ impl<'a> Setup<'a> {
             shading,
             first_hits: true,
             shadow_maps: Vec::new(),
+            swept: Swept::default(),
         }
     }
 
@@ -73,28 +74,28 @@ impl<'a> Setup<'a> {
     /// Whether any read of a shadow map needs a point from the sampler.
     pub fn jitters_shadows(&self) -> bool {
         let has_jitter = self.settings.shadow_maps.is_some_and(|mapping| mapping.jitter > 0.0);
-        has_jitter && self.shadow_maps.iter().any(|maps| !maps.is_empty())
+        has_jitter && self.shadow_maps.iter().any(|lamp| matches!(lamp, LampShadows::Map(_)))
     }
 
-    /// [`ShadowMap::lit`] for the maps of the `lamp`th lamp.
+    /// Of the active lanes, those that the `lamp`th lamp's map shows to be lit, and those that need
+    /// their ray traced. The rest is as in [`ShadowMap::lit`](super::ShadowMap::lit).
     #[inline(always)]
-    pub fn lit_by_map<S: Simd>(
+    pub fn read_shadow_map<S: Simd>(
         &self,
         lamp: usize,
-        ray: &Ray<S>,
+        (ray, distance): (&Ray<S>, Real<S>),
         normal: Vector<S>,
         square: [Real<S>; 2],
         active: Mask<S>,
-    ) -> Mask<S> {
-        let (maps, mut lit) = (&self.shadow_maps[lamp], active);
-        let part = (ray.time * maps.len() as f32).floor().min(maps.len() as f32 - 1.0);
-        for (index, map) in maps.iter().enumerate() {
-            let own = active & part.eq(index as f32);
-            if own.any() {
-                let shows = outlined!(normal.simd(), map.lit(self.world, ray, normal, square, own));
-                lit = lit & (shows | !own);
-            }
+    ) -> [Mask<S>; 2] {
+        let none = Mask::splat(normal.simd(), false);
+        match &self.shadow_maps[lamp] {
+            LampShadows::Map(map) if active.any() => outlined!(normal.simd(), {
+                let traced = active & self.swept.is_crossed(ray, distance);
+                [map.lit(ray, normal, square, active & !traced), traced]
+            }),
+            LampShadows::Rays => [none, active],
+            _ => [active, none],
         }
-        lit
     }
 }

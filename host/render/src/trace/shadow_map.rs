@@ -4,13 +4,20 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::departure::ROUNDING;
-use super::ray::{INWARDS, NOTHING};
 use super::{Cascade, LightView, Ray};
+use crate::ShadowMapping;
 use crate::lanes::*;
-use crate::{ShadowMapping, World};
 
 /// Light grazes a surface if the cosine of its angle is below this.
 const GRAZING: f32 = 0.2;
+
+/// How one lamp's shadows are found, in a render with shadow maps.
+pub enum LampShadows {
+    None,
+    /// For a lamp that moves.
+    Rays,
+    Map(ShadowMap),
+}
 
 pub struct ShadowMap {
     pub view: LightView,
@@ -41,27 +48,17 @@ impl ShadowMap {
     #[inline(always)]
     pub fn lit<S: Simd>(
         &self,
-        world: &World,
         ray: &Ray<S>,
         normal: Vector<S>,
         square: [Real<S>; 2],
         active: Mask<S>,
     ) -> Mask<S> {
-        let mut point = ray.origin;
-        let on_surface = active & !ray.source.object.eq(NOTHING);
-        if world.moves && on_surface.any() {
-            // The map holds one moment. At any other, a moving shape would lie in its own shadow.
-            let shape = [ray.source.object, ray.source.part & !INWARDS];
-            let motion =
-                gather(on_surface, shape, |object, part| world.shutter_motion(object, part));
-            point = point.along(motion.only(on_surface), self.view.time - ray.time);
-        }
         let (mut left, mut shadowed) = (active, Mask::splat(normal.simd(), false));
-        let place = self.view.place(point);
+        let place = self.view.place(ray.origin);
         for cascade in &self.cascades {
             let own = left & cascade.covers(place);
             if own.any() {
-                shadowed = shadowed | (own & self.is_hidden(cascade, point, ray, normal, square));
+                shadowed = shadowed | (own & self.is_hidden(cascade, ray, normal, square));
                 left = left & !own;
             }
         }
@@ -73,11 +70,11 @@ impl ShadowMap {
     fn is_hidden<S: Simd>(
         &self,
         cascade: &Cascade,
-        point: Vector<S>,
         ray: &Ray<S>,
         normal: Vector<S>,
         square: [Real<S>; 2],
     ) -> Mask<S> {
+        let point = ray.origin;
         let (distance, scale) = self.view.distance(point);
         let (width, ShadowMapping { bias, jitter, .. }) = (scale * cascade.texel, self.mapping);
         let rounding = (distance.abs() + self.view.reach()) * (2.0 * ROUNDING);

@@ -83,13 +83,13 @@ impl Whitted<'_> {
             let lobe = finish.lobe(mirrored.dot(incidence.direction));
             let reflected = (point.colour * cosine).along(phong.specular, lobe);
             let light = reflected.times(Vector::splat(simd, lamp.colour)) * incidence.strength;
-            let light = light.only(is_lit & faces & cosine.gt(0.0));
+            let mut light = light.only(is_lit & faces & cosine.gt(0.0));
             if setup.has_shadow_maps() {
                 let read = (point.geometric_normal, context.shadow_jitter.load(simd, row));
-                colour += receiver.through_map(setup, index, &shadow_ray, read, light);
-            } else {
-                shadows.push(setup, &receiver, shadow_ray, light, None);
+                let (through, left) = shadow_ray.through_map(setup, index, read, light);
+                (colour, light) = (colour + through, left);
             }
+            shadows.push(setup, &receiver, shadow_ray, light, None);
         }
         if bounce < setup.settings.depth && finish.sends_rays(&hit).any() {
             let optics = gather_from(&self.materials.optics, point.material, found);

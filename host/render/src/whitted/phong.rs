@@ -158,18 +158,18 @@ impl<S: Simd> Finish<S> {
             let mut lit = shaded & cosine.gt(0.0) & incidence.strength.gt(0.0);
             if settings.shadows && lit.any() {
                 let shadow = Ray { origin, direction, time: ray.time, source };
+                let mut traced = std::mem::replace(&mut lit, Mask::splat(simd, false));
                 if setup.has_shadow_maps() {
-                    let square = context.shadow_jitter.load(simd, row);
-                    lit = setup.lit_by_map(index, &shadow, surface.normal, square, lit);
-                } else {
+                    let (way, square) =
+                        ((&shadow, incidence.distance), context.shadow_jitter.load(simd, row));
+                    [lit, traced] =
+                        setup.read_shadow_map(index, way, surface.normal, square, traced);
+                }
+                if traced.any() {
                     let (roots, stacks) = (roots.get(index), &mut context.stacks);
-                    lit = world.geometry.unblocked_among(
-                        roots,
-                        stacks,
-                        &shadow,
-                        incidence.distance,
-                        lit,
-                    );
+                    let distance = incidence.distance;
+                    lit = lit
+                        | world.geometry.unblocked_among(roots, stacks, &shadow, distance, traced);
                 }
             }
             let colour = Vector::splat(simd, lamp.colour);

@@ -40,16 +40,6 @@ impl World {
         [object, if matches!(form, Form::Instance(_)) { part } else { 0 }]
     }
 
-    /// How far the shape that a hit names goes while the shutter is open.
-    pub(crate) fn shutter_motion(&self, object: usize, part: usize) -> Vec3 {
-        let outer = &self.geometry.top.objects[object];
-        if !matches!(outer.form, Form::Instance(_)) {
-            return outer.transform.motion;
-        }
-        let inner = &self.geometry.shape_at(object as u32, part as u32).transform;
-        at_mid_shutter((&outer.transform, Some(inner))).1.as_vec3()
-    }
-
     /// The travel of a [`Self::moving_part`]. `previous` is another pose of the same scene.
     pub(crate) fn travel(&self, previous: &Self, [object, part]: [u32; 2]) -> Travel {
         let (now, then) = (&self.geometry, &previous.geometry);

@@ -139,17 +139,24 @@ fn a_moving_shape_does_not_lie_in_its_own_shadow() {
     assert_near(maps, rays.into(), 1e-6);
 }
 
-/// The ball goes three times its width, so a map of one moment would be worse than no shadow.
+/// The pole goes 25 times its width, so a map of one moment would be worse than no shadow.
 #[test]
 fn a_moving_shape_or_lamp_blurs_its_shadow() {
-    let (mut ball, mut lamp) = (solid("sphere", [-0.6, 0.0, 0.5], 0.4), bulb([-3.0, 1.0, 2.0]));
-    let (still_ball, still_lamp) = (ball.clone(), lamp.clone());
-    (ball["motion"], lamp["motion"]) = (json!([1.2, 0, 0]), json!([4, 0, 0]));
-    for (ball, lamp) in [(ball, still_lamp), (still_ball, lamp)] {
-        let mut setup = Setup::new(&scene(json!([white_wall(), ball, lamp])), [32, 32]);
-        let rays = with_maps(&mut setup, None, 16);
-        let [none, maps] = [0, 128].map(|side| rms(&with_maps(&mut setup, at(side), 16), &rays));
-        assert!(maps < 0.3 * none, "{ball} and {lamp}: {maps} against {none}");
+    let (mut pole, mut lamp) = (solid("cylinder", [-0.6, 0.0, 0.5], 1.0), bulb([-3.0, 1.0, 2.0]));
+    pole["scale"] = json!([0.05, 1.5, 0.05]);
+    let (still_pole, still_lamp) = (pole.clone(), lamp.clone());
+    (pole["motion"], lamp["motion"]) = (json!([1.25, 0, 0]), json!([4, 0, 0]));
+    let ball = solid("sphere", [-0.7, -0.9, 0.1], 0.1);
+    for (pole, lamp) in [(pole, still_lamp), (still_pole, lamp)] {
+        for integrator in ["whitted", "direct", "path"] {
+            let mut description = scene(json!([white_wall(), pole, ball, lamp]));
+            (description["integrator"], description["depth"]) = (integrator.into(), 0.into());
+            let mut setup = Setup::new(&description, [32, 32]);
+            let rays = with_maps(&mut setup, None, 16);
+            let [none, maps] =
+                [0, 512].map(|side| rms(&with_maps(&mut setup, at(side), 16), &rays));
+            assert!(maps < 0.1 * none, "{integrator}, {pole}, {lamp}: {maps} against {none}");
+        }
     }
 }
 

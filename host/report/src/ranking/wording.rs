@@ -1,6 +1,6 @@
 //! What is said of a board: its question, its conditions and its answer.
 
-use aalab_results::{Board, BoardId, Cost, Entry, RankBy, Reference};
+use aalab_results::{Board, BoardId, Cost, Entry, Method, RankBy, Reference};
 
 use super::TIME_BUDGET;
 use crate::text::{count, duration, figure};
@@ -143,6 +143,19 @@ fn weakest_scene(board: &Board, leader: &Entry, rank_by: RankBy) -> Option<Strin
             .map(move |rival| (loss(leader, scene) / loss(rival, scene), rival, scene))
     });
     let notable = lags.filter(|(lag, ..)| *lag >= NOTABLE_LAG);
-    let (_, rival, scene) = notable.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    Some(format!("; on {}, {} does better", board.scenes[scene], rival.name))
+    let (lag, rival, scene) = notable.clone().max_by(|a, b| a.0.total_cmp(&b.0))?;
+    // Where other filters give the same picture, as in a scene with no texture, none is named.
+    let is_alike = |(own, other, place): (f64, &Entry, usize)| {
+        (own, place) == (lag, scene)
+            && other.method.sampler == rival.method.sampler
+            && other.method.post == rival.method.post
+            && other.method.filter != rival.method.filter
+    };
+    let name = match &rival.method.sampler {
+        Some(_) if notable.clone().any(is_alike) => {
+            Method { filter: None, ..rival.method.clone() }.to_string()
+        }
+        _ => rival.name.clone(),
+    };
+    Some(format!("; on {}, {name} does better", board.scenes[scene]))
 }

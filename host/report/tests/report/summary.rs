@@ -40,6 +40,17 @@ fn the_winners_weak_scene_is_named() {
 }
 
 #[test]
+fn a_weak_scene_names_no_filter_where_several_do_as_well() {
+    let errors = [("ewa", 0.01, 0.04), ("nearest", 0.08, 0.02), ("bilinear", 0.09, 0.02)];
+    let entrants = errors.into_iter().flat_map(|(filter, floor, edges)| {
+        [pair("floor", filter, floor, 0.01), pair("edges", filter, edges, 0.01)]
+    });
+    let results = ranked_after(entrants, |_| ());
+    let answer = Rankings::new(&results).boards[0].answer().to_string();
+    assert!(answer.ends_with("; on edges, sobol does better."), "{answer}");
+}
+
+#[test]
 fn a_name_in_an_answer_is_never_markup() {
     let results = ranked_after([entrant("s", "<b>|x @everyone", 0.1)], |_| ());
     assert!(markdown_summary(&results).contains("| `<b>\\|x` `@everyone` is the only one ranked"));

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::figure::{Figure, Spot};
+use super::figure::Figure;
+use super::spot::Spot;
 use super::{Pattern, along, leaves};
 use crate::{ColourSpace, Image};
 

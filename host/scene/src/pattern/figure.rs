@@ -2,6 +2,7 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
+use super::spot::{Spot, length, scramble, split};
 use super::{leaves, lettering};
 
 /// The numbers are part of a scene's hash. A figure never changes, since stored ground truth
@@ -34,13 +35,6 @@ pub(crate) const FIGURES: &[(&str, Figure)] = &[
     ("leaves", Figure::Leaves),
     ("text", Figure::Text),
 ];
-
-/// A figure at one point.
-pub(super) struct Spot {
-    pub shade: f32,
-    /// The shade is the same for this far along both axes, in units of one repeat of the figure.
-    pub clearance: f32,
-}
 
 impl Figure {
     /// The most repeats that `size` texels can hold: the Nyquist limit.
@@ -122,25 +116,6 @@ impl Figure {
             }
         }
     }
-}
-
-/// The whole and fractional parts of a number that is not negative. A cast is several times cheaper
-/// than `floor` on baseline x86-64.
-#[inline(always)]
-pub(super) fn split(value: f32) -> (i32, f32) {
-    let whole = value as i32;
-    (whole, value - whole as f32)
-}
-
-#[inline(always)]
-pub(super) fn length(x: f32, y: f32) -> f32 {
-    (x * x + y * y).sqrt()
-}
-
-#[inline(always)]
-pub(super) fn scramble(column: i32, row: i32) -> u32 {
-    let mixed = (column as u32).wrapping_mul(0x9e37_79b1) ^ (row as u32).wrapping_mul(0x85eb_ca6b);
-    (mixed ^ mixed >> 15).wrapping_mul(0x2c1b_3c6d) >> 24
 }
 
 /// cos(2 pi turns) to within 4e-6, for turns that are not negative, by the sine's Taylor series.

@@ -3,7 +3,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use super::figure::{Spot, length, scramble, split};
+use super::spot::{Spot, length, scramble, split};
 
 /// The sizes of leaf, each half the last.
 pub(super) const OCTAVES: i32 = 5;

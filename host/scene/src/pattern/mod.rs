@@ -7,6 +7,7 @@ mod bake;
 mod figure;
 mod leaves;
 mod lettering;
+mod spot;
 
 pub(crate) use figure::{FIGURES, Figure};
 use glam::Vec3;
