@@ -47,7 +47,7 @@ fn a_weak_scene_names_no_filter_where_several_do_as_well() {
     });
     let results = ranked_after(entrants, |_| ());
     let answer = Rankings::new(&results).boards[0].answer().to_string();
-    assert!(answer.ends_with("; on edges, sobol does better."), "{answer}");
+    assert!(answer.ends_with("; on edges, a does better."), "{answer}");
 }
 
 #[test]
