@@ -1,7 +1,7 @@
 //! A world with its groups where their keyframes put them, and the way from one pose to another.
 
 use aalab_scene::Scene;
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::{Emitters, Form, ObjectSet, RenderError, Transform, World, instancing, lamps};
 
