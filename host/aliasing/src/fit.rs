@@ -103,7 +103,7 @@ impl Fit {
 
 /// Adds a block's sum to the batch of its corner.
 pub(crate) fn add_to_batch(batches: &mut Batches, [columns, rows]: &Block, sum: f64) {
-    batches.add_block(columns.start / crate::meter::BLOCK, rows.start, sum as f32);
+    batches.add_block(columns.start / crate::batches::BLOCK, rows.start, sum as f32);
 }
 
 /// Moves each of `state` towards its value by `share` of the way. Equal values stay exactly equal.

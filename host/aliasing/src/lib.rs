@@ -6,6 +6,7 @@
 //! only pixels, and nothing of scenes.
 
 mod band_limit;
+mod batches;
 mod bias;
 mod channels;
 mod fit;
@@ -16,9 +17,10 @@ mod supersampled;
 mod visible;
 
 pub use band_limit::{band_limit, shifted};
+pub use batches::Batches;
 pub use bias::BiasMeter;
 pub use flicker::{FrameErrors, SequenceErrors, SequenceMeter};
-pub use meter::{Batches, Errors, Mask, SHIFTS, SplitMeter};
+pub use meter::{Errors, Mask, SHIFTS, SplitMeter};
 pub use spectrum::Transform;
 pub use supersampled::{SUPERSAMPLING, Taps, WHOLE_SHIFTS};
 

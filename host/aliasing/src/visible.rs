@@ -6,7 +6,7 @@
 
 use aalab_simd::dispatch;
 
-use crate::meter::BLOCK;
+use crate::batches::BLOCK;
 use crate::supersampled::add_scaled;
 use crate::{Batches, Pixel, Size};
 
