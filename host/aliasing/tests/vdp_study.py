@@ -2,12 +2,13 @@
 """Compares the order of aalab's boards with that of ColorVideoVDP, a model of human vision.
 
 Each method renders a short pan, which ColorVideoVDP scores against the same pan of the ideal picture
-on a 24-inch full-HD screen. It sees whole frames, under other shifts than the boards use. A path-traced
-scene has no ideal picture, so it stands still, with new noise in each frame, beside its truth.
+on a 24-inch full-HD screen, under other shifts than the boards use. A path-traced scene has no ideal
+picture, so it stands still, with new noise in each frame, beside its truth.
 
-The script prints Spearman's rank correlation with each of aalab's measures, as a Markdown table. Two more
-columns are about the visible error: its correlation when filters that share a rank count once, and the most
-by which a method's loss exceeds that of one that the board puts behind it.
+The model scores each pan twice: with the reference put in wherever the board does not count a pixel, and
+as whole frames. The script prints Spearman's rank correlation of the first with each of aalab's measures,
+as a Markdown table. Two more columns are about the visible error: its correlation with the second, and the
+most by which a method's loss exceeds that of one that the board puts behind it.
 
 It needs `pip install cvvdp scipy pillow`. Videos and scores are kept in --work, so a second call is quick.
 """
@@ -28,12 +29,14 @@ from scipy.stats import spearmanr
 FRAMES = 12
 STEP = (0.23, 0.142)
 MEASURES = ("visible", "rmse", "ssim", "flip")
-COLUMNS = (*MEASURES, "Ties once", "Worst swap")
+COLUMNS = (*MEASURES, "Whole frames", "Worst swap")
 # The boards of each kind of plugin, and the flags that spare the run its other cells.
 RUNS = {
     "filters,magnification": ["--sampler", "grid", "--spp", "1"],
     "edge-samplers,texture-samplers,path-samplers": ["--filter", "bilinear"],
 }
+# The channel of `--view board-pixels` that holds a board's pixels. Those of samplers are in the last.
+CHANNELS = {"filters": 0, "magnification": 1}
 
 
 def inverse_fft(spectrum: torch.Tensor, norm: Literal["backward"], n: int) -> torch.Tensor:
@@ -68,20 +71,35 @@ class Study:
         video: np.ndarray = np.load(path)
         return video
 
-    def loss(self, entry: dict[str, Any], reference: np.ndarray, folder: Path, pans: bool) -> float:
+    def loss(self, video: np.ndarray, reference: np.ndarray, path: Path) -> float:
         """10 less the score, so that 0 is no visible difference."""
-        name = entry["name"].replace(":", "_")
-        path = folder / f"{name}.json"
         if not path.exists():
-            video = self.video(
-                shlex.split(entry["scenes"][0]["command"])[1:], folder / f"{name}.npy", pans
-            )
             with torch.no_grad():
                 score, _ = self.metric.predict(
                     video, reference, dim_order="FHWC", frames_per_second=30
                 )
             path.write_text(json.dumps(10 - float(score)))
         return float(json.loads(path.read_text()))
+
+    def row(
+        self, board: dict[str, Any], reference: np.ndarray, pixels: np.ndarray, folder: Path
+    ) -> None:
+        # No render shows what an interpolated entry would look like.
+        entries = [entry for entry in board["entries"] if not entry["interpolated"]]
+        is_counted = pixels[..., [CHANNELS.get(board["id"], 2)]] > 0
+        losses, whole_losses = [], []
+        for entry in entries:
+            name = entry["name"].replace(":", "_")
+            render = shlex.split(entry["scenes"][0]["command"])[1:]
+            video = self.video(render, folder / f"{name}.npy", board["reference"] == "ideal")
+            counted = np.where(is_counted, video, reference)
+            losses.append(self.loss(counted, reference, folder / f"{name}.{board['id']}.json"))
+            whole_losses.append(self.loss(video, reference, folder / f"{name}.json"))
+        figures = [correlation(entries, measure, losses) for measure in MEASURES]
+        figures.append(correlation(entries, "visible", whole_losses))
+        cells = [f"`{folder.name}`", f"`{board['id']}`", str(len(entries))]
+        cells += [*(f"{figure:.3f}" for figure in figures), f"{worst_swap(losses):.0%}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
     def rows(self, scene: str) -> None:
         folder = self.work / Path(scene).stem
@@ -109,33 +127,17 @@ class Study:
             else:
                 truth = Image.open(out / results["scenes"][0]["truth"]["image"]).convert("RGB")
                 reference = np.stack([np.asarray(truth)] * FRAMES)
+            render = ["render", scene, "--view", "board-pixels", *self.flags]
+            pixels = self.video(render, folder / "board-pixels.npy", pans)
             for board in results["boards"]:
-                # No render shows what an interpolated entry would look like.
-                entries = [entry for entry in board["entries"] if not entry["interpolated"]]
                 if board["id"] != "pairs":
-                    losses = [self.loss(entry, reference, folder, pans) for entry in entries]
-                    cells = [f"{correlation(entries, measure, losses):.2f}" for measure in MEASURES]
-                    cells += [f"{ties_once(entries, losses):.2f}", f"{worst_swap(losses):.0%}"]
-                    print(
-                        f"| `{folder.name}` | `{board['id']}` | {len(entries)} | {' | '.join(cells)} |",
-                        flush=True,
-                    )
+                    self.row(board, reference, pixels, folder)
 
 
 def correlation(entries: list[dict[str, Any]], measure: str, losses: list[float]) -> float:
     sign = -1 if measure == "ssim" else 1
     values = [sign * entry["places"][measure]["value"] for entry in entries]
     return float(spearmanr(values, losses).statistic)
-
-
-def ties_once(entries: list[dict[str, Any]], losses: list[float]) -> float:
-    """Most filters magnify alike. Their pictures are all but the same, so their order is chance."""
-    first_of: dict[int | str, int] = {}
-    for at, entry in enumerate(entries):
-        is_filter = entry.get("sampler") is None
-        first_of.setdefault(entry["places"]["visible"]["rank"] if is_filter else entry["name"], at)
-    kept = first_of.values()
-    return correlation([entries[at] for at in kept], "visible", [losses[at] for at in kept])
 
 
 def worst_swap(losses: list[float]) -> float:

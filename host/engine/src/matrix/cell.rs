@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::first_render::first_render;
 use super::publish::{CACHE_VANISHED, copy_image};
-use super::target::{Pixels, Target, TargetKey};
+use super::target::{Target, TargetKey};
 use crate::failure::{JobError, JobResult};
 use crate::loaded_scene::{LoadedScene, SceneSource};
 use crate::plugin_set::{PluginSet, Rendered};
+use crate::truth::pixel_classes::Pixels;
 use crate::truth::{GroundTruth, IMAGES};
 use crate::{host, picture_file};
 

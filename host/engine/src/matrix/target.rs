@@ -7,7 +7,7 @@ use std::rc::Rc;
 use aalab_aliasing::{Errors, Mask, Pixel, Size, Transform};
 use aalab_metrics::{LossMaps, Reference, Scorer, Scores};
 use aalab_render::{Picture, Settings};
-use aalab_results::{EntryOnScene, Figures, MOSTLY_MAGNIFIED, Reading, Split, images};
+use aalab_results::{EntryOnScene, Figures, Reading, Split, images};
 use aalab_store::Digest;
 use anyhow::{Context, Result};
 use image::RgbImage;
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::publish::CACHE_VANISHED;
 use crate::truth::GroundTruth;
 use crate::truth::ideal::{Ideal, display_of};
-use crate::truth::pixel_classes::{PixelClass, Shares};
+use crate::truth::pixel_classes::{PixelClass, Pixels};
 use crate::{host, light_2d, picture_file};
 
 /// A scene's reference in the cache.
@@ -25,17 +25,6 @@ pub enum TargetKey {
     Ideal(Digest),
     /// For a path-traced scene.
     Truth(Digest),
-}
-
-/// The pixels that a board counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Pixels {
-    All,
-    Minified,
-    Magnified,
-    /// All but the magnified ones, where what the texels lose is the same for every sampler. In a
-    /// scene that is mostly magnified, all.
-    Unmagnified,
 }
 
 pub struct Target {
@@ -73,17 +62,7 @@ impl Target {
             }
         };
         let size = [settings.width as usize, settings.height as usize];
-        let is_close_up = Shares::of(&classes).magnified > MOSTLY_MAGNIFIED;
-        let mask = |pixels| {
-            let counts = |&class: &PixelClass| match pixels {
-                _ if class == PixelClass::Border => false,
-                Pixels::All => true,
-                Pixels::Minified => class == PixelClass::Minified,
-                Pixels::Magnified => class == PixelClass::MagnifiedPattern,
-                Pixels::Unmagnified => is_close_up || !class.is_magnified(),
-            };
-            (pixels, Mask::new(size, classes.iter().map(counts)))
-        };
+        let mask = |pixels: Pixels| (pixels, Mask::new(size, pixels.flags(&classes)));
         Ok(Self {
             size,
             noise,

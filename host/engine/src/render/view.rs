@@ -9,6 +9,7 @@ use crate::failure::{JobError, JobResult};
 use crate::loaded_scene::LoadedScene;
 use crate::picture_file::Format;
 use crate::plugin_set::PluginSet;
+use crate::truth::pixel_classes::{self, PixelClass, Pixels};
 
 /// Twice the limit that graphics hardware has, and the top of the scale.
 const MOST_ANISOTROPY: f32 = 32.0;
@@ -21,6 +22,7 @@ pub enum View {
     Ideal,
     BaseColour,
     Normal,
+    BoardPixels,
 }
 
 impl View {
@@ -32,6 +34,7 @@ impl View {
             Self::Ideal => "ideal",
             Self::BaseColour => "base-colour",
             Self::Normal => "normal",
+            Self::BoardPixels => "board-pixels",
         }
     }
 
@@ -77,6 +80,9 @@ impl View {
                 }
                 return Ok((picture, "shading normals, from -1 at black to 1 at white".into()));
             }
+            Self::BoardPixels => {
+                return Ok(aalab_worker::untimed(|| board_pixels(loaded, settings)));
+            }
             Self::MipLevel => mip_levels(&loaded.scene, footprints()?),
             Self::Anisotropy => {
                 let map = footprints()?;
@@ -102,6 +108,31 @@ impl View {
         };
         Ok((aalab_worker::untimed(|| legend::draw(settings.width, &values, &scale)), summary))
     }
+}
+
+/// One channel for the pixels of each kind of board, and a line about them.
+fn board_pixels(loaded: &LoadedScene, settings: &Settings) -> (Picture, String) {
+    let Settings { width, height, .. } = *settings;
+    let classes = match settings.integrator.traces_paths() {
+        true => vec![PixelClass::Other; width as usize * height as usize],
+        false => pixel_classes::of(loaded, &crate::truth::settings_of(*settings)),
+    };
+    let mut pixels = vec![[0.0; 3]; classes.len()];
+    let channels = [Pixels::Minified, Pixels::Magnified, Pixels::Unmagnified];
+    for (channel, counted) in channels.into_iter().enumerate() {
+        for (pixel, is_in) in pixels.iter_mut().zip(counted.flags(&classes)) {
+            pixel[channel] = f32::from(is_in);
+        }
+    }
+    let inside = classes.iter().filter(|class| **class != PixelClass::Border).count();
+    let [red, green, blue] = channels.map(|counted| {
+        100.0 * counted.flags(&classes).filter(|is_in| *is_in).count() as f64 / inside as f64
+    });
+    let summary = format!(
+        "{red:.1}% of the pixels count for filters (red), {green:.1}% for magnification (green) \
+         and {blue:.1}% for samplers and pairs (blue)"
+    );
+    (Picture { width, height, space: ColourSpace::Stored, pixels }, summary)
 }
 
 /// Each pixel's level among those that the scene's textures have, and their scale.

@@ -1,6 +1,7 @@
 //! What each pixel of a scene shows, which decides the boards that it counts for.
 
 use aalab_render::Settings;
+use aalab_results::MOSTLY_MAGNIFIED;
 use aalab_scene::Integrator;
 use aalab_worker::Job;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,31 @@ impl PixelClass {
 
     pub fn is_magnified(self) -> bool {
         matches!(self, Self::MagnifiedPattern | Self::OtherMagnified)
+    }
+}
+
+/// The pixels that a board counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Pixels {
+    All,
+    Minified,
+    Magnified,
+    /// All but the magnified ones, where what the texels lose is the same for every sampler. In a
+    /// scene that is mostly magnified, all.
+    Unmagnified,
+}
+
+impl Pixels {
+    /// Whether each pixel is one of these.
+    pub fn flags(self, classes: &[PixelClass]) -> impl Iterator<Item = bool> {
+        let is_close_up = Shares::of(classes).magnified > MOSTLY_MAGNIFIED;
+        classes.iter().map(move |&class| match self {
+            _ if class == PixelClass::Border => false,
+            Self::All => true,
+            Self::Minified => class == PixelClass::Minified,
+            Self::Magnified => class == PixelClass::MagnifiedPattern,
+            Self::Unmagnified => is_close_up || !class.is_magnified(),
+        })
     }
 }
 

@@ -107,6 +107,8 @@ choices!(ViewFlag for View {
     BaseColour,
     /// The shading normal in the world, after any normal map
     Normal,
+    /// The pixels that count for filters in red, for magnification in green, and for samplers and pairs in blue
+    BoardPixels,
 });
 
 fn parse_shift(text: &str) -> Result<Shift, String> {

@@ -223,3 +223,26 @@ fn shards_merge_into_the_boards_of_the_whole_run() {
         assert!(image.is_none_or(|image| scratch.path("merged").join(image).is_file()));
     }
 }
+
+#[test]
+fn a_view_shows_the_pixels_that_each_board_counts() {
+    let scratch = Scratch::new();
+    let view = |scene: &str, shares: &str| {
+        let command = format!("render {scene} --size 96x96 --view board-pixels --out a.png");
+        scratch.aalab(&command).exits(0).says(shares);
+        image::open(scratch.path("a.png")).unwrap().into_rgb8()
+    };
+    // The wave has 64 texels a cycle, so these give 0.32 and 12.8 texels a pixel.
+    for (frequency, inside, shares) in [
+        (0.005, [0, 255, 255], "0.0% of the pixels count for filters (red), 100.0% for magn"),
+        (0.2, [255, 0, 255], "100.0% of the pixels count for filters (red), 0.0% for magn"),
+    ] {
+        write_wave(&scratch, frequency);
+        for (x, y, pixel) in view("wave.json", shares).enumerate_pixels() {
+            let is_inside = (8..88).contains(&x) && (8..88).contains(&y);
+            assert_eq!(pixel.0, if is_inside { inside } else { [0; 3] }, "{frequency} at {x},{y}");
+        }
+    }
+    let path_traced = view("tiled-room", "100.0% for samplers and pairs (blue)");
+    assert!(path_traced.pixels().all(|pixel| pixel.0 == [0, 0, 255]));
+}

@@ -7,7 +7,8 @@ use aalab_render::FootprintMap;
 use aalab_results::{AtMipBias, ErrorBin, Figures, FilterDetail};
 
 use crate::failure::JobResult;
-use crate::matrix::target::{Pixels, Target};
+use crate::matrix::target::Target;
+use crate::truth::pixel_classes::Pixels;
 
 /// Tried beside the filter as it is. Each scales every footprint by that power of two.
 const MIP_BIASES: [f32; 5] = [-2.0, -1.5, -1.0, -0.5, 0.5];

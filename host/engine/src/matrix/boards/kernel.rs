@@ -12,8 +12,9 @@ use super::method::Readings;
 use crate::catalogue::PluginRef;
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
-use crate::matrix::target::{Pixels, Target, TargetKey};
+use crate::matrix::target::{Target, TargetKey};
 use crate::picture_file;
+use crate::truth::pixel_classes::Pixels;
 
 /// Samples in each fine pixel, which makes 100 in a pixel.
 const FINE_SPP: u32 = 4;

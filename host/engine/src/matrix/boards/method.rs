@@ -16,9 +16,10 @@ use super::filter_detail;
 use crate::failure::JobResult;
 use crate::loaded_scene::{LoadedScene, SceneSource};
 use crate::matrix::first_render::first_render;
-use crate::matrix::target::{Pixels, Target, TargetKey};
+use crate::matrix::target::{Target, TargetKey};
 use crate::picture_file;
 use crate::plugin_set::{PluginSet, Rendered};
+use crate::truth::pixel_classes::Pixels;
 use crate::truth::{self, IMAGES};
 
 /// A sampler that spends less than it may is asked for at most this many times the count.

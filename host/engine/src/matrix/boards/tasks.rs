@@ -5,7 +5,7 @@ use aalab_results::{BoardId, Method, Reading};
 use super::coverage::Coverage;
 use super::method::{Purpose, lowered};
 use crate::matrix::plan::{Plan, PlannedPlugin, Render};
-use crate::matrix::target::Pixels;
+use crate::truth::pixel_classes::Pixels;
 
 /// One job, and where its readings go.
 pub struct Task<'a> {
