@@ -6,7 +6,7 @@
 use aalab_simd::dispatch;
 
 use crate::supersampled::add_scaled;
-use crate::visible::{luma, squared_weight};
+use crate::visible::luma;
 use crate::{Pixel, Size};
 
 /// Standard deviations in pixels, at 38 pixels a degree.
@@ -21,6 +21,15 @@ const SURROUND_STEP: usize = 4;
 
 /// How much of an even error the surround takes away.
 const INHIBITION: f32 = 0.95;
+
+/// What is added to the brightness in Weber's law, which fails in the dark. In display values.
+const DARK_LIGHT: f32 = 0.3;
+
+/// The square of an error's weight by Weber's law: the eye judges it against the brightness around
+/// it. Mid-grey weighs 1.
+fn squared_weight(luma: f32) -> f32 {
+    ((0.5 + DARK_LIGHT) / (luma.max(0.0) + DARK_LIGHT)).powi(2)
+}
 
 /// Each channel's [`squared_weight`]. `reference` is in display values.
 pub(crate) fn squared_sensitivity(reference: &[Pixel], size: Size) -> Vec<f32> {

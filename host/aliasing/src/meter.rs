@@ -17,36 +17,38 @@ pub const SHIFTS: [[f32; 2]; 6] =
 /// The pixels on which an error is taken.
 pub struct Mask {
     size: Size,
-    /// 1 or 0, for each channel of each pixel.
+    flags: Vec<bool>,
+    /// The same as 1 or 0, for each channel of each pixel.
     weights: Vec<u8>,
     count: usize,
 }
 
 impl Mask {
     pub fn new(size: Size, pixels: impl Iterator<Item = bool>) -> Self {
-        let weights: Vec<u8> = pixels.flat_map(|is_in| [u8::from(is_in); 3]).collect();
-        assert_eq!(weights.len(), 3 * size[0] * size[1], "one flag a pixel");
-        let count = weights.iter().filter(|weight| **weight > 0).count() / 3;
-        Self { size, weights, count }
+        let flags: Vec<bool> = pixels.collect();
+        assert_eq!(flags.len(), size[0] * size[1], "one flag a pixel");
+        let weights = flags.iter().flat_map(|is_in| [u8::from(*is_in); 3]).collect();
+        let count = flags.iter().filter(|is_in| **is_in).count();
+        Self { size, flags, weights, count }
     }
 
     pub fn pixels(&self) -> impl Iterator<Item = bool> {
-        self.weights.iter().step_by(3).map(|weight| *weight > 0)
+        self.flags.iter().copied()
     }
 
     /// The mean of one value a pixel, such as a map of FLIP.
-    pub fn mean<'a>(&self, rows: impl Iterator<Item = &'a [f32]>) -> Batches {
-        let mut batches = Batches::default();
-        for (y, (row, weights)) in rows.zip(self.weights.chunks_exact(3 * self.size[0])).enumerate()
-        {
-            for (x, (block, weights)) in
-                row.chunks(BLOCK).zip(weights.chunks(3 * BLOCK)).enumerate()
-            {
-                let kept = block
-                    .iter()
-                    .zip(weights.iter().step_by(3))
-                    .map(|(value, weight)| value * f32::from(*weight));
-                batches.add_block(x, y, kept.sum());
+    pub fn mean<'a>(&self, mut rows: impl Iterator<Item = &'a [f32]>) -> Batches {
+        let (mut batches, width) = (Batches::default(), self.size[0]);
+        let mut columns = vec![0.0; width];
+        for (index, band) in self.flags.chunks(BLOCK * width).enumerate() {
+            columns.fill(0.0);
+            dispatch!(_ => for (flags, row) in band.chunks(width).zip(&mut rows) {
+                for ((sum, value), is_in) in columns.iter_mut().zip(row).zip(flags) {
+                    *sum += value * f32::from(*is_in);
+                }
+            });
+            for (x, block) in columns.chunks(BLOCK).enumerate() {
+                batches.add_block(x, index * BLOCK, block.iter().sum());
             }
         }
         batches.over(self.count)

@@ -1,8 +1,9 @@
 //! The error of a still picture, as the eye sees it.
 //!
 //! The error in luma is cut into octaves by a Laplacian pyramid (Burt and Adelson 1983). Each is
-//! weighed by the eye's contrast sensitivity, and is masked by the contrast that the picture and its
-//! reference both have there (Daly 1993). `docs/ranking.md` says how the constants were chosen.
+//! weighed by the eye's contrast sensitivity, is masked by the contrast that the picture and its
+//! reference both have there (Daly 1993), and passes through the eye's response to contrast (Naka and
+//! Rushton 1966). `docs/ranking.md` says how the constants were chosen.
 
 use aalab_simd::dispatch;
 
@@ -11,28 +12,23 @@ use crate::supersampled::add_scaled;
 use crate::{Batches, Pixel, Size};
 
 /// Of each octave from the finest, at 38 pixels a degree.
-const SENSITIVITIES: [f32; 5] = [0.25, 1.0, 2.0, 4.0, 1.0];
+const SENSITIVITIES: [f32; 5] = [0.125, 1.0, 2.0, 2.0, 0.5];
 
 /// The weighed RMS contrast at which masking sets in.
-const MASKING_CONTRAST: f32 = 0.04;
+const MASKING_CONTRAST: f32 = 0.035;
+
+/// The weighed RMS error that gives half the full response. A fainter one is hardly seen, and a
+/// stronger one is plain however strong it is.
+const SEMISATURATION: f32 = 0.012;
 
 /// The weights of the squares of a block's mean error: in luma, red less luma, and blue less luma.
 /// The eye resolves little of colour, and the octaves leave out an even change.
-const MEAN_WEIGHTS: [f32; 3] = [0.02, 0.2, 0.1];
-
-/// What is added to the brightness in Weber's law, which fails in the dark. In display values.
-const DARK_LIGHT: f32 = 0.3;
+const MEAN_WEIGHTS: [f32; 3] = [0.01, 0.02, 0.02];
 
 /// By Rec. 709.
 #[inline(always)]
 pub(crate) fn luma(&[red, green, blue]: &Pixel) -> f32 {
     0.2126 * red + 0.7152 * green + 0.0722 * blue
-}
-
-/// The square of an error's weight by Weber's law: the eye judges it against the brightness around
-/// it. Mid-grey weighs 1.
-pub(crate) fn squared_weight(luma: f32) -> f32 {
-    ((0.5 + DARK_LIGHT) / (luma.max(0.0) + DARK_LIGHT)).powi(2)
 }
 
 /// Adds the squares of the visible error, summed over the pixels. Both are in display values.
@@ -41,15 +37,25 @@ pub(crate) fn add_squares(errors: &[Pixel], reference: &[Pixel], size: Size, sum
     for (level, sensitivity) in SENSITIVITIES.into_iter().enumerate() {
         let (blocks, coarser) = dispatch!(_ => octave(&planes));
         let (columns, area) = (planes[0].size[0].div_ceil(BLOCK), (1 << (2 * level)) as f32);
-        let of_means = (level == 0).then(|| squares_of_means(errors, size));
         for (index, block) in blocks.iter().enumerate() {
-            let weight = squared_weight(block.brightness / block.pixels);
-            let gain = weight * sensitivity * sensitivity;
-            let contrast = gain * block.reference.min(block.picture) / block.pixels;
-            let masking = 1.0 + contrast / (MASKING_CONTRAST * MASKING_CONTRAST);
-            let of_mean = of_means.as_ref().map_or(0.0, |all| weight * all[index] / block.pixels);
-            let square = area * gain * block.error / (masking * masking.sqrt()) + of_mean;
-            sums.add_block(index % columns, index / columns * BLOCK, square);
+            let seen = block.seen(sensitivity, level > 0);
+            sums.add_block(
+                index % columns,
+                index / columns * BLOCK,
+                area * block.pixels * seen * seen,
+            );
+        }
+        if level == 0 {
+            let of_means = blocks.iter().zip(squares_of_means(errors, size));
+            for (index, (block, square)) in of_means.enumerate() {
+                // This has no ceiling, so a picture of the wrong colour is worse than any moire.
+                let seen = square / (block.pixels * block.pixels * SEMISATURATION);
+                sums.add_block(
+                    index % columns,
+                    index / columns * BLOCK,
+                    block.pixels * seen * seen,
+                );
+            }
         }
         planes = coarser;
     }
@@ -75,12 +81,27 @@ fn squares_of_means(errors: &[Pixel], [width, _]: Size) -> Vec<f32> {
 /// Sums over a square of one level's pixels.
 struct Block {
     pixels: f32,
-    /// Of the reference's luma.
-    brightness: f32,
     /// Of the squares of the octave in each.
     error: f32,
     reference: f32,
-    picture: f32,
+    /// Of the products of the two.
+    product: f32,
+}
+
+impl Block {
+    /// The response to the error, scaled so that it tends to [`SEMISATURATION`].
+    fn seen(&self, sensitivity: f32, is_coarse: bool) -> f32 {
+        let Self { pixels, error, reference, product } = *self;
+        // The part of the error that only weakens the reference is lost detail (Li et al. 2011).
+        // In the coarser octaves it counts twice.
+        let is_lost = is_coarse && product < 0.0;
+        let lost = if is_lost { (product * product / reference).min(error) } else { 0.0 };
+        let (gain, picture) =
+            (sensitivity * sensitivity / pixels, reference + 2.0 * product + error);
+        let masking = 1.0 + gain * reference.min(picture) / MASKING_CONTRAST.powi(2);
+        let square = gain * (error + lost) / (masking * masking.sqrt());
+        SEMISATURATION / (1.0 + SEMISATURATION.powi(2) / square)
+    }
 }
 
 /// The finest octave of an error and its reference, block by block, and what is left of the two.
@@ -93,22 +114,20 @@ fn octave(planes: &[Plane; 2]) -> (Vec<Block>, [Plane; 2]) {
     let (mut blocks, mut padded) = (Vec::new(), vec![0.0; width + 4]);
     let [mut smooth_error, mut smooth_reference] = [(); 2].map(|()| vec![0.0; width]);
     for top in (0..height).step_by(BLOCK) {
-        let [mut brightness, mut error, mut reference, mut picture] =
-            [(); 4].map(|()| vec![0.0; width]);
+        let [mut error, mut reference, mut product] = [(); 3].map(|()| vec![0.0; width]);
         let rows = top..height.min(top + BLOCK);
         for y in rows.clone() {
             planes[0].blur_row(y, &mut padded, &mut smooth_error);
             planes[1].blur_row(y, &mut padded, &mut smooth_reference);
             let (errors, references) = (planes[0].row(y), planes[1].row(y));
-            add_scaled(&mut brightness, &smooth_reference, 1.0);
-            let sums = error.iter_mut().zip(&mut reference).zip(&mut picture);
+            let sums = error.iter_mut().zip(&mut reference).zip(&mut product);
             let values =
                 errors.iter().zip(&smooth_error).zip(references.iter().zip(&smooth_reference));
-            for (((error, reference), picture), (of_error, of_reference)) in sums.zip(values) {
+            for (((error, reference), product), (of_error, of_reference)) in sums.zip(values) {
                 let (off, wanted) = (of_error.0 - of_error.1, of_reference.0 - of_reference.1);
                 *error += off * off;
                 *reference += wanted * wanted;
-                *picture += (wanted + off) * (wanted + off);
+                *product += wanted * off;
             }
             if y % 2 == 0 {
                 coarser[0].values.extend(smooth_error.iter().step_by(2));
@@ -120,10 +139,9 @@ fn octave(planes: &[Plane; 2]) -> (Vec<Block>, [Plane; 2]) {
             let sum = |values: &[f32]| values[columns.clone()].iter().sum();
             blocks.push(Block {
                 pixels: (rows.len() * columns.len()) as f32,
-                brightness: sum(&brightness),
                 error: sum(&error),
                 reference: sum(&reference),
-                picture: sum(&picture),
+                product: sum(&product),
             });
         }
     }

@@ -154,29 +154,57 @@ fn visible(reference: &[Pixel], error: &[Pixel]) -> f64 {
     errors.visible().total().sqrt()
 }
 
-/// The share of a wave on mid-grey that is visible. It fades out, so that the border adds no edge.
-fn visible_share([across, down]: [f64; 2]) -> f64 {
-    let side = 4 * SIDE;
-    let fade = |place: f64| (PI * place / side as f64).sin().powi(2);
-    let error = picture(side, |x, y| fade(x) * fade(y) * (TAU * (across * x + down * y)).cos());
-    let square = error.iter().map(|pixel| f64::from(pixel[0]).powi(2)).sum::<f64>();
-    visible(&picture(side, |_, _| 0.5), &error) / (square / error.len() as f64).sqrt()
+const SEMISATURATION: f64 = 0.012;
+
+/// What is seen of an octave's weighed error, from its mean square.
+fn response(square: f64) -> f64 {
+    SEMISATURATION * square / (square + SEMISATURATION * SEMISATURATION)
+}
+
+/// From 1 in the middle of a picture of `4 * SIDE` to 0 at its border, where the pyramid would see an edge.
+fn fade(x: f64, y: f64) -> f64 {
+    [x, y].map(|place| (PI * place / (4 * SIDE) as f64).sin()).iter().product()
+}
+
+fn faded_wave([across, down]: [f64; 2], mean: f64, amplitude: f64) -> Vec<Pixel> {
+    picture(4 * SIDE, |x, y| mean + amplitude * fade(x, y) * (TAU * (across * x + down * y)).cos())
+}
+
+/// The visible error of a faded wave. `square` turns an octave's number and its weighed mean square in a
+/// wave of that height into what is left after masking.
+fn expected_of_wave(frequency: [f64; 2], amplitude: f64, square: impl Fn(i32, f64) -> f64) -> f64 {
+    let (mut gains, mut left) = (Vec::new(), 1.0);
+    for (level, sensitivity) in (0..).zip([0.125, 1.0, 2.0, 2.0, 0.5]) {
+        // The transform of a binomial filter of five taps, on pixels twice as large each time.
+        let along = |f: f64| (PI * f * 2_f64.powi(level)).cos().powi(4);
+        let kept = along(frequency[0]) * along(frequency[1]);
+        gains.push((level, sensitivity * left * (1.0 - kept)));
+        left *= kept;
+    }
+    let block_mean: f64 = frequency.map(|f| sinc(8.0 * f) / sinc(f)).iter().product();
+    let squares = picture(4 * SIDE, |x, y| {
+        let height = amplitude * fade(x, y);
+        let seen =
+            |&(level, gain): &(i32, f64)| response(square(level, (gain * height).powi(2) / 2.0));
+        let of_mean = 0.01 * (block_mean * height).powi(2) / SEMISATURATION;
+        // The mean of a cosine's fourth power is 3/8.
+        gains.iter().map(|gain| seen(gain).powi(2)).sum::<f64>() + 0.375 * of_mean * of_mean
+    });
+    (squares.iter().map(|pixel| f64::from(pixel[0])).sum::<f64>() / squares.len() as f64).sqrt()
+}
+
+fn visible_wave(frequency: [f64; 2], amplitude: f64) -> f64 {
+    visible(&faded_wave(frequency, 0.5, 0.0), &faded_wave(frequency, 0.0, amplitude))
 }
 
 #[test]
-fn a_wave_is_as_visible_as_the_octaves_that_pass_it() {
-    let along = [0.0, 0.02, 0.05, 0.1, 0.2, 0.45].map(|frequency| [frequency, 0.0]);
+fn a_faint_or_a_strong_wave_is_as_visible_as_the_octaves_that_pass_it() {
+    let along = [0.02, 0.05, 0.1, 0.2, 0.45].map(|frequency| [frequency, 0.0]);
     for frequency in along.into_iter().chain([[0.0, 0.1], [0.1, 0.3], [0.4, 0.4]]) {
-        let block_mean: f64 = frequency.map(|f| sinc(8.0 * f) / sinc(f)).iter().product();
-        let (mut square, mut left) = (0.02 * block_mean * block_mean, 1.0);
-        for (level, sensitivity) in (0..).zip([0.25, 1.0, 2.0, 4.0, 1.0]) {
-            // The transform of a binomial filter of five taps, on pixels twice as large each time.
-            let along = |f: f64| (PI * f * 2_f64.powi(level)).cos().powi(4);
-            let kept = along(frequency[0]) * along(frequency[1]);
-            square += (sensitivity * left * (1.0 - kept)).powi(2);
-            left *= kept;
+        for amplitude in [0.002, 0.03, 0.3] {
+            let expected = expected_of_wave(frequency, amplitude, |_, square| square);
+            assert_near([visible_wave(frequency, amplitude) / expected], [1.0], 0.04);
         }
-        assert_near([visible_share(frequency)], [square.sqrt()], 0.015);
     }
 }
 
@@ -184,42 +212,43 @@ fn a_wave_is_as_visible_as_the_octaves_that_pass_it() {
 fn moire_is_more_visible_than_fine_grain_and_than_a_smooth_change_in_any_direction() {
     for [across, down] in [[1.0, 0.0], [0.0, 1.0], [0.6, 0.8]] {
         let [smooth, moire, grain] =
-            [0.005, 0.08, 0.45].map(|cycles| visible_share([across * cycles, down * cycles]));
+            [0.005, 0.08, 0.45].map(|cycles| visible_wave([across * cycles, down * cycles], 0.02));
         assert!(moire > 4.0 * smooth.max(grain), "{smooth}, {moire}, {grain}");
     }
 }
 
 #[test]
-fn an_error_is_as_visible_as_its_ratio_to_the_brightness_around_it() {
-    let error = picture(SIDE, |x, _| 0.01 * (x / 2.0).cos());
-    let [grey, dark, bright] =
-        [0.5, 0.1, 1.3].map(|level| visible(&picture(SIDE, |_, _| level), &error));
-    assert_near([dark / grey, bright / grey], [2.0, 0.5], 1e-4);
-}
-
-/// Stripes of one pixel are all in the finest octave, where a contrast of 0.16 weighs 0.04.
-#[test]
-fn contrast_masks_an_error_only_where_both_pictures_have_it() {
-    let side = 4 * SIDE;
-    let stripes = |mean: f64, size: f64| picture(side, |x, _| mean + size * (PI * x).sin());
-    // These fade towards the border, where the pyramid repeats a pixel. Their RMS is `size`.
-    let fade = |x: f64| (PI * x / side as f64).sin() * 2_f64.sqrt();
-    let faded = |mean: f64, size: f64| picture(side, |x, _| mean + size * fade(x) * (PI * x).sin());
-    let share = |reference: Vec<Pixel>, error: f64| {
-        visible(&reference, &faded(0.0, error)) / (0.25 * error.abs())
-    };
-    let [flat, masked, lost] = [
-        share(stripes(0.5, 0.0), 0.01),
-        share(stripes(0.5, 0.16), 0.01),
-        share(faded(0.5, 0.16), -0.16),
-    ];
-    assert_near([flat, masked, lost], [1.0, 2_f64.powf(-0.75), 1.0], 0.005);
+fn contrast_masks_an_error_only_where_both_pictures_have_it_and_lost_detail_counts_twice() {
+    let masked = |square: f64, both: f64| square / (1.0 + both / 0.035_f64.powi(2)).powf(1.5);
+    let twice = |level: i32| if level > 0 { 2.0 } else { 1.0 };
+    for (frequency, amplitude) in [([0.1, 0.0], 0.1), ([0.4, 0.4], 0.3)] {
+        let reference = faded_wave(frequency, 0.5, amplitude);
+        // The picture has 1 + `change` times the reference's wave.
+        for change in [0.2, -0.2, -1.0_f64] {
+            let expected = expected_of_wave(frequency, change * amplitude, |level, square| {
+                let both = square * ((1.0 + change).min(1.0) / change).powi(2);
+                masked(if change < 0.0 { twice(level) * square } else { square }, both)
+            });
+            let error = faded_wave(frequency, 0.0, change * amplitude);
+            assert_near([visible(&reference, &error) / expected], [1.0], 0.04);
+        }
+    }
 }
 
 #[test]
 fn a_wrong_hue_of_the_right_brightness_is_visible() {
     let redder = vec![[0.07152, -0.02126, 0.0]; SIDE * SIDE];
-    assert_near([visible(&picture(SIDE, |_, _| 0.5), &redder)], [0.07152 * 0.2_f64.sqrt()], 1e-5);
+    let expected = 0.02 * 0.07152_f64.powi(2) / SEMISATURATION;
+    assert_near([visible(&picture(SIDE, |_, _| 0.5), &redder)], [expected], 1e-6);
+}
+
+#[test]
+fn a_black_picture_is_worse_than_the_strongest_noise() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let noise = picture(SIDE, |_, _| if random.random() { 0.5 } else { -0.5 });
+    let [black, noisy] = [picture(SIDE, |_, _| -0.5), noise]
+        .map(|error| visible(&picture(SIDE, |_, _| 0.5), &error));
+    assert!(black > 5.0 * noisy, "{black}, {noisy}");
 }
 
 #[test]

@@ -79,7 +79,6 @@ pub(crate) fn encode(map: &Plane, kind: MapKind) -> Vec<u8> {
 fn quantise(values: &[f32], square_root: bool, indices: &mut [u8]) {
     for (&value, index) in values.iter().zip(indices) {
         let position = if square_root { value.sqrt() } else { value }.clamp(0.0, 1.0);
-        // Adding 2^23 rounds to a whole number in the low bits; unlike a cast, it vectorises.
-        *index = (position * (STEPS - 1) as f32 + 8_388_608.0).to_bits() as u8;
+        *index = aalab_simd::nearest(position * (STEPS - 1) as f32) as u8;
     }
 }

@@ -4,9 +4,6 @@ use aalab_scene::ColourSpace;
 
 use crate::lanes::dispatch;
 
-/// Adding this to a smaller positive float leaves the nearest integer in the low bits.
-const ROUNDER: f32 = (1 << 23) as f32;
-
 /// Clamps the values, and gives linear light the sRGB curve of IEC 61966-2-1.
 pub fn encode(space: ColourSpace, values: &mut [f32]) {
     values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
@@ -32,8 +29,8 @@ fn five_twelfths(x: f32) -> f32 {
 /// `value as u8` for a value from 0 to under 256, without the checks that keep a cast from vectors.
 #[inline(always)]
 pub fn truncate(value: f32) -> u8 {
-    let nearest = value + ROUNDER;
-    (nearest.to_bits() - u32::from(nearest - ROUNDER > value)) as u8
+    let nearest = aalab_simd::nearest(value);
+    (nearest - i32::from(nearest as f32 > value)) as u8
 }
 
 #[test]

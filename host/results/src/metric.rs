@@ -197,7 +197,7 @@ pub const METRICS: &[Metric] = &[
             "Float RMSE where a texture is minified")),
     of_cell("visible_error", "against_ideal.visible_error", |cell| cell.against_ideal?.visible_error)
         .shown(shown("visible", 0, "Visible error", Unit::Mean,
-            "The error against the ideal picture, weighted by the eye's contrast sensitivity")),
+            "The error against the ideal picture, as the eye weighs it")),
     of_cell("ideal_error", "against_ideal.error", |cell| Some(cell.against_ideal?.error))
         .shown(shown("error", 1, "Error", Unit::Mean,
             "RMS error against the ideal picture, which has no aliasing and no blur")),

@@ -83,6 +83,14 @@ macro_rules! outlined {
     };
 }
 
+/// The integer nearest to a value within 2^22 of zero, without the checks that keep a cast from vectors.
+#[inline(always)]
+pub fn nearest(value: f32) -> i32 {
+    // Floats near this are whole, so the sum has the integer in its low bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    (value + ROUNDER).to_bits().cast_signed().wrapping_sub(ROUNDER.to_bits().cast_signed())
+}
+
 /// Starts to load the cache line at an address, which need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {

@@ -35,19 +35,13 @@ pub unsafe fn four_words_unchecked<S: Simd>(words: &[u32], start: &S::u32s) -> [
     [word_0, word_1, word_2, word_3]
 }
 
-/// Hints that each lane's word will be read soon. Stable Rust has the instruction for x86-64 only.
+/// Hints that each lane's word will be read soon.
 #[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn prefetch<S: Simd>(words: &[u32], starts: &S::u32s) {
-    #[cfg(target_arch = "x86_64")]
     for start in starts.as_slice() {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: the volatile read is of a reference, as in `Source::block`. A prefetch takes any
-        // address, and every x86-64 processor has it.
-        unsafe {
-            let start = std::ptr::read_volatile(start) as usize;
-            _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().wrapping_add(start).cast());
-        }
+        // SAFETY: the volatile read is of a reference, as in `Source::block`.
+        let start = unsafe { std::ptr::read_volatile(start) };
+        aalab_simd::prefetch(words.as_ptr().wrapping_add(start as usize));
     }
 }
 

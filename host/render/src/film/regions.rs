@@ -9,9 +9,6 @@ use crate::lanes::{Columns, WAVE, dispatch};
 use crate::methods::{Fault, Region, RegionSampler};
 use crate::trace::{FirstHitRecord, GuideRecord, Samples, Setup, mix};
 
-/// Floats within 2^22 of this are whole.
-const ROUNDER: f32 = (3 << 22) as f32;
-
 /// The side of a region in pixels. The host and the sampler both hold all of a region's samples
 /// until it ends, so regions shrink as the count grows.
 pub fn side(spp: u32) -> u32 {
@@ -109,9 +106,7 @@ fn identify(region: Region, x: &mut [f32], y: &mut [f32], samples: &mut Samples)
     for (positions, pixels, corner) in axes {
         for (position, pixel) in positions.iter_mut().zip(pixels) {
             let whole = position.floor();
-            // The low bits of the sum are the integer. A cast's checks would keep it from vectors.
-            let steps = (whole + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32;
-            (*position, *pixel) = (*position - whole, corner + steps);
+            (*position, *pixel) = (*position - whole, corner + aalab_simd::nearest(whole));
         }
     }
     // Later dimensions hang on the position alone, so two tiles agree on a shared corner.

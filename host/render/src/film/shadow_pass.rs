@@ -24,7 +24,7 @@ pub fn trace_shadow_maps(setup: &mut Setup, camera: &Camera) -> Result<Timing, F
         return Ok(Timing::default());
     };
     let start = thread_seconds();
-    let hull = Hull::of(world, setup.camera.position).filter(|_| mapping.resolution > 0);
+    let hull = (mapping.resolution > 0).then(|| Hull::of(world, setup.camera.position)).flatten();
     let seen = hull.as_ref().map(|_| seen_points(setup, camera)).unwrap_or_default();
     let fit = |lamp: &Lamp| match hull.as_ref().filter(|_| lamp.shines(settings.lights)) {
         None => LampShadows::None,

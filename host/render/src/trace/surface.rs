@@ -171,22 +171,26 @@ impl<S: Simd> Surface<S> {
             one.copysign(outwards.y).only(face.eq(FACE_Y)),
             one.copysign(outwards.z).only(face.eq(FACE_Z)),
         );
-        let is_cone = kind.eq(ShapeKind::Cone as u32);
-        let bend_y = is_cone.select(-0.25, one.only(kind.eq(ShapeKind::Sphere as u32)));
-        let height = is_cone.select(((0.5 - local.y) * 0.25).max(1e-9), local.y * bend_y);
-        let mut gradient = vector(local.x, height, local.z);
-        let pace = heading.abs().max_element();
-        let tiny = curved & ((distance + ray.origin.abs().max_element()) * pace).gt(FAR);
-        if tiny.any() {
-            // One step of Newton's method along the ray takes the distance's error out of the normal.
-            let vertical = is_cone.select((local.y - 0.5) * height, local.y.mul_add(height, -0.25));
-            let level = local.x.square() + local.z.square() + vertical;
-            let step = -0.5 * level * gradient.dot(heading).safe_recip();
-            // A grazing ray has no nearby root to go to.
-            let step = step.only(tiny & (step * pace).abs().lt(0.01));
-            gradient = gradient.along(vector(heading.x, heading.y * bend_y, heading.z), step);
+        let (mut local_normal, mut bend_y) = (flat, Real::splat(simd, 0.0));
+        if (curved & found).any() {
+            let is_cone = kind.eq(ShapeKind::Cone as u32);
+            bend_y = is_cone.select(-0.25, one.only(kind.eq(ShapeKind::Sphere as u32)));
+            let height = is_cone.select(((0.5 - local.y) * 0.25).max(1e-9), local.y * bend_y);
+            let mut gradient = vector(local.x, height, local.z);
+            let pace = heading.abs().max_element();
+            let tiny = curved & ((distance + ray.origin.abs().max_element()) * pace).gt(FAR);
+            if tiny.any() {
+                // One step of Newton's method along the ray takes the distance's error out of the normal.
+                let vertical =
+                    is_cone.select((local.y - 0.5) * height, local.y.mul_add(height, -0.25));
+                let level = local.x.square() + local.z.square() + vertical;
+                let step = -0.5 * level * gradient.dot(heading).safe_recip();
+                // A grazing ray has no nearby root to go to.
+                let step = step.only(tiny & (step * pace).abs().lt(0.01));
+                gradient = gradient.along(vector(heading.x, heading.y * bend_y, heading.z), step);
+            }
+            local_normal = curved.select(gradient, flat);
         }
-        let mut local_normal = curved.select(gradient, flat);
 
         // The size of the terms that make up a height over a triangle, which bounds its rounding.
         let mut magnitude = Real::splat(simd, 0.0);

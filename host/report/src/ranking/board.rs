@@ -6,7 +6,7 @@ use aalab_results::{
     Board, Entry, Figures, InMotion, Method, Place, RankBy, Reading, Results, Split, Verdict,
 };
 
-use super::{LEAST_LOSS, geometric_mean, mean, sharpness, ties};
+use super::{LEAST_LOSS, geometric_mean, least_loss, mean, sharpness, ties};
 
 /// Keeps a clock that did not tick from swallowing a geometric mean.
 pub(super) const LEAST_SECONDS: f64 = 1e-6;
@@ -25,7 +25,7 @@ impl Contender<'_> {
     pub fn loss(&self, rank_by: RankBy) -> Option<f64> {
         let values = self.readings.iter().map(|reading| reading.on_scene.figures.get(rank_by));
         let losses: Option<Vec<_>> = values.map(|value| Some(rank_by.loss(value?))).collect();
-        Some(geometric_mean(losses?.into_iter(), LEAST_LOSS))
+        Some(geometric_mean(losses?.into_iter(), least_loss(rank_by)))
     }
 
     fn figures(&self) -> Figures {

@@ -142,6 +142,11 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// Values under `least` count as that, so that a zero does not swallow the rest.
+/// A faint error is seen as its square, so the same picture has a far smaller visible error.
+fn least_loss(rank_by: RankBy) -> f64 {
+    if rank_by == RankBy::Visible { 1e-8 } else { LEAST_LOSS }
+}
+
 fn geometric_mean(values: impl Iterator<Item = f64>, least: f64) -> f64 {
     mean(values.map(|value| value.max(least).ln())).exp()
 }

@@ -135,7 +135,7 @@ impl Geometry {
         hits: &mut Columns<HitRecord>,
     ) {
         let roots = Roots::of_wave(simd, self, rays);
-        let mut starts = roots.starts();
+        let (mut starts, lone_solid) = (roots.starts(), roots.lone_solid(self));
         let streams = self.prefers_waves(coherent) && starts.groups.node.take().is_some();
         for row in packets::<S>(rays.len) {
             let ray = rays.load(simd, row);
@@ -144,7 +144,14 @@ impl Geometry {
                 Some(distances) => ray.short_of(distances.load(simd, row)),
                 None => Real::splat(simd, f32::MAX),
             };
-            let hit = self.search::<S, SHADOW>(stacks, &ray, far, active, starts);
+            // Many waves see only a floor or a wall, where a walk would cost more than the test.
+            let hit = if let Some((kind, index)) = lone_solid {
+                let mut search = Search::<S, SHADOW>::new(self, &ray, Hit::nothing(far), active);
+                search.solid(kind, &self.top.objects[index as usize], &ray, index, 0);
+                search.hit
+            } else {
+                self.search::<S, SHADOW>(stacks, &ray, far, active, starts)
+            };
             hits.store(simd, row, hit);
         }
         if streams {

@@ -7,6 +7,7 @@
 use glam::{DAffine3, Vec3};
 
 use super::boxes::Beam;
+use crate::ShapeKind;
 use crate::lanes::{Columns, Mask, Record, Simd, bits, packets};
 use crate::trace::{Range, Ray, RayRecord};
 use crate::world::{Bounds, Bvh, Child, Form, Geometry, Node, Transform, WIDTH};
@@ -61,12 +62,21 @@ impl Roots {
         ray: &Ray<S>,
         active: Mask<S>,
     ) -> bool {
-        match (&self.groups.node, &self.solids.node, self.solids.only) {
-            (None, None, _) => true,
-            (None, _, Some(only)) if matches!(geometry.top.objects[only].form, Form::Solid(_)) => {
-                !(active & !(ray.source.object.eq(only as u32) & ray.source.part.eq(0))).any()
+        match self.lone_solid(geometry) {
+            Some((_, index)) => {
+                !(active & !(ray.source.object.eq(index) & ray.source.part.eq(0))).any()
             }
-            _ => false,
+            None => self.groups.node.is_none() && self.solids.node.is_none(),
+        }
+    }
+
+    /// Its kind and index, if one solid is all that the rays may meet.
+    #[inline(always)]
+    pub(super) fn lone_solid(&self, geometry: &Geometry) -> Option<(ShapeKind, u32)> {
+        let only = self.solids.only.filter(|_| self.groups.node.is_none())?;
+        match geometry.top.objects[only].form {
+            Form::Solid(kind) => Some((kind, only as u32)),
+            _ => None,
         }
     }
 
