@@ -2,8 +2,8 @@
 
 use aalab_results::BATCHES;
 
-/// Pixels are dealt to the batches in squares of this side, beyond which visible errors are hardly alike.
-pub(crate) const BLOCK: usize = 8;
+/// Pixels are dealt to the batches in squares of this side, beyond which their noise is hardly alike.
+pub const BLOCK: usize = 8;
 
 /// A mean counts only if it is this many standard errors from none.
 const LEAST_SIGNIFICANCE: f64 = 2.0;

@@ -17,12 +17,13 @@ mod supersampled;
 mod visible;
 
 pub use band_limit::{band_limit, shifted};
-pub use batches::Batches;
+pub use batches::{BLOCK, Batches};
 pub use bias::BiasMeter;
 pub use flicker::{FrameErrors, SequenceErrors, SequenceMeter};
 pub use meter::{Errors, Mask, SHIFTS, SplitMeter};
 pub use spectrum::Transform;
 pub use supersampled::{SUPERSAMPLING, Taps, WHOLE_SHIFTS};
+pub use visible::batch_side;
 
 /// Red, green and blue.
 pub type Pixel = [f32; 3];

@@ -34,31 +34,35 @@ pub(crate) fn luma(&[red, green, blue]: &Pixel) -> f32 {
 /// Adds the squares of the visible error, summed over the pixels. Both are in display values.
 pub(crate) fn add_squares(errors: &[Pixel], reference: &[Pixel], size: Size, sums: &mut Batches) {
     let mut planes = [errors, reference].map(|pixels| Plane::of_luma(pixels, size));
+    let side = batch_side(size);
     for (level, sensitivity) in SENSITIVITIES.into_iter().enumerate() {
         let (blocks, coarser) = dispatch!(_ => octave(&planes));
         let (columns, area) = (planes[0].size[0].div_ceil(BLOCK), (1 << (2 * level)) as f32);
+        let across = (side / (BLOCK << level)).max(1);
+        let mut add = |index: usize, seen: f32| {
+            let [column, row] = [index % columns / across, index / columns / across];
+            sums.add_block(column, row * BLOCK, area * blocks[index].pixels * seen * seen);
+        };
         for (index, block) in blocks.iter().enumerate() {
-            let seen = block.seen(sensitivity, level > 0);
-            sums.add_block(
-                index % columns,
-                index / columns * BLOCK,
-                area * block.pixels * seen * seen,
-            );
+            add(index, block.seen(sensitivity, level > 0));
         }
         if level == 0 {
-            let of_means = blocks.iter().zip(squares_of_means(errors, size));
-            for (index, (block, square)) in of_means.enumerate() {
-                // This has no ceiling, so a picture of the wrong colour is worse than any moire.
-                let seen = square / (block.pixels * block.pixels * SEMISATURATION);
-                sums.add_block(
-                    index % columns,
-                    index / columns * BLOCK,
-                    block.pixels * seen * seen,
-                );
+            // This has no ceiling, so a picture of the wrong colour is worse than any moire.
+            for (index, square) in squares_of_means(errors, size).into_iter().enumerate() {
+                add(index, square / (blocks[index].pixels.powi(2) * SEMISATURATION));
             }
         }
         planes = coarser;
     }
+}
+
+/// The side of the squares in which the visible error is dealt to the batches. The same noise shows in
+/// neighbouring octaves, so a square holds whole blocks of the three finest, if that leaves 64 squares.
+pub fn batch_side([width, height]: Size) -> usize {
+    [4 * BLOCK, 2 * BLOCK]
+        .into_iter()
+        .find(|side| 64 * side * side <= width * height)
+        .unwrap_or(BLOCK)
 }
 
 /// For each block, the weighed squares of its summed errors.

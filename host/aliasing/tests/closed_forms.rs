@@ -252,6 +252,26 @@ fn a_black_picture_is_worse_than_the_strongest_noise() {
 }
 
 #[test]
+fn the_batches_of_the_visible_error_vary_as_much_as_its_seeds_do() {
+    let (side, batches) = (256, aalab_results::BATCHES as f64);
+    let mask = Mask::new([side; 2], std::iter::repeat_n(true, side * side));
+    let (grey, mut random) = (picture(side, |_, _| 0.5), Xoshiro256PlusPlus::seed_from_u64(1));
+    let of_noise = |_| {
+        let mut errors = Errors::new(&mask);
+        errors.add(&picture(side, |_, _| random.random_range(0.4..0.6)), &grey);
+        errors.visible()
+    };
+    let (seeds, mut seen, mut said): (Vec<_>, _, _) = ((0..400).map(of_noise).collect(), 0.0, 0.0);
+    for [first, second] in seeds.array_windows() {
+        seen += (first.total() / second.total()).ln().powi(2);
+        let offs = first.shares().into_iter().zip(second.shares()).map(|(a, b)| f64::from(a - b));
+        said += offs.map(|off| off * off).sum::<f64>() * batches / (batches - 1.0);
+    }
+    // The two coarsest octaves span several squares, so the batches say about a tenth too little.
+    assert_near([(seen / said).sqrt()], [1.0], 0.15);
+}
+
+#[test]
 fn fireflies_that_a_screen_would_clamp_are_no_bias() {
     let render = |seed, offset: f64| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);

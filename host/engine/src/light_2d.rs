@@ -27,8 +27,8 @@ pub fn settle(source: &mut SceneSource, facts: &mut SceneFacts, settings: &Setti
 }
 
 /// How many times the spread between batches of pixels understates that between seeds. A line's noise
-/// is the same in each square of 8x8 pixels that it crosses, and it crosses about half the picture.
-pub fn noise_correlation(settings: &Settings) -> f32 {
-    let squares = settings.width.max(settings.height) as f32 / 16.0;
+/// is the same in each square of `side` pixels that it crosses, and it crosses about half the picture.
+pub fn noise_correlation(settings: &Settings, side: usize) -> f32 {
+    let squares = settings.width.max(settings.height) as f32 / (2 * side) as f32;
     if settings.is_light_2d() { squares.max(1.0).sqrt() } else { 1.0 }
 }

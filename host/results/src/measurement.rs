@@ -61,15 +61,14 @@ impl Reading {
         if has_own_weights { rays_per_pixel } else { real_spp.into() }
     }
 
-    /// The batches from their shares by each of [`RankBy::ALL`], scaled by `correlation`.
+    /// The batches from their shares by each of [`RankBy::ALL`], each scaled by its correlation.
     pub fn batches_of(
         shares: [[f32; BATCHES]; 4],
-        correlation: f32,
+        correlations: [f32; 4],
     ) -> BTreeMap<RankBy, [f32; BATCHES]> {
-        RankBy::ALL
-            .into_iter()
-            .zip(shares.map(|own| own.map(|share| share * correlation)))
-            .collect()
+        let scaled = shares.into_iter().zip(correlations);
+        let scaled = scaled.map(|(own, correlation)| own.map(|share| share * correlation));
+        RankBy::ALL.into_iter().zip(scaled).collect()
     }
 
     /// The variance of the logarithm of the ratio of two losses, from how their batches differ.

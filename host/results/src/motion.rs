@@ -79,7 +79,7 @@ pub struct MeasuredSequence {
     pub shaded_per_pixel: f64,
     /// The RMS error of each frame.
     pub error_by_frame: Vec<f64>,
-    /// The visible error of each frame, taken as a still picture.
+    /// Each frame's error under the sustained channel's filter in space.
     pub visible_by_frame: Vec<f64>,
     pub images: Vec<String>,
     /// From [`crate::images::flicker_png`].

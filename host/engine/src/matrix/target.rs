@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use aalab_aliasing::{Errors, Mask, Pixel, Size, Transform};
+use aalab_aliasing::{BLOCK, Errors, Mask, Pixel, Size, Transform};
 use aalab_metrics::{LossMaps, Reference, Scorer, Scores};
 use aalab_render::{Picture, Settings};
 use aalab_results::{EntryOnScene, Figures, Reading, Split, images};
@@ -35,7 +35,8 @@ pub struct Target {
     /// The RMS error of a truth.
     pub noise: f64,
     pub transform: Transform,
-    noise_correlation: f32,
+    /// By each measure.
+    noise_correlations: [f32; 4],
     masks: BTreeMap<Pixels, Mask>,
     reference: Reference,
     scorer: RefCell<Scorer>,
@@ -67,7 +68,8 @@ impl Target {
             size,
             noise,
             transform: Transform::new(size),
-            noise_correlation: light_2d::noise_correlation(settings),
+            noise_correlations: [aalab_aliasing::batch_side(size), BLOCK, BLOCK, BLOCK]
+                .map(|side| light_2d::noise_correlation(settings, side)),
             masks: [Pixels::All, Pixels::Minified, Pixels::Magnified, Pixels::Unmagnified]
                 .map(mask)
                 .into(),
@@ -139,7 +141,7 @@ impl Target {
             on_scene: EntryOnScene { figures, ..EntryOnScene::default() },
             batches: Reading::batches_of(
                 [visible, plain, ssim, flip].map(|all| all.shares()),
-                self.noise_correlation,
+                self.noise_correlations,
             ),
             machine: self.machine.clone(),
             ..Reading::default()

@@ -194,7 +194,8 @@ impl<'a> Tally<'a> {
             in_motion: Some(InMotion { flicker: flicker.sqrt(), ghosting: ghosting.sqrt() }),
         };
         let shares = [visible, plain, ssim, flip].map(|batches| batches.shares());
-        reading.batches = Reading::batches_of(shares, light_2d::noise_correlation(&job.settings));
+        let correlation = light_2d::noise_correlation(&job.settings, aalab_aliasing::BLOCK);
+        reading.batches = Reading::batches_of(shares, [correlation; 4]);
         (reading.is_fixed, reading.machine) = (noise == 0.0, middle.machine.id.clone());
         let map = images::flicker_png(job.settings.width, job.settings.height, &flicker_map);
         let flicker_map = Cache::shared()?.put_file(IMAGES, "png", &map)?;

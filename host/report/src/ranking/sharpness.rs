@@ -5,7 +5,7 @@ use aalab_results::{AtMipBias, BestSharpness, Board, Entry, RankBy};
 use super::wording::{measure, value};
 use super::{geometric_mean, least_loss};
 
-/// A figure under a bias is scaled from unshifted renders, which is good to about 1% either way.
+/// A figure under a bias is scaled from unshifted renders, which is good to within this.
 const MARGIN: f64 = 0.02;
 
 /// Gives every entry its best mip bias, if any has a choice of them.

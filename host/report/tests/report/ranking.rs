@@ -124,6 +124,16 @@ fn each_measure_has_its_own_order() {
 }
 
 #[test]
+fn faint_visible_errors_keep_their_figures_and_their_order() {
+    let faint = |name, visible| {
+        with(entrant("s", name, 0.001), |reading| reading.on_scene.figures.visible_error = visible)
+    };
+    let board = board([faint("a", Some(4e-6)), faint("b", Some(1e-6))]);
+    assert_eq!(places(&board), ["1 b", "2 a"]);
+    assert_close(1e6 * board.entries[0].figures.visible_error.unwrap(), 1.0);
+}
+
+#[test]
 fn extra_rays_win_nothing_but_are_shown() {
     let board = board([
         entrant("s", "even", 0.05),

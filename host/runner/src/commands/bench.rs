@@ -63,12 +63,12 @@ pub fn run(Arguments { benchmark: Benchmark::Filters(arguments) }: Arguments) ->
 fn print_table(rows: &[Figures]) {
     let width = rows.iter().map(|row| row.filter.len()).fold("filter".len(), usize::max);
     println!(
-        "{:width$}  ns per look-up     error   visible  RMSE to a box  prepare ms  memory MB",
+        "{:width$}  ns per look-up     error    visible  RMSE to a box  prepare ms  memory MB",
         "filter"
     );
     for row in rows {
         println!(
-            "{:width$}  {:14.1}  {:8.5}  {:8.5}  {:13.5}  {:10.1}  {:9.1}",
+            "{:width$}  {:14.1}  {:8.5}  {:9.7}  {:13.5}  {:10.1}  {:9.1}",
             terminal::printable(&row.filter),
             row.ns_per_lookup,
             row.error,
