@@ -6,6 +6,7 @@ export function figure(value: number, digits = 3): string {
   if (!Number.isFinite(value)) return "∞";
   if (value === 0) return "0";
   const magnitude = Math.floor(Math.log10(Math.abs(value)));
+  if (magnitude < -5) return value.toExponential(digits - 1);
   return value.toFixed(clamp(digits - 1 - magnitude, 0, 9));
 }
 

@@ -26,5 +26,5 @@ fn sentence(
         format!(", which is closest; {} is furthest, with {percent:.1}%", kept.filter)
     });
     let furthest = furthest.unwrap_or_default();
-    Some(format!("On {scene}, {filter} gives {nearest:.1}% of the truth's {what}{furthest}."))
+    Some(format!("On {scene}, {filter} gives {nearest:.1}% of the true {what}{furthest}."))
 }

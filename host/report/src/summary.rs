@@ -104,8 +104,14 @@ fn write_board(out: &mut String, board: &Board) -> std::fmt::Result {
     let heading = Row { place: "#".into(), name: String::new(), figures, notes: String::new() };
     let rows: Vec<Row> = std::iter::once(heading).chain(rows(board)).collect();
     let names = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0).min(60);
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.figures.get(column)).map(String::len).fold(8, usize::max)
+    };
+    let widths: Vec<_> = (0..rows[0].figures.len()).map(width).collect();
     for Row { place, name, figures, notes } in rows {
-        let figures: String = figures.iter().map(|figure| format!(" {figure:>8}")).collect();
+        let padded =
+            figures.iter().zip(&widths).map(|(figure, width)| format!(" {figure:>width$}"));
+        let figures: String = padded.collect();
         let line = format!("  {place:>3}  {:<names$}{figures}  {notes}", one_line(&name));
         writeln!(out, "{}", line.trim_end())?;
     }

@@ -3,7 +3,10 @@
 /// `value` to three significant digits, or more before the point.
 pub fn figure(value: f64) -> String {
     let magnitude = if value == 0.0 { 0.0 } else { value.abs().log10().floor() };
-    format!("{value:.*}", (2.0 - magnitude).clamp(0.0, 9.0) as usize)
+    match magnitude < -5.0 {
+        true => format!("{value:.2e}"),
+        false => format!("{value:.*}", (2.0 - magnitude).max(0.0) as usize),
+    }
 }
 
 pub fn duration(seconds: f64) -> String {

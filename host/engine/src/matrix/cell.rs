@@ -129,7 +129,7 @@ fn score(
     let (rgb, truth) = (picture_file::to_rgb(&frame.picture), scoring_truth.reference.image());
     let (width, height) = rgb.dimensions();
     let (scores, reading) =
-        target.score_with_truth(Pixels::Unmagnified, display, &rgb, &scoring_truth.reference)?;
+        target.score_with_truth(Pixels::OfPairs, display, &rgb, &scoring_truth.reference)?;
     let cache = Cache::shared()?;
     let ray_map = frame.ray_counts.as_ref().filter(|_| facts.own_weights).map(|counts| {
         let (png, max) = images::ray_map_png(width, height, counts);

@@ -70,9 +70,15 @@ impl Target {
             transform: Transform::new(size),
             noise_correlations: [aalab_aliasing::batch_side(size), BLOCK, BLOCK, BLOCK]
                 .map(|side| light_2d::noise_correlation(settings, side)),
-            masks: [Pixels::All, Pixels::Minified, Pixels::Magnified, Pixels::Unmagnified]
-                .map(mask)
-                .into(),
+            masks: [
+                Pixels::All,
+                Pixels::Minified,
+                Pixels::Magnified,
+                Pixels::Unmagnified,
+                Pixels::OfPairs,
+            ]
+            .map(mask)
+            .into(),
             reference: Reference::new(picture_file::to_rgb(&picture))?,
             values,
             picture,

@@ -130,7 +130,7 @@ fn board_pixels(loaded: &LoadedScene, settings: &Settings) -> (Picture, String) 
     });
     let summary = format!(
         "{red:.1}% of the pixels count for filters (red), {green:.1}% for magnification (green) \
-         and {blue:.1}% for samplers and pairs (blue)"
+         and {blue:.1}% for samplers (blue)"
     );
     (Picture { width, height, space: ColourSpace::Stored, pixels }, summary)
 }

@@ -41,9 +41,10 @@ pub enum Pixels {
     All,
     Minified,
     Magnified,
-    /// All but the magnified ones, where what the texels lose is the same for every sampler. In a
-    /// scene that is mostly magnified, all.
+    /// All but the magnified ones, where what the texels lose is the same for every sampler.
     Unmagnified,
+    /// The same, or all in a scene that is mostly magnified.
+    OfPairs,
 }
 
 impl Pixels {
@@ -55,7 +56,8 @@ impl Pixels {
             Self::All => true,
             Self::Minified => class == PixelClass::Minified,
             Self::Magnified => class == PixelClass::MagnifiedPattern,
-            Self::Unmagnified => is_close_up || !class.is_magnified(),
+            Self::Unmagnified => !class.is_magnified(),
+            Self::OfPairs => is_close_up || !class.is_magnified(),
         })
     }
 }

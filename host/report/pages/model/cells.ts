@@ -10,7 +10,7 @@ import type { Cell, CellKey, FinishedCell, Method, PluginKind, Scene, ShownMetri
 export const KINDS: PluginKind[] = ["sampler", "filter", "kernel", "post", "temporal"];
 
 export const FORMATS: Record<ShownMetric["unit"], (value: number) => string> = {
-  mean: (value) => value.toFixed(4),
+  mean: (value) => (value > 0 && value < 0.01 ? figure(value) : value.toFixed(4)),
   level: (value) => value.toFixed(3),
   share: (value) => `${(100 * value).toFixed(1)}%`,
   decibels: figure,

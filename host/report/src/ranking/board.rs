@@ -6,7 +6,7 @@ use aalab_results::{
     Board, Entry, Figures, InMotion, Method, Place, RankBy, Reading, Results, Split, Verdict,
 };
 
-use super::{LEAST_LOSS, geometric_mean, least_loss, mean, sharpness, ties};
+use super::{LEAST_LOSS, geometric_mean, mean, overall, sharpness, ties};
 
 /// Keeps a clock that did not tick from swallowing a geometric mean.
 pub(super) const LEAST_SECONDS: f64 = 1e-6;
@@ -15,6 +15,8 @@ pub(super) const LEAST_SECONDS: f64 = 1e-6;
 pub(super) struct Contender<'a> {
     pub method: &'a Method,
     pub readings: Vec<&'a Reading>,
+    /// Whether it has no randomness.
+    pub is_fixed: bool,
 }
 
 impl Contender<'_> {
@@ -25,7 +27,7 @@ impl Contender<'_> {
     pub fn loss(&self, rank_by: RankBy) -> Option<f64> {
         let values = self.readings.iter().map(|reading| reading.on_scene.figures.get(rank_by));
         let losses: Option<Vec<_>> = values.map(|value| Some(rank_by.loss(value?))).collect();
-        Some(geometric_mean(losses?.into_iter(), least_loss(rank_by)))
+        Some(overall(losses?.into_iter(), rank_by))
     }
 
     fn figures(&self) -> Figures {
@@ -108,7 +110,11 @@ fn place(entries: &mut [Entry], contenders: &[Contender], rank_by: RankBy) {
     let mut order: Vec<usize> = (0..losses.len()).collect();
     order.sort_by(|a, b| losses[*a].total_cmp(&losses[*b]));
     let margin = |a: usize, b: usize| {
-        ties::margin(&contenders[order[a]].readings, &contenders[order[b]].readings, rank_by)
+        let [first, second] = [a, b].map(|place| &contenders[order[place]]);
+        match first.is_fixed && second.is_fixed {
+            true => ties::LEAST_MARGIN,
+            false => ties::margin(&first.readings, &second.readings, rank_by),
+        }
     };
     let are_level = |a: usize, b: usize| (losses[order[b]] / losses[order[a]]).ln() <= margin(a, b);
     let ranks = ties::ranks(order.len(), are_level);

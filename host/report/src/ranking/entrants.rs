@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aalab_results::{
-    Board, BoardId, Cost, Measurement, Measurements, Method, RankBy, Reading, Reference, Results,
-    SceneRecord, Unranked, Yardstick,
+    Board, BoardId, Cost, Measurement, Measurements, Method, PluginKind, RankBy, Reading,
+    Reference, Results, SceneRecord, Unranked, Yardstick,
 };
 
 use super::board::{self, Contender, LEAST_SECONDS};
-use super::{TIME_BUDGET, geometric_mean};
+use super::{TIME_BUDGET, geometric_mean, ties};
 
 /// A scene that every method renders this well says nothing. It is a fortieth of an 8-bit step.
 const LEAST_ERROR: f64 = 1e-4;
@@ -19,6 +19,8 @@ struct Field<'a> {
     results: &'a Results,
     /// The plugins that are at fault in some cell.
     blamed: BTreeSet<&'a str>,
+    /// The plugins that are known to have no randomness.
+    fixed: BTreeSet<(PluginKind, &'a str)>,
     scenes: Vec<&'a SceneRecord>,
     /// By method, then by scene.
     methods: BTreeMap<&'a Method, BTreeMap<&'a str, Vec<&'a Measurement>>>,
@@ -39,8 +41,8 @@ pub fn boards(results: &Results, measurements: &Measurements) -> Vec<Board> {
 }
 
 impl<'a> Field<'a> {
-    fn new(id: BoardId, results: &'a Results, entrants: &'a [Measurement]) -> Option<Self> {
-        let entrants = || entrants.iter().filter(move |entrant| entrant.board == id);
+    fn new(id: BoardId, results: &'a Results, all: &'a [Measurement]) -> Option<Self> {
+        let entrants = || all.iter().filter(move |entrant| entrant.board == id);
         let mut worst = BTreeMap::<&str, f64>::new();
         for entrant in entrants() {
             if let Ok(reading) = &entrant.reading {
@@ -70,7 +72,9 @@ impl<'a> Field<'a> {
                     || !seen.contains(&(method.sampler.clone(), method.post.clone()))
             });
         }
-        (!scenes.is_empty()).then_some(Self { id, results, blamed, scenes, methods })
+        let fixed =
+            if id == BoardId::Pairs { ties::fixed_plugins(all, &scenes) } else { BTreeSet::new() };
+        (!scenes.is_empty()).then_some(Self { id, results, blamed, fixed, scenes, methods })
     }
 
     fn at_equal_rays(&self, spp: u32) -> Board {
@@ -148,10 +152,21 @@ impl<'a> Field<'a> {
         let (cause, scenes) = (cause.map_or("not run", String::as_str), self.scenes.len());
         let reason = match scenes - readings.len() {
             0 if is_blamed(&self.blamed, method) => "at fault in a cell".to_owned(),
-            0 => return Ok(Contender { method, readings }),
+            0 => {
+                let is_fixed =
+                    ties::is_fixed(&readings).unwrap_or_else(|| self.has_fixed_plugins(method));
+                return Ok(Contender { method, readings, is_fixed });
+            }
             missing => lacking(cause, missing, scenes),
         };
         Err(reason)
+    }
+
+    fn has_fixed_plugins(&self, method: &Method) -> bool {
+        let is_textured = self.scenes.iter().any(|scene| scene.textured);
+        let mut used =
+            method.plugins().filter(|(kind, _)| is_textured || *kind != PluginKind::Filter);
+        used.all(|plugin| self.fixed.contains(&plugin))
     }
 
     fn empty_board(&self, spp: u32, cost: Cost, budget: Option<f64>) -> Board {

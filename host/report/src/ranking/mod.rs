@@ -18,8 +18,12 @@ pub use pareto::ParetoPoint;
 use serde::Serialize;
 pub use sweeps::RankedSweep;
 
-/// Keeps a loss of zero from swallowing a geometric mean.
+/// Keeps a loss of zero from swallowing a geometric mean. It is a little over the visible error of
+/// rounding to 8 bits.
 const LEAST_LOSS: f64 = 1e-5;
+
+/// A smaller visible error is the rounding of floats.
+const LEAST_VISIBLE: f64 = 1e-8;
 
 /// The budget of time, in yardsticks. Most filters cost about one, and so stay clear of the limit.
 const TIME_BUDGET: f64 = 2.0;
@@ -141,12 +145,19 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / count
 }
 
-/// Values under `least` count as that, so that a zero does not swallow the rest.
-/// A faint error is seen as its square, so the same picture has a far smaller visible error.
-fn least_loss(rank_by: RankBy) -> f64 {
-    if rank_by == RankBy::Visible { 1e-8 } else { LEAST_LOSS }
+/// A method's loss on a board, from those on its scenes.
+///
+/// A faint error is seen as its square, so under a plain geometric mean the scenes where nobody sees
+/// it would count double. The shift takes their weight away.
+fn overall(losses: impl Iterator<Item = f64>, rank_by: RankBy) -> f64 {
+    if rank_by != RankBy::Visible {
+        return geometric_mean(losses, LEAST_LOSS);
+    }
+    let shifted = geometric_mean(losses.map(|loss| loss + LEAST_LOSS), LEAST_LOSS);
+    (shifted - LEAST_LOSS).max(LEAST_VISIBLE)
 }
 
+/// Values under `least` count as that, so that a zero does not swallow the rest.
 fn geometric_mean(values: impl Iterator<Item = f64>, least: f64) -> f64 {
     mean(values.map(|value| value.max(least).ln())).exp()
 }

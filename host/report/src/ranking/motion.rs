@@ -8,6 +8,7 @@ use aalab_results::{
 };
 
 use super::board::{self, Contender};
+use super::ties;
 use crate::text::{count, duration, figure};
 
 /// The board at one count of the run. It holds the sequences at that count and at every lower one,
@@ -40,7 +41,11 @@ pub(super) fn board(results: &Results, spp: u32) -> Option<Board> {
         let measured = own.iter().flatten().filter_map(|sequence| sequence.measured.as_ref());
         let readings: Vec<_> = measured.map(|measured| &measured.reading).collect();
         if readings.len() == scenes.len() {
-            contenders.push(Contender { method, readings });
+            contenders.push(Contender {
+                method,
+                is_fixed: ties::is_fixed(&readings) == Some(true),
+                readings,
+            });
             continue;
         }
         let failed = own.iter().flatten().find(|sequence| sequence.measured.is_none());

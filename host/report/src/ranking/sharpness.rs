@@ -2,8 +2,8 @@
 
 use aalab_results::{AtMipBias, BestSharpness, Board, Entry, RankBy};
 
+use super::overall;
 use super::wording::{measure, value};
-use super::{geometric_mean, least_loss};
 
 /// A figure under a bias is scaled from unshifted renders, which is good to within this.
 const MARGIN: f64 = 0.02;
@@ -36,7 +36,7 @@ fn best_of(entry: &Entry, rank_by: RankBy) -> (f32, f64) {
     let count = scenes.iter().map(|scene| scene.len()).min().unwrap_or(0);
     let tried = (0..count).map(|step| {
         let figures = scenes.iter().map(|scene| figure(&scene[step]));
-        (scenes[0][step].mip_bias, geometric_mean(figures, least_loss(rank_by)))
+        (scenes[0][step].mip_bias, overall(figures, rank_by))
     });
     let own = (0.0, entry.figures.get(rank_by).unwrap_or_default());
     let best = tried.min_by(|a, b| a.1.total_cmp(&b.1));

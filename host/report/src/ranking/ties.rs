@@ -1,6 +1,10 @@
 //! Whether two methods differ by more than chance, by a paired test on batches of pixels.
 
-use aalab_results::{RankBy, Reading};
+use std::collections::BTreeSet;
+
+use aalab_results::{Measurement, PluginKind, RankBy, Reading, SceneRecord};
+
+use super::{LEAST_LOSS, overall};
 
 /// Student's t for a two-sided 95% interval, at one degree of freedom fewer than there are batches.
 const T_95: f64 = 2.131;
@@ -14,21 +18,49 @@ pub(super) const LEAST_MARGIN: f64 = 1e-3;
 /// Both see the same reference on the same pixels, so its noise and the scene's own unevenness
 /// cancel in each batch. What is left varies from batch to batch as it would from seed to seed.
 pub(super) fn margin(first: &[&Reading], second: &[&Reading], rank_by: RankBy) -> f64 {
-    if is_fixed(first) && is_fixed(second) {
-        return LEAST_MARGIN;
-    }
-    let variance = |(first, second): (&&Reading, &&Reading)| first.paired_variance(second, rank_by);
+    // How much of a change in a loss reaches the mean over the scenes.
+    let share =
+        |loss: f64| if rank_by == RankBy::Visible { loss / (loss + LEAST_LOSS) } else { 1.0 };
+    let loss = |reading: &Reading| reading.on_scene.figures.get(rank_by).unwrap_or_default();
+    let variance = |(first, second): (&&Reading, &&Reading)| {
+        Some(first.paired_variance(second, rank_by)? * share(loss(second)).powi(2))
+    };
     let total: f64 = first.iter().zip(second).filter_map(variance).sum();
+    let total = total / share(overall(second.iter().map(|own| loss(own)), rank_by)).powi(2);
     // These two are roots of what the batches add up.
     let power = if matches!(rank_by, RankBy::Visible | RankBy::Rmse) { 0.5 } else { 1.0 };
     (T_95 * power * total.sqrt() / first.len() as f64).max(LEAST_MARGIN)
 }
 
-/// Whether a method has no randomness. Only a split tries a second seed.
-fn is_fixed(readings: &[&Reading]) -> bool {
+/// Whether a method has no randomness. Only a split tries a second seed, so `None` without one.
+pub(super) fn is_fixed(readings: &[&Reading]) -> Option<bool> {
     let mut tried =
         readings.iter().filter(|reading| reading.on_scene.figures.split.is_some()).peekable();
-    tried.peek().is_some() && tried.all(|reading| reading.is_fixed)
+    tried.peek().is_some().then(|| tried.all(|reading| reading.is_fixed))
+}
+
+/// The plugins that showed no randomness on these scenes, on any board. Few pairs are split, so this
+/// is how the others are known to have none.
+pub(super) fn fixed_plugins<'a>(
+    entrants: &'a [Measurement],
+    scenes: &[&SceneRecord],
+) -> BTreeSet<(PluginKind, &'a str)> {
+    let (mut fixed, mut random) = (BTreeSet::new(), BTreeSet::new());
+    for Measurement { scene, method, reading, .. } in entrants {
+        let scene = scenes.iter().find(|own| own.name == *scene);
+        let tried =
+            reading.as_ref().ok().filter(|reading| reading.on_scene.figures.split.is_some());
+        let Some((scene, reading)) = scene.zip(tried) else { continue };
+        let used =
+            method.plugins().filter(|(kind, _)| scene.textured || *kind != PluginKind::Filter);
+        let used: Vec<_> = used.collect();
+        if reading.is_fixed {
+            fixed.extend(used);
+        } else if used.len() == 1 {
+            random.extend(used);
+        }
+    }
+    &fixed - &random
 }
 
 /// The ranks of `count` entries that are in order, from 1.

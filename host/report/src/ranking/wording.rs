@@ -2,7 +2,7 @@
 
 use aalab_results::{Board, BoardId, Cost, Entry, Method, RankBy, Reference};
 
-use super::TIME_BUDGET;
+use super::{LEAST_LOSS, TIME_BUDGET};
 use crate::text::{count, duration, figure};
 
 /// An answer names this many of those that tie for first place, and counts the rest.
@@ -128,13 +128,15 @@ pub fn answer(board: &Board, rank_by: RankBy) -> Option<String> {
     });
     let (measure, value) = (measure(rank_by), value(rank_by, best.value));
     let weakness = weakest_scene(board, leader, rank_by).unwrap_or_default();
-    Some(format!("{who}, with {measure} {value}{}{weakness}.", lead.unwrap_or_default()))
+    let is_faint = rank_by == RankBy::Visible && ranked.last()?.1.value < LEAST_LOSS;
+    let faint = if is_faint { " Every error here is too faint to see." } else { "" };
+    Some(format!("{who}, with {measure} {value}{}{weakness}.{faint}", lead.unwrap_or_default()))
 }
 
 /// A clause on the scene where another plainly beats the leader, since a mean hides it.
 fn weakest_scene(board: &Board, leader: &Entry, rank_by: RankBy) -> Option<String> {
     let loss = |entry: &Entry, scene: usize| {
-        rank_by.loss(entry.scenes[scene].figures.get(rank_by).unwrap_or_default())
+        rank_by.loss(entry.scenes[scene].figures.get(rank_by).unwrap_or_default()) + LEAST_LOSS
     };
     let lags = (0..board.scenes.len()).flat_map(|scene| {
         board

@@ -134,6 +134,45 @@ fn faint_visible_errors_keep_their_figures_and_their_order() {
 }
 
 #[test]
+fn a_scene_whose_errors_nobody_sees_does_not_decide_the_order() {
+    let visible = |(scene, name, visible)| {
+        with(entrant(scene, name, 0.01), |own| own.on_scene.figures.visible_error = Some(visible))
+    };
+    let errors = [("s", "a", 1e-3), ("s", "b", 1.2e-3), ("dark", "a", 4e-7), ("dark", "b", 1e-7)];
+    assert_eq!(places(&board(errors.map(visible))), ["1 a", "2 b"]);
+}
+
+#[test]
+fn pairs_of_plugins_with_no_randomness_do_not_tie() {
+    let unsplit = |filter, error, batch: usize| {
+        with(pair("floor", filter, error, 0.01), |reading| {
+            reading.on_scene.figures.split = None;
+            reading.batches.values_mut().for_each(|shares| shares[batch] = 0.5);
+        })
+    };
+    for (is_fixed, expected) in [(true, [1, 2]), (false, [1, 1])] {
+        let alone = |board, method| Measurement {
+            board,
+            method,
+            ..with(entrant("floor", "a", 0.1), |reading| reading.is_fixed = true)
+        };
+        let filter = |name: &str| Method { filter: Some(name.into()), ..Method::default() };
+        let results = ranked_after(
+            [
+                unsplit("ewa", 0.020, 0),
+                unsplit("nearest", 0.021, 1),
+                alone(BoardId::Filters, filter("ewa")),
+                alone(BoardId::Filters, filter("nearest")),
+                with(entrant("floor", "a", 0.1), |reading| reading.is_fixed = is_fixed),
+            ],
+            |_| (),
+        );
+        let pairs = results.boards.iter().find(|board| board.id == BoardId::Pairs).unwrap();
+        assert_eq!(pairs.entries.iter().map(|entry| entry.rank).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
 fn extra_rays_win_nothing_but_are_shown() {
     let board = board([
         entrant("s", "even", 0.05),

@@ -28,6 +28,24 @@ fn summaries() {
 }
 
 #[test]
+fn a_faint_error_widens_its_column() {
+    let entrants = [entrant("floor", "a", 0.0002), entrant("floor", "b", 0.1)];
+    let text = terminal_summary(&ranked_after(entrants, |_| ()));
+    let table: Vec<_> = text.lines().skip(3).take(3).collect();
+    assert!(table[1].contains(" 0.0000500 "), "{text}");
+    assert!(table.iter().all(|line| line.len() == table[0].len()), "{text}");
+}
+
+#[test]
+fn errors_that_nobody_sees_are_called_so() {
+    let results = ranked_after([entrant("s", "a", 4e-6), entrant("s", "b", 8e-6)], |_| ());
+    assert_eq!(
+        Rankings::new(&results).boards[0].answer(),
+        "a is best, with visible error 1.00e-6, 50% below b. Every error here is too faint to see."
+    );
+}
+
+#[test]
 fn the_winners_weak_scene_is_named() {
     let errors =
         [("floor", "a", 0.01), ("edges", "a", 0.04), ("floor", "b", 0.08), ("edges", "b", 0.02)];

@@ -107,7 +107,7 @@ choices!(ViewFlag for View {
     BaseColour,
     /// The shading normal in the world, after any normal map
     Normal,
-    /// The pixels that count for filters in red, for magnification in green, and for samplers and pairs in blue
+    /// The pixels that count for filters in red, for magnification in green, and for samplers in blue
     BoardPixels,
 });
 

@@ -116,7 +116,7 @@ pub struct Arguments {
 }
 
 choices!(pub RankByFlag for RankBy {
-    /// The error, weighted by the eye's contrast sensitivity
+    /// The eye's response to the error
     Visible,
     /// The RMS error
     Rmse,

@@ -185,6 +185,25 @@ fn a_close_up_counts_for_magnification_and_dilutes_no_other_board() {
 }
 
 #[test]
+fn magnified_pixels_do_not_dilute_the_samplers_of_a_close_up() {
+    let (scratch, cell) =
+        (Scratch::new(), "magnified --size 160x120 --sampler grid --filter bilinear");
+    let [picture, ideal, pixels] = ["", "--view ideal", "--view board-pixels"].map(|view| {
+        scratch.aalab(&format!("render {cell} {view} --out a.exr")).exits(0);
+        image::open(scratch.path("a.exr")).unwrap().into_rgb32f()
+    });
+    let counted = pixels.enumerate_pixels().filter(|(.., pixel)| pixel[2] > 0.0);
+    let offs =
+        counted.flat_map(|(x, y, _)| [0, 1, 2].map(|at| picture[(x, y)][at] - ideal[(x, y)][at]));
+    let squares: Vec<f64> = offs.map(|off| f64::from(off * off)).collect();
+    assert!(squares.len() < 3 * 160 * 120 / 2);
+    let results = run(&scratch, &format!("{cell} --split-scenes 0"));
+    let error = entries(board(&results, "texture-samplers"))[0]["error"].as_f64().unwrap();
+    let expected = (squares.iter().sum::<f64>() / squares.len() as f64).sqrt();
+    assert!((error / expected - 1.0).abs() < 0.01, "{error} is not {expected}");
+}
+
+#[test]
 fn a_new_entrant_changes_neither_the_others_figures_nor_the_budget_of_time() {
     let scratch = Scratch::new();
     let [few, more] = ["nearest", "nearest,ewa,footprint"].map(|filters| {
@@ -234,7 +253,7 @@ fn a_view_shows_the_pixels_that_each_board_counts() {
     };
     // The wave has 64 texels a cycle, so these give 0.32 and 12.8 texels a pixel.
     for (frequency, inside, shares) in [
-        (0.005, [0, 255, 255], "0.0% of the pixels count for filters (red), 100.0% for magn"),
+        (0.005, [0, 255, 0], "0.0% of the pixels count for filters (red), 100.0% for magn"),
         (0.2, [255, 0, 255], "100.0% of the pixels count for filters (red), 0.0% for magn"),
     ] {
         write_wave(&scratch, frequency);
@@ -243,6 +262,6 @@ fn a_view_shows_the_pixels_that_each_board_counts() {
             assert_eq!(pixel.0, if is_inside { inside } else { [0; 3] }, "{frequency} at {x},{y}");
         }
     }
-    let path_traced = view("tiled-room", "100.0% for samplers and pairs (blue)");
+    let path_traced = view("tiled-room", "100.0% for samplers (blue)");
     assert!(path_traced.pixels().all(|pixel| pixel.0 == [0, 0, 255]));
 }

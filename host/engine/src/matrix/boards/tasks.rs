@@ -88,7 +88,7 @@ impl<'a> Planner<'a> {
     pub fn pair(&self, method: Method, spp: u32, purpose: Purpose) -> Task<'a> {
         let filter = self.render.filter.map(|filter| &self.plan.filters[filter]);
         let work = Work::Render { plugins: Plugins { filter, ..self.plugins() }, spp, purpose };
-        self.task(vec![(BoardId::Pairs, Pixels::Unmagnified)], method, work)
+        self.task(vec![(BoardId::Pairs, Pixels::OfPairs)], method, work)
     }
 
     fn filter(&self) -> Option<Task<'a>> {
@@ -145,9 +145,9 @@ impl<'a> Planner<'a> {
             ..self.plugins()
         };
         let work = Work::Render { plugins, spp: self.render.spp, purpose: Purpose::Yardstick };
-        self.render.is_first().then(|| {
-            self.task(vec![(BoardId::Pairs, Pixels::Unmagnified)], Method::default(), work)
-        })
+        self.render
+            .is_first()
+            .then(|| self.task(vec![(BoardId::Pairs, Pixels::OfPairs)], Method::default(), work))
     }
 
     fn kernels(&self) -> Vec<Task<'a>> {
