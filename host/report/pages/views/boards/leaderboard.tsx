@@ -148,7 +148,7 @@ export function Leaderboard({ board, measure, scene, shown, children }: Props) {
         {isMotion(board)
           ? "Visible error counts flicker, blur and ghosting together, so no method wins by blurring or lagging. Rays are a pixel's, and time is a frame's. "
           : parts.length > 0 &&
-            "The three parts are RMS errors; a bar's colours are their shares of the squared error. "}
+            "The three parts add up to the RMSE, as squares; a bar's colours are their shares. "}
         {hasSharpness &&
           "Best sharpness gives the rank and the figure when each filter has the mip bias, in brackets, that suits it best. "}
         {hasScenes &&
