@@ -14,7 +14,7 @@ export const MEASURES: Record<Measure, { label: string; field: keyof Figures; he
   visible: {
     label: "Visible error",
     field: "visible_error",
-    help: "The error as the eye weighs it, so that moire costs more than fine grain, and a faint error next to nothing. It is on another scale than the RMS errors: 0.002 is plain to see. Lower is better.",
+    help: "The error as the eye weighs it, so that moire costs more than fine grain, and a faint error next to nothing. It is on another scale than the RMS errors: in a still, 0.002 shows. Lower is better.",
   },
   rmse: {
     label: "RMSE",

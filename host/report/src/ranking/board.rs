@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use aalab_results::{
-    Board, Entry, Figures, InMotion, Method, Place, RankBy, Reading, Results, Split, Verdict,
+    Board, BoardId, Entry, Figures, InMotion, Method, Place, RankBy, Reading, Results, Split,
+    Verdict,
 };
 
 use super::{LEAST_LOSS, geometric_mean, mean, overall, sharpness, ties};
@@ -97,25 +98,32 @@ pub(super) fn fill(board: &mut Board, within: &[Contender], over: &[Contender], 
     [board.entries, board.over_budget] =
         [within, over].map(|all| all.iter().map(|contender| contender.entry(results)).collect());
     for rank_by in RankBy::ALL {
-        place(&mut board.entries, within, rank_by);
+        place(&mut board.entries, within, rank_by, board.id);
     }
     mark_front(&mut board.entries);
     sharpness::place(&mut board.entries);
     reorder(board, board.rank_by);
 }
 
-fn place(entries: &mut [Entry], contenders: &[Contender], rank_by: RankBy) {
+fn place(entries: &mut [Entry], contenders: &[Contender], rank_by: RankBy, id: BoardId) {
     let losses = contenders.iter().map(|contender| contender.loss(rank_by));
     let Some(losses) = losses.collect::<Option<Vec<f64>>>() else { return };
     let mut order: Vec<usize> = (0..losses.len()).collect();
     order.sort_by(|a, b| losses[*a].total_cmp(&losses[*b]));
-    let margin = |a: usize, b: usize| {
+    let own_margin = |a: usize, b: usize| {
         let [first, second] = [a, b].map(|place| &contenders[order[place]]);
         match first.is_fixed && second.is_fixed {
             true => ties::LEAST_MARGIN,
             false => ties::margin(&first.readings, &second.readings, rank_by),
         }
     };
+    // In two dimensions the batches are scaled up, and with them whatever two methods do differently
+    // from place to place. All have much the same noise there, so the usual margin is the truer one.
+    let widest = match id {
+        BoardId::LightSamplers => ties::median_margin(order.len(), own_margin),
+        _ => f64::INFINITY,
+    };
+    let margin = |a: usize, b: usize| own_margin(a, b).min(widest);
     let are_level = |a: usize, b: usize| (losses[order[b]] / losses[order[a]]).ln() <= margin(a, b);
     let ranks = ties::ranks(order.len(), are_level);
     for (index, &rank) in ranks.iter().enumerate() {

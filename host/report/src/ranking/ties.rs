@@ -32,6 +32,13 @@ pub(super) fn margin(first: &[&Reading], second: &[&Reading], rank_by: RankBy) -
     (T_95 * power * total.sqrt() / first.len() as f64).max(LEAST_MARGIN)
 }
 
+/// Of the margins between neighbours, among `count` entries that are in order.
+pub(super) fn median_margin(count: usize, margin: impl Fn(usize, usize) -> f64) -> f64 {
+    let mut margins: Vec<_> = (1..count).map(|place| margin(place - 1, place)).collect();
+    margins.sort_by(f64::total_cmp);
+    margins.get(margins.len() / 2).copied().unwrap_or(f64::INFINITY)
+}
+
 /// Whether a method has no randomness. Only a split tries a second seed, so `None` without one.
 pub(super) fn is_fixed(readings: &[&Reading]) -> Option<bool> {
     let mut tried =

@@ -173,6 +173,20 @@ fn pairs_of_plugins_with_no_randomness_do_not_tie() {
 }
 
 #[test]
+fn a_light_sampler_whose_error_lies_elsewhere_gets_the_usual_margin() {
+    let entrants =
+        [("a", 0.0100), ("b", 0.0101), ("c", 0.0102), ("d", 0.02)].map(|(name, error)| {
+            let reading = with(entrant("s", name, error), |reading| {
+                let share = if name == "d" { 2.0 } else { 10.0 * error as f32 };
+                let batch = usize::from(name.as_bytes()[0] - b'a');
+                reading.batches.values_mut().for_each(|shares| shares[batch] = share);
+            });
+            Measurement { board: BoardId::LightSamplers, ..reading }
+        });
+    assert_eq!(places(&board(entrants)), ["=1 a", "=1 b", "=1 c", "4 d"]);
+}
+
+#[test]
 fn extra_rays_win_nothing_but_are_shown() {
     let board = board([
         entrant("s", "even", 0.05),

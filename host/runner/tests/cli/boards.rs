@@ -204,6 +204,15 @@ fn magnified_pixels_do_not_dilute_the_samplers_of_a_close_up() {
 }
 
 #[test]
+fn close_pairs_with_no_randomness_do_not_tie() {
+    let plugins = "--sampler grid --spp 1 --filter ewa,footprint";
+    let results =
+        run(&Scratch::new(), &format!("checker-floor --size 240x180 {plugins} --boards filters"));
+    let ranks: Vec<_> = entries(board(&results, "pairs")).iter().map(|own| &own["rank"]).collect();
+    assert_eq!(ranks, [1, 2]);
+}
+
+#[test]
 fn a_new_entrant_changes_neither_the_others_figures_nor_the_budget_of_time() {
     let scratch = Scratch::new();
     let [few, more] = ["nearest", "nearest,ewa,footprint"].map(|filters| {

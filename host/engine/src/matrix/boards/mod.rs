@@ -219,16 +219,20 @@ impl<'a> Boards<'a> {
         tasks.retain(|task| task.is_split);
         for (task, outcome) in self.run_all("best pairs", tasks)? {
             let outcome = outcome.map(|found| found.readings);
-            let Ok([Reading { on_scene: split, .. }]) = outcome.as_deref() else { continue };
+            let Ok([Reading { on_scene: split, is_fixed: was_fixed, .. }]) = outcome.as_deref()
+            else {
+                continue;
+            };
             let scene = &self.matrix.plan.scenes[task.scene].name;
             let own = entrants.iter_mut().filter(|entrant| {
                 entrant.board == BoardId::Pairs
                     && entrant.scene == *scene
                     && entrant.method == task.method
             });
-            for Reading { on_scene, .. } in own.flat_map(|entrant| &mut entrant.reading) {
+            for Reading { on_scene, is_fixed, .. } in own.flat_map(|entrant| &mut entrant.reading) {
                 if on_scene.spp == split.spp {
                     let error = on_scene.figures.error;
+                    *is_fixed = *was_fixed;
                     on_scene.figures.split =
                         split.figures.split.map(|split| Split::of(error, split.squares()));
                 }
