@@ -197,8 +197,10 @@ fn magnified_pixels_do_not_dilute_the_samplers_of_a_close_up() {
         counted.flat_map(|(x, y, _)| [0, 1, 2].map(|at| picture[(x, y)][at] - ideal[(x, y)][at]));
     let squares: Vec<f64> = offs.map(|off| f64::from(off * off)).collect();
     assert!(squares.len() < 3 * 160 * 120 / 2);
-    let results = run(&scratch, &format!("{cell} --split-scenes 0"));
-    let error = entries(board(&results, "texture-samplers"))[0]["error"].as_f64().unwrap();
+    // The other scene takes the split, so this one is scored by the one render.
+    let results = run(&scratch, &format!("checker-floor {cell} --split-scenes 1"));
+    let error =
+        entries(board(&results, "texture-samplers"))[0]["scenes"][1]["error"].as_f64().unwrap();
     let expected = (squares.iter().sum::<f64>() / squares.len() as f64).sqrt();
     assert!((error / expected - 1.0).abs() < 0.01, "{error} is not {expected}");
 }
