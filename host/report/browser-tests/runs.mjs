@@ -68,3 +68,7 @@ export async function zoomOf(visit) {
 }
 
 export const tile = (name) => `.tile[aria-label^="${name}:"]`;
+
+/** A mean over pixels as the pages print it: four decimals, and never under three digits. */
+export const meanText = (value) =>
+  value > 0 && value < 0.01 ? value.toPrecision(3) : value.toFixed(4);

@@ -1,7 +1,16 @@
 // The Scenes view.
 import assert from "node:assert/strict";
 
-import { assertMagnified, cellOf, cropOf, MARKUP, picture, sceneOf, tile } from "./runs.mjs";
+import {
+  assertMagnified,
+  cellOf,
+  cropOf,
+  MARKUP,
+  meanText,
+  picture,
+  sceneOf,
+  tile,
+} from "./runs.mjs";
 
 const at = { view: "scene", scene: MARKUP, crop: "medium" };
 const cell = (sampler, filter) => cellOf({ scene: MARKUP, sampler, filter });
@@ -70,11 +79,11 @@ export default function (visiting) {
   visiting("any metric colours and orders the grid", { at }, async (visit) => {
     const value = () => visit.text(`${tile("sobol + ewa")} .value`);
     const columns = () => visit.texts(".crop-grid thead button");
-    assert.equal(await value(), cell("sobol", "ewa").against_ideal.visible_error.toFixed(4));
+    assert.equal(await value(), meanText(cell("sobol", "ewa").against_ideal.visible_error));
     assert.notDeepEqual(await columns(), ["nearest", "trilinear", "ewa", "ripmap"]);
     for (const metric of ["flip", "ssim"]) {
       await visit.choose("Colour by", metric);
-      assert.equal(await value(), cell("sobol", "ewa")[metric].toFixed(4));
+      assert.equal(await value(), meanText(cell("sobol", "ewa")[metric]));
     }
     await visit.choose("Colour by", "time");
     assert.match(await value(), / ms$/);

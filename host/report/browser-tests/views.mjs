@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { assertReads, cellOf, FOLDER, MARKUP, results } from "./runs.mjs";
+import { assertReads, cellOf, FOLDER, MARKUP, meanText, results } from "./runs.mjs";
 
 const plugin = (name) => results().plugins.find((each) => each.name === name);
 
@@ -110,10 +110,7 @@ export default function (visiting) {
         .cells.flatMap(({ flip }) => flip ?? [])
         .sort((a, b) => a - b);
       await visit.click("thead button", "FLIP");
-      assert.deepEqual(
-        (await column("FLIP to truth")).slice(0, flips.length),
-        flips.map((flip) => flip.toFixed(4)),
-      );
+      assert.deepEqual((await column("FLIP to truth")).slice(0, flips.length), flips.map(meanText));
 
       await page.type("input", "thin ewa");
       const { name, bytes } = await visit.saved(() =>
