@@ -125,8 +125,8 @@ fn board_pixels(loaded: &LoadedScene, settings: &Settings) -> (Picture, String) 
         }
     }
     let inside = classes.iter().filter(|class| **class != PixelClass::Border).count();
-    let [red, green, blue] = channels.map(|counted| {
-        100.0 * counted.flags(&classes).filter(|is_in| *is_in).count() as f64 / inside as f64
+    let [red, green, blue] = [0, 1, 2].map(|channel| {
+        100.0 * pixels.iter().filter(|pixel| pixel[channel] > 0.0).count() as f64 / inside as f64
     });
     let summary = format!(
         "{red:.1}% of the pixels count for filters (red), {green:.1}% for magnification (green) \

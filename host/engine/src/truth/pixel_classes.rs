@@ -50,14 +50,13 @@ pub enum Pixels {
 impl Pixels {
     /// Whether each pixel is one of these.
     pub fn flags(self, classes: &[PixelClass]) -> impl Iterator<Item = bool> {
-        let is_close_up = Shares::of(classes).magnified > MOSTLY_MAGNIFIED;
+        let is_close_up = self == Self::OfPairs && Shares::of(classes).magnified > MOSTLY_MAGNIFIED;
         classes.iter().map(move |&class| match self {
             _ if class == PixelClass::Border => false,
             Self::All => true,
             Self::Minified => class == PixelClass::Minified,
             Self::Magnified => class == PixelClass::MagnifiedPattern,
-            Self::Unmagnified => !class.is_magnified(),
-            Self::OfPairs => is_close_up || !class.is_magnified(),
+            Self::Unmagnified | Self::OfPairs => is_close_up || !class.is_magnified(),
         })
     }
 }

@@ -164,9 +164,7 @@ impl<'a> Field<'a> {
 
     fn has_fixed_plugins(&self, method: &Method) -> bool {
         let is_textured = self.scenes.iter().any(|scene| scene.textured);
-        let mut used =
-            method.plugins().filter(|(kind, _)| is_textured || *kind != PluginKind::Filter);
-        used.all(|plugin| self.fixed.contains(&plugin))
+        ties::used_plugins(method, is_textured).all(|plugin| self.fixed.contains(&plugin))
     }
 
     fn empty_board(&self, spp: u32, cost: Cost, budget: Option<f64>) -> Board {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use aalab_results::{Measurement, PluginKind, RankBy, Reading, SceneRecord};
+use aalab_results::{Measurement, Method, PluginKind, RankBy, Reading, SceneRecord};
 
 use super::{LEAST_LOSS, overall};
 
@@ -58,9 +58,7 @@ pub(super) fn fixed_plugins<'a>(
         let tried =
             reading.as_ref().ok().filter(|reading| reading.on_scene.figures.split.is_some());
         let Some((scene, reading)) = scene.zip(tried) else { continue };
-        let used =
-            method.plugins().filter(|(kind, _)| scene.textured || *kind != PluginKind::Filter);
-        let used: Vec<_> = used.collect();
+        let used: Vec<_> = used_plugins(method, scene.textured).collect();
         if reading.is_fixed {
             fixed.extend(used);
         } else if used.len() == 1 {
@@ -68,6 +66,14 @@ pub(super) fn fixed_plugins<'a>(
         }
     }
     &fixed - &random
+}
+
+/// With no texture, a method's filter takes no part.
+pub(super) fn used_plugins(
+    method: &Method,
+    is_textured: bool,
+) -> impl Iterator<Item = (PluginKind, &str)> {
+    method.plugins().filter(move |(kind, _)| is_textured || *kind != PluginKind::Filter)
 }
 
 /// The ranks of `count` entries that are in order, from 1.
